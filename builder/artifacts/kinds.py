@@ -1,0 +1,5 @@
+"""The kinds of artifact, by their key in a recipe."""
+
+from builder.artifacts.wheel import WHEEL
+
+KINDS = {"wheel": WHEEL}

@@ -1,0 +1,1 @@
+"""Static checks on an artifact, whoever built it. None of them needs an engine."""

@@ -1,0 +1,89 @@
+"""Checks on the shared libraries in any artifact."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import PurePosixPath
+
+from builder.audit.archive import Members
+from builder.audit.elf import Elf, UnreadableElfError, read_elf
+from builder.checks import Check, verdict
+from builder.platforms import Platform
+
+Libraries = Mapping[str, Elf]
+
+_SHARED_LIBRARY = re.compile(r"\.so(\.\d+)*$")
+
+# The part of manylinux's list that a runtime might link.
+_LINUX_SYSTEM_LIBRARIES = {
+    *("libc.so.6", "libm.so.6", "libdl.so.2", "librt.so.1", "libpthread.so.0", "libutil.so.1"),
+    *("libgcc_s.so.1", "libstdc++.so.6", "libatomic.so.1", "libz.so.1", "libGL.so.1"),
+    *("ld-linux-aarch64.so.1", "ld-linux-x86-64.so.2", "ld-linux-armhf.so.3", "ld-linux.so.2"),
+}
+
+
+def read_libraries(members: Members) -> tuple[dict[str, Elf], Check]:
+    libraries, problems = {}, []
+    for name, content in members.items():
+        if _SHARED_LIBRARY.search(name):
+            try:
+                libraries[name] = read_elf(content)
+            except UnreadableElfError as error:
+                problems.append(f"{name} {error}")
+    if not libraries and not problems:
+        problems.append("there is no shared library inside")
+    return libraries, verdict("native libraries", problems, ", ".join(libraries))
+
+
+def check_machine(libraries: Libraries, claimed: Callable[[str], Platform | None]) -> Check:
+    """`claimed` gives the platform that a library's folder, or the artifact's tag, promises."""
+    return verdict(
+        "machine",
+        (
+            f"{name} is for {elf.machine.removeprefix('EM_')}, not {platform.arch}"
+            for name, elf in libraries.items()
+            if (platform := claimed(name)) and elf.machine != platform.elf_machine
+        ),
+    )
+
+
+def check_linux_imports(libraries: Libraries, host_provides: tuple[str, ...] = ()) -> list[Check]:
+    """glibc and libstdc++ version every symbol, so an import with no version has no provider."""
+    return [
+        verdict("system libraries", foreign_dependencies(libraries, _LINUX_SYSTEM_LIBRARIES)),
+        verdict(
+            "undefined symbols",
+            (
+                f"nothing provides {symbol.name}, which {name} needs"
+                for name, elf in libraries.items()
+                for provided in [bundled_exports(elf, libraries)]
+                for symbol in elf.imports
+                if not (symbol.weak or symbol.version or symbol.name in provided)
+                and not symbol.name.startswith(host_provides)
+            ),
+        ),
+    ]
+
+
+def foreign_dependencies(libraries: Libraries, system: set[str]) -> Iterator[str]:
+    for name, elf in libraries.items():
+        for needed in elf.needed:
+            if needed not in system and not _bundled(needed, elf, libraries):
+                yield f"{name} needs {needed}, which is neither a system library nor inside"
+
+
+def bundled_exports(elf: Elf, libraries: Libraries) -> set[str]:
+    """What the libraries that `elf` needs, and that ship beside it, export."""
+    return {
+        s
+        for needed in elf.needed
+        for other in _bundled(needed, elf, libraries)
+        for s in other.exports
+    }
+
+
+def _bundled(needed: str, user: Elf, libraries: Libraries) -> list[Elf]:
+    return [
+        elf
+        for name, elf in libraries.items()
+        if elf.machine == user.machine and needed in (elf.soname, PurePosixPath(name).name)
+    ]

@@ -1,0 +1,96 @@
+"""A C++ toolchain for clang and lld, with the flags that every platform shares."""
+
+load("@bazel_tools//tools/build_defs/cc:action_names.bzl", "ACTION_NAMES")
+load("@bazel_tools//tools/cpp:cc_toolchain_config_lib.bzl", "feature", "flag_group", "flag_set", "tool_path")
+
+_COMPILES = [ACTION_NAMES.c_compile, ACTION_NAMES.cpp_compile, ACTION_NAMES.preprocess_assemble]
+_LINKS = [ACTION_NAMES.cpp_link_executable, ACTION_NAMES.cpp_link_dynamic_library]
+
+_COMPILE_FLAGS = [
+    "-O2",
+    "-DNDEBUG",
+    "-fvisibility=hidden",
+    "-ffunction-sections",
+    "-fdata-sections",
+    # Enough to symbolise a crash or a profile, at a fraction of the cost of full debug information.
+    "-gline-tables-only",
+    # The same bytes from any folder, at any time.
+    "-ffile-compilation-dir=.",
+    "-Werror=date-time",
+]
+
+_LINK_FLAGS = [
+    "--driver-mode=g++",
+    "-fuse-ld=lld",
+    "-Wl,--as-needed,--gc-sections,--build-id=sha1,-z,relro,-z,now,-z,noexecstack",
+]
+
+_TOOLS = {
+    "ar": "llvm-ar",
+    "cpp": "clang",
+    "gcc": "clang",
+    "ld": "ld.lld",
+    "nm": "llvm-nm",
+    "objcopy": "llvm-objcopy",
+    "objdump": "llvm-objdump",
+    "strip": "llvm-strip",
+}
+
+def _flags(name, actions, flags):
+    groups = [flag_group(flags = flags)] if flags else []
+    return feature(name = name, enabled = True, flag_sets = [flag_set(actions = actions, flag_groups = groups)])
+
+def _config(ctx):
+    attr = ctx.attr
+    return cc_common.create_cc_toolchain_config_info(
+        ctx = ctx,
+        toolchain_identifier = ctx.label.name,
+        compiler = "clang",
+        target_system_name = ctx.label.name,
+        target_cpu = "unused",
+        target_libc = "unused",
+        tool_paths = [tool_path(name = name, path = attr.tools + "/" + tool) for name, tool in _TOOLS.items()],
+        cxx_builtin_include_directories = attr.system_includes,
+        features = [
+            feature(name = "supports_pic", enabled = True),
+            feature(name = "supports_start_end_lib", enabled = True),
+            # Bazel puts a feature of this name first, so that a target's own flags can override it.
+            _flags("default_compile_flags", _COMPILES, attr.target_flags + _COMPILE_FLAGS),
+            _flags("cxx_flags", [ACTION_NAMES.cpp_compile], ["-std=c++17", "-fvisibility-inlines-hidden"] + attr.cxx_flags),
+            _flags("link_flags", _LINKS, attr.target_flags + _LINK_FLAGS + attr.link_flags + attr.libraries),
+        ],
+    )
+
+_clang_config = rule(
+    implementation = _config,
+    attrs = {
+        "cxx_flags": attr.string_list(),
+        "libraries": attr.string_list(),
+        "link_flags": attr.string_list(),
+        "system_includes": attr.string_list(),
+        "target_flags": attr.string_list(),
+        "tools": attr.string(),
+    },
+    provides = [CcToolchainConfigInfo],
+)
+
+def clang_toolchain(name, constraints, identity, **config):
+    """Declares a toolchain. `identity` is a file that changes whenever the compiler does."""
+    _clang_config(name = name + "-config", **config)
+    native.cc_toolchain(
+        name = name + "-cc",
+        toolchain_config = name + "-config",
+        all_files = identity,
+        as_files = identity,
+        compiler_files = identity,
+        dwp_files = identity,
+        linker_files = identity,
+        objcopy_files = identity,
+        strip_files = identity,
+    )
+    native.toolchain(
+        name = name,
+        target_compatible_with = constraints,
+        toolchain = name + "-cc",
+        toolchain_type = "@bazel_tools//tools/cpp:toolchain_type",
+    )

@@ -1,0 +1,109 @@
+"""One run of Bazel in a container, from its command line to the evidence that it leaves."""
+
+import json
+import shlex
+from collections.abc import Sequence
+from posixpath import join
+from typing import Any, TextIO
+
+from builder.engine.container import WORK, Container
+from builder.guest.supervise import PROGRESS
+from builder.guest_files import guest_files
+from builder.memory.budget import Budget
+from builder.memory.evidence import Evidence, Sample
+from builder.progress import Update
+from builder.units import MIB, format_memory
+from builder.workspaces.job import BazelJob
+
+CACHE = "/cache"
+OUTPUTS = "outputs"
+STALL_SECONDS = 60
+
+_WORKSPACE = f"{WORK}/workspace"
+_OUTPUT_BASE = f"{WORK}/bazel"
+
+
+def bazel_command(budget: Budget) -> list[str]:
+    """`bazel build`, held to the budget."""
+    return [
+        "/opt/bazel/bin/bazel-real",  # the `bazel` script beside it splits arguments on spaces
+        "--output_user_root=/opt/bazel/share/bazel",
+        f"--output_base={_OUTPUT_BASE}",
+        "--server_javabase=/opt/bazel/lib/jvm",
+        f"--host_jvm_args=-Xmx{budget.profile.heap // MIB}m",
+        # The compilers are what need the cores and the memory, not the JVM's collector and JIT.
+        "--host_jvm_args=-XX:-UseParallelGC",
+        "--host_jvm_args=-XX:+UseSerialGC",
+        "--host_jvm_args=-XX:TieredStopAtLevel=1",
+        "build",
+        # Bazel books every compile at about 250 MB whatever it uses, so only --jobs holds. Its own
+        # estimates are given room to agree with that number.
+        f"--jobs={budget.jobs}",
+        f"--local_resources=cpu={budget.jobs}",
+        f"--local_resources=memory={budget.jobs * 4096}",
+        f"--disk_cache={CACHE}/bazel",
+        "--color=no",
+        "--curses=no",
+        "--show_progress_rate_limit=1",
+    ]
+
+
+def run_bazel(
+    container: Container, job: BazelJob, command: Sequence[str], log: TextIO, update: Update
+) -> Evidence:
+    workspace = {f"workspace/{name}": content for name, content in job.files.items()}
+    container.send({**workspace, **guest_files(_supervisor_job(job, command))})
+    evidence = Evidence()
+    title, action, fraction = "", "starting Bazel", None
+    for event in map(_parse, container.run()):
+        match event.pop("event"):
+            case "command":
+                title, action, fraction = event["title"], "analysing", None
+                print("$", shlex.join(event["argv"]), file=log)
+            case "log":
+                print(event["line"], file=log)
+                evidence.add_line(event["line"])
+                if progress := PROGRESS.match(event["line"]):
+                    done, total = (int(count.replace(",", "")) for count in progress.group(1, 2))
+                    action = f"{done}/{total} {progress[3].partition(';')[0]}"
+                    fraction = done / max(total, 1)
+            case "sample":
+                evidence.samples.append(sample := Sample(**event))
+                limit = f" of {format_memory(sample.limit)}" if sample.limit else ""
+                update(f"{format_memory(sample.used)}{limit} | {title} | {action}", fraction)
+            case "end":
+                evidence.bazel_code, evidence.thrashing = event["code"], event["thrashing"]
+    evidence.exit = container.wait()
+    return evidence
+
+
+def _supervisor_job(job: BazelJob, command: Sequence[str]) -> dict[str, Any]:
+    return {
+        "commands": [
+            {
+                "title": invocation.title,
+                "cwd": _WORKSPACE,
+                "argv": [*command, *invocation.arguments],
+                "outputs": {
+                    join(WORK, OUTPUTS, name): join(_WORKSPACE, source)
+                    for name, source in invocation.outputs.items()
+                },
+            }
+            for invocation in job.invocations
+        ],
+        "disks": [WORK, CACHE],
+        "server_log": f"{_OUTPUT_BASE}/server/jvm.out",
+        "stall_seconds": STALL_SECONDS,
+    }
+
+
+def _parse(line: str) -> dict[str, Any]:
+    """An event of the supervisor's. Anything else, such as its own traceback, is a log line."""
+    try:
+        return (
+            dict(json.loads(line))
+            if line.startswith('{"event"')
+            else {"event": "log", "line": line}
+        )
+    except ValueError:
+        return {"event": "log", "line": line}

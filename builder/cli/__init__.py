@@ -1,0 +1,1 @@
+"""The commands: options in, results out. Each imports the rest late, to start quickly."""

@@ -1,0 +1,51 @@
+from pathlib import Path
+
+import click
+from pydantic import TypeAdapter, ValidationError
+
+from builder.cli.output import say
+from builder.errors import InputError
+from builder.models.reader import read_models
+from builder.progress import Progress
+from builder.recipe.schema import Runtime
+from builder.recipe.starter import starter_recipe
+from builder.recipe.values import Name
+from builder.selection import unsupported
+
+
+@click.command("init")
+@click.argument(
+    "models", metavar="MODEL...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+@click.option("--name", help="The product's name [from the first model].")
+@click.option(
+    "--out",
+    "-o",
+    type=click.Path(path_type=Path),
+    default="recipe.yaml",
+    help="The file to write, or - to print it [recipe.yaml].",
+)
+@click.option("--force", is_flag=True, help="Overwrite that file.")
+def command(models: tuple[Path, ...], name: str | None, out: Path, force: bool) -> None:
+    """Write a starter recipe for these models."""
+    if name is not None:
+        try:
+            TypeAdapter(Name).validate_python(name)
+        except ValidationError as error:
+            raise InputError(f"--name: {error.errors()[0]['ctx']['error']}") from error
+    for model in read_models(models):
+        for problem in unsupported(model, Runtime()):
+            Progress().warn(str(problem))
+
+    text = starter_recipe(models, out.parent, name)
+    if str(out) == "-":
+        click.echo(text, nl=False)
+        return
+    try:
+        with out.open("w" if force else "x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError as error:
+        raise InputError(f"{out} exists.", "Choose another --out, or pass --force.") from error
+    except OSError as error:
+        raise InputError(f"Cannot write {out}: {error.strerror}.", "Check --out.") from error
+    say(f"Wrote {out}. Next: tflite-builder build {out}")

@@ -1,0 +1,73 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from builder.cli.output import json_option, print_json, print_rows, say
+from builder.models.reader import read_models
+from builder.models.summary import EntryPoint, ModelSummary
+from builder.recipe.schema import Runtime
+from builder.selection import unsupported
+from builder.units import format_file_size
+
+
+@click.command("inspect")
+@click.argument(
+    "models", metavar="MODEL...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+@json_option
+def command(models: tuple[Path, ...], as_json: bool) -> None:
+    """Show each model's ops, versions, types and signatures."""
+    summaries = read_models(models)
+    if as_json:
+        print_json({"models": [_describe(model) for model in summaries]})
+        return
+    for model in summaries:
+        _print(model)
+
+
+def _describe(model: ModelSummary) -> dict[str, Any]:
+    def ports(entry: EntryPoint) -> dict[str, Any]:
+        return {
+            role: [{"name": p.name, "type": p.type, "shape": p.declared_shape} for p in group]
+            for role, group in (("inputs", entry.inputs), ("outputs", entry.outputs))
+        }
+
+    return {
+        "path": str(model.path),
+        "bytes": model.size,
+        "subgraphs": model.subgraphs,
+        "ops": [{**asdict(op), "flex": op.flex} for op in model.ops],
+        "types": model.types,
+        "flex_ops": sorted({op.name for op in model.ops if op.flex}),
+        "custom_ops": sorted({op.name for op in model.ops if op.custom and not op.flex}),
+        **ports(model.main),
+        "signatures": [{"key": entry.key, **ports(entry)} for entry in model.signatures],
+        "problems": [error.message for error in unsupported(model, Runtime())],
+    }
+
+
+def _print(model: ModelSummary) -> None:
+    say(f"{model.path}  ({format_file_size(model.size)}, subgraphs: {model.subgraphs})", bold=True)
+    print_rows(
+        (
+            op.name + (" (Flex)" if op.flex else " (custom)" if op.custom else ""),
+            f"v{op.version}",
+            f"x{op.nodes}",
+            " ".join(op.types),
+        )
+        for op in model.ops
+    )
+    for entry in model.signatures or [model.main]:
+        say(f"  signature {entry.key}" if entry.key is not None else "  no signatures")
+        print_rows(
+            (
+                (role, port.name, port.type, str(list(port.declared_shape)))
+                for role, group in (("in", entry.inputs), ("out", entry.outputs))
+                for port in group
+            ),
+            indent=4,
+        )
+    for error in unsupported(model, Runtime()):
+        say(f"  note: {error.message} {error.remedy}")

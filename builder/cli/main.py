@@ -1,0 +1,80 @@
+"""The entry point, and the one place where a failure becomes a message and an exit code."""
+
+import errno
+import importlib
+import io
+import os
+import sys
+import traceback
+from typing import NoReturn
+
+import click
+
+from builder import __version__
+from builder.cli.output import print_json
+from builder.errors import EXIT_BUG, EXIT_INTERRUPTED, BuilderError, InputError, SetupError
+from builder.interrupts import treat_termination_as_interrupt
+from builder.logs import new_log
+from builder.progress import printable
+
+_COMMANDS = ("init", "inspect", "plan", "build", "doctor", "image", "schema")
+
+
+class _LazyGroup(click.Group):
+    """Imports only the command that was asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"builder.cli.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="tflite-builder")
+def commands() -> None:
+    """Build the smallest TensorFlow Lite runtime that runs your models, and prove that it does."""
+
+
+def main() -> NoReturn:
+    treat_termination_as_interrupt()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # any file name, in any locale
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    def fail(code: int, message: str, remedy: str = "") -> int:
+        click.secho("error: ", fg="red", bold=True, nl=False, err=True)
+        click.echo(printable(f"{message}\n{remedy}".rstrip()), err=True)
+        if "--json" in arguments:
+            print_json({"error": {"exit_code": code, "message": message, "remedy": remedy}})
+        return code
+
+    try:
+        return int(commands.main(arguments, "tflite-builder", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return InputError.exit_code
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else "tflite-builder"
+        return fail(InputError.exit_code, error.format_message(), f"See `{path} --help`.")
+    except BuilderError as error:
+        return fail(error.exit_code, error.message, error.remedy)
+    except (KeyboardInterrupt, click.Abort):
+        return fail(EXIT_INTERRUPTED, "Interrupted.")
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in _ENVIRONMENT_ERRORS:
+            where = f": {error.filename}" if error.filename else ""
+            return fail(SetupError.exit_code, f"{os.strerror(error.errno)}{where}.", _CHECK_FOLDERS)
+        log = new_log("bug")
+        log.write_text(traceback.format_exc(), encoding="utf-8")
+        return fail(EXIT_BUG, f"A bug in tflite-builder: {error!r}", f"Please report it with {log}")
+
+
+_ENVIRONMENT_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EPERM)
+_CHECK_FOLDERS = "Check space and permissions. TMPDIR and TFLITE_BUILDER_STATE move our own files."

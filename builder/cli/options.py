@@ -1,0 +1,45 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from builder.memory.budget import Request
+from builder.recipe.schema import Resources
+from builder.recipe.values import parse_jobs, parse_memory
+
+PATH = click.Path(path_type=Path)
+
+
+def _checked_by(parse: Callable[[str], object]) -> Callable[[str], str]:
+    def check(text: str) -> str:
+        parse(text)
+        return text
+
+    return check
+
+
+memory_option = click.option(
+    "--memory",
+    type=_checked_by(parse_memory),
+    metavar="SIZE",
+    help="The container's memory limit, such as 4g, or auto.",
+)
+jobs_option = click.option(
+    "--jobs",
+    type=_checked_by(parse_jobs),
+    metavar="N",
+    help="Compiles at once on the first attempt, or auto.",
+)
+only_option = click.option(
+    "--only", multiple=True, metavar="KIND", help="Just this kind of artifact. May be repeated."
+)
+
+
+def resource_request(resources: Resources, memory: str | None, jobs: str | None) -> Request:
+    """A flag overrides the recipe, even when it says auto."""
+    return Request(
+        memory=resources.memory if memory is None else parse_memory(memory),
+        jobs=resources.jobs if jobs is None else parse_jobs(jobs),
+    )

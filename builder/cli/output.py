@@ -1,0 +1,34 @@
+"""Results, on standard output."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import click
+
+from builder.checks import Check
+from builder.progress import printable
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+
+
+def print_json(document: object) -> None:
+    click.echo(json.dumps(document, indent=2))
+
+
+def say(text: str = "", *, bold: bool = False) -> None:
+    click.secho(printable(text), bold=bold)
+
+
+def print_rows(rows: Iterable[Sequence[str]], indent: int = 2) -> None:
+    """Columns that line up. Nothing is wrapped or cut, so a name can be copied whole."""
+    table = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+        click.echo(" " * indent + "  ".join(cells).rstrip())
+
+
+def tally(checks: Iterable[Check]) -> str:
+    counts = Counter(check.status for check in checks)
+    return ", ".join(f"{n} {status}" for status, n in sorted(counts.items()))

@@ -1,0 +1,124 @@
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+import psutil
+
+from builder.cli import options
+from builder.cli.output import json_option, print_json, print_rows, say
+from builder.errors import NotEnoughMemoryError
+from builder.memory.budget import MARGIN, Budget, memory_needed, require_limit, size_build
+from builder.memory.profile import History
+from builder.pins import runtime_version
+from builder.plan import Plan, plan_recipe
+from builder.recipe.schema import Artifact
+from builder.units import format_memory
+
+
+@click.command("plan")
+@click.argument("recipe_path", metavar="RECIPE", type=options.PATH)
+@options.only_option
+@options.memory_option
+@click.option("--cpus", type=click.IntRange(1), help="Plan for this many processors.")
+@options.jobs_option
+@json_option
+def command(
+    recipe_path: Path,
+    only: tuple[str, ...],
+    memory: str | None,
+    cpus: int | None,
+    jobs: str | None,
+    as_json: bool,
+) -> None:
+    """Show what would be built, and in how much memory.
+
+    Needs no engine. Without --memory and --cpus it plans for this machine.
+    """
+    recipe, plan = plan_recipe(recipe_path)
+    kinds = plan.kinds(only)
+    request = options.resource_request(recipe.resources, memory, jobs)
+    history = History(plan)
+    profile = history.profile()
+    needed, available = memory_needed(profile), request.memory or psutil.virtual_memory().available
+    require_limit(needed, request.memory)
+    if available < needed:
+        raise NotEnoughMemoryError(
+            f"Not enough memory: even with one job this build needs {format_memory(needed)}, and "
+            f"this machine has {format_memory(available)} free.",
+            "Close other programs, or plan for another machine with --memory.",
+        )
+    cpus = cpus or os.cpu_count() or 1
+    budget = size_build(profile, request, available=available, cpus=cpus)
+    document = _describe(plan, kinds, budget, cpus, learned=profile != history.shipped)
+    if as_json:
+        print_json(document)
+    else:
+        _print(document, budget, history, for_this_machine=request.memory is None)
+
+
+def _describe(
+    plan: Plan, kinds: list[str], budget: Budget, cpus: int, learned: bool
+) -> dict[str, Any]:
+    profile = budget.profile
+    return {
+        "name": plan.name,
+        "version": plan.version,
+        "runtime": runtime_version(),
+        "workspace": plan.workspace,
+        "workspace_reason": plan.workspace_reason,
+        "models": [{"name": model.name, "bytes": model.summary.size} for model in plan.models],
+        "ops": [kernel.op for kernel in plan.selection.kernels],
+        "xnnpack": plan.selection.xnnpack,
+        "artifacts": [{"kind": kind, **_options(plan.artifacts[kind])} for kind in kinds],
+        "memory": {
+            "limit_bytes": budget.limit,
+            "needed_bytes": budget.needed,
+            "minimum_bytes": memory_needed(profile),
+            "jobs": budget.jobs,
+            "cpus": cpus,
+            "heap_bytes": profile.heap,
+            "jvm_bytes": profile.heap + profile.server_overhead,
+            "compile_bytes": profile.compile,
+            "link_bytes": profile.link,
+            "margin_bytes": MARGIN,
+            "figures": "learned" if learned else "shipped",
+        },
+    }
+
+
+def _options(artifact: Artifact) -> dict[str, Any]:
+    given = artifact.model_dump(exclude={"archs"}, exclude_none=True, warnings=False)
+    return {"archs": [platform.name for platform in artifact.archs], **given}
+
+
+def _print(
+    document: dict[str, Any], budget: Budget, history: History, for_this_machine: bool
+) -> None:
+    def listed(value: object) -> str:
+        return ", ".join(value) if isinstance(value, list | tuple) else str(value)
+
+    say(f"{document['name']} {document['version']}", bold=True)
+    xnnpack = "with" if document["xnnpack"] else "without"
+    print_rows(
+        [
+            ("runtime", f"TensorFlow Lite {document['runtime']}, {xnnpack} XNNPACK"),
+            ("workspace", f"{document['workspace']}: {document['workspace_reason']}"),
+            ("models", listed([model["name"] for model in document["models"]])),
+            (f"{len(document['ops'])} ops", listed(document["ops"])),
+            *(
+                (a["kind"], "; ".join(f"{k} {listed(v)}" for k, v in a.items() if k != "kind"))
+                for a in document["artifacts"]
+            ),
+        ]
+    )
+    memory = document["memory"]
+    say(f"Memory, for {memory['cpus']} processors", bold=True)
+    parts = {**budget.parts(), "needed": budget.needed, "the container's limit": budget.limit}
+    print_rows((f"{size / 2**20:7,.0f} MiB", part) for part, size in parts.items())
+    if budget.needed > budget.limit:
+        say("  That many jobs may not fit. If memory runs out, the build goes on with fewer.")
+    if memory["figures"] == "learned":
+        say(f"  These peaks were raised by earlier builds: {history.path}")
+    if for_this_machine:
+        say("  This is for this machine. `build` measures the engine, whose VM may have less.")

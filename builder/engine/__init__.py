@@ -1,0 +1,1 @@
+"""The container engine. Nothing outside this package uses the Docker SDK."""

@@ -1,0 +1,80 @@
+"""manifest.json: what was built, from what, in how much memory, and what was proved about it."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from builder.checks import Check
+
+FORMAT = 1
+FILENAME = "manifest.json"
+
+
+class ModelRecord(BaseModel):
+    name: str
+    sha256: str
+    bytes: int
+    ops: list[str]
+
+
+class SourceRecord(BaseModel):
+    name: str
+    version: str
+    sha256: str
+    licence: str | None = None
+
+
+class AttemptRecord(BaseModel):
+    limit_bytes: int
+    heap_bytes: int
+    jobs: int
+    oom_kills: int
+    failure: str | None = None
+    peaks: dict[str, int]  # of Bazel's server, the largest compile and the largest link
+    samples: list[tuple[float, int, int]]  # seconds, bytes in use, kills so far
+
+
+class MemoryRecord(BaseModel):
+    limit_bytes: int
+    peak_bytes: int
+    jobs: int
+    attempts: int
+    oom_kills: int
+    history: list[AttemptRecord] = []
+
+
+class ArtifactRecord(BaseModel):
+    kind: str
+    path: str
+    archs: list[str]
+    bytes: int
+    sha256: str
+    checks: list[Check]
+    inputs: str  # the fingerprint of all that it was made from
+    companions: dict[str, str] = {}  # SHA-256 by path, of debug symbols and the like
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    name: str
+    version: str
+    builder: str
+    workspace: str
+    image: str
+    models: list[ModelRecord]
+    ops: list[str]
+    xnnpack: bool
+    sources: list[SourceRecord]
+    memory: MemoryRecord
+    artifacts: list[ArtifactRecord]
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    try:
+        return Manifest.model_validate_json((folder / FILENAME).read_bytes())
+    except (OSError, ValidationError):
+        return None
+
+
+def as_json(manifest: Manifest) -> str:
+    return manifest.model_dump_json(indent=1, exclude_none=True) + "\n"

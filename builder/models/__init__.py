@@ -1,0 +1,1 @@
+"""What .tflite files hold, read on the host without TensorFlow."""

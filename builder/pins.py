@@ -1,0 +1,48 @@
+"""What configs/toolchain/ says about the pinned runtime and the tools that build it."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import yaml
+
+from builder.locations import TOOLCHAIN_CONFIG
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """An op's implementation, and how to get it into a runtime."""
+
+    op: str
+    function: str
+    custom: bool
+    versions: tuple[int, int]
+    sources: tuple[str, ...]
+
+
+@cache
+def pins() -> dict[str, Any]:
+    loaded: dict[str, Any] = yaml.safe_load((TOOLCHAIN_CONFIG / "pins.yaml").read_bytes())
+    return loaded
+
+
+@cache
+def stock_kernels() -> dict[str, Kernel]:
+    """The kernels of the pinned runtime, by op name."""
+    table = json.loads((TOOLCHAIN_CONFIG / "ops.json").read_bytes())
+    return {
+        op: Kernel(
+            op, row["function"], row["custom"], tuple(row["versions"]), tuple(row["sources"])
+        )
+        for op, row in table.items()
+    }
+
+
+def runtime_version() -> str:
+    return str(pins()["sources"]["packages"]["tensorflow"]["version"])
+
+
+def numpy_versions() -> dict[str, list[str]]:
+    """For each supported Python, the NumPy releases that wheels are proved with, oldest first."""
+    return {series: python["numpy"] for series, python in pins()["targets"]["pythons"].items()}

@@ -1,0 +1,144 @@
+"""The main job: plan, image, Bazel in a sized container, package, verify, publish."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from builder.artifacts.assembly import pack_and_prove
+from builder.artifacts.kinds import KINDS
+from builder.compiler import Compiler, cache_volume
+from builder.engine.client import Engine
+from builder.errors import CheckError
+from builder.image.toolchain import ensure_toolchain, toolchain_tag
+from builder.logs import new_log
+from builder.manifest import ArtifactRecord, Manifest
+from builder.memory.admission import require_disk, require_memory
+from builder.memory.budget import Request, memory_needed, require_limit
+from builder.memory.capacity import measure_capacity
+from builder.memory.profile import History
+from builder.output_folder import OutputFolder
+from builder.plan import Plan
+from builder.progress import Progress
+from builder.proof.cases import candidate_cases
+from builder.proof.prover import Prover
+from builder.records import manifest_for
+from builder.report import render_report
+from builder.workspaces.slim import slim_job
+
+_FAILURES_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class Order:
+    """A plan, and how and where to carry it out."""
+
+    plan: Plan
+    folder: OutputFolder
+    request: Request
+    kinds: Sequence[str]
+    use_cache: bool = True
+
+
+@dataclass(frozen=True)
+class Outcome:
+    folder: Path
+    manifest: Manifest
+    rebuilt: bool
+
+
+def refuse_early(order: Order) -> None:
+    """Raise whatever can be known without an engine."""
+    require_limit(memory_needed(History(order.plan).profile()), order.request.memory)
+    order.folder.previous()
+    for model in order.plan.models:
+        candidate_cases(model)
+
+
+def build(order: Order, engine: Callable[[], Engine], progress: Progress) -> Outcome:
+    """`engine` is called only if there is something to build."""
+    previous = order.folder.previous()
+    kept = _still_valid(order, previous)
+    kinds = [kind for kind in order.kinds if kind not in {artifact.kind for artifact in kept}]
+    if previous and not kinds and kept == previous.artifacts:
+        progress.note(f"{order.plan.name} {order.plan.version} is up to date")
+        return Outcome(order.folder.path, previous, rebuilt=False)
+
+    with tempfile.TemporaryDirectory(prefix="tflite-builder-") as scratch:
+        built, staged = Path(scratch, "built"), Path(scratch, "staged")
+        for artifact in kept:
+            order.folder.copy_out(artifact, staged)
+        if previous and not kinds:  # the recipe has only dropped an artifact
+            manifest = previous.model_copy(update={"artifacts": kept})
+        else:
+            manifest = _build_kinds(order, kinds, engine(), progress, built, staged)
+            manifest.artifacts += kept
+        order.folder.replace(staged, manifest, previous)
+    return Outcome(order.folder.path, manifest, rebuilt=True)
+
+
+def _still_valid(order: Order, previous: Manifest | None) -> list[ArtifactRecord]:
+    """The published artifacts that need no rebuild. A kind is kept whole or not at all."""
+    published = previous.artifacts if previous else []
+    stale = {
+        artifact.kind
+        for artifact in published
+        if artifact.kind not in order.plan.artifacts
+        or (artifact.kind in order.kinds and not order.use_cache)
+        or artifact.inputs != order.plan.fingerprint(artifact.kind)
+        or not order.folder.is_intact(artifact)
+    }
+    return [artifact for artifact in published if artifact.kind not in stale]
+
+
+def _build_kinds(
+    order: Order,
+    kinds: Sequence[str],
+    engine: Engine,
+    progress: Progress,
+    built: Path,
+    staged: Path,
+) -> Manifest:
+    plan, history = order.plan, History(order.plan)
+    progress.note(f"Building {plan.name} {plan.version}: {len(plan.selection.kernels)} ops")
+    image = _prepare(engine, memory_needed(history.profile()), progress)
+    binaries = [binary for kind in kinds for binary in KINDS[kind].binaries(plan.artifacts[kind])]
+    log_path = new_log(plan.name)
+    with (
+        log_path.open("w", encoding="utf-8", buffering=1) as log,
+        cache_volume(engine, shared=order.use_cache) as cache,
+    ):
+        compiler = Compiler(engine, image, cache, history, progress, log)
+        attempts = compiler.compile(slim_job(plan.selection, binaries), order.request, built)
+
+    prover = Prover(engine, image, progress, order.request.memory)
+    artifacts = pack_and_prove(plan, kinds, built, staged, prover)
+    manifest = manifest_for(plan, image, attempts, artifacts)
+    _require_checks(manifest, log_path.with_suffix(".html"))
+    return manifest
+
+
+def _prepare(engine: Engine, memory: int, progress: Progress) -> str:
+    """The image, built only once the engine is known to have room for what follows."""
+    if removed := engine.remove_orphans():
+        progress.note(f"Removed {removed} container(s) that a killed build left behind")
+    image = toolchain_tag() if engine.image_id(toolchain_tag()) else None
+    capacity = measure_capacity(engine, image)
+    require_memory(engine, capacity, memory)
+    require_disk(capacity, has_image=image is not None)
+    return ensure_toolchain(engine, progress)
+
+
+def _require_checks(manifest: Manifest, report: Path) -> None:
+    failures = [
+        f"{artifact.path}: {check.name}: {check.reason}"
+        for artifact in manifest.artifacts
+        for check in artifact.checks
+        if check.blocks
+    ]
+    if failures:
+        report.write_text(render_report(manifest, None), encoding="utf-8")
+        headline = f"{len(failures)} check(s) did not pass, so nothing was published:"
+        raise CheckError(
+            "\n  ".join([headline, *failures[:_FAILURES_SHOWN]]), f"Every check: {report}"
+        )

@@ -1,0 +1,117 @@
+"""What to build. Nothing here depends on the machine that will build it."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from builder.digests import data_digest, file_digest, tree_digest
+from builder.errors import InputError, raise_together, suggest
+from builder.locations import DOCKERFILES, PACKAGE, TOOLCHAIN_CONFIG, files_under
+from builder.models.reader import read_model
+from builder.models.summary import ModelSummary
+from builder.proof.test_data import TestData, read_test_data
+from builder.recipe.load import load_recipe
+from builder.recipe.schema import Artifact, ModelEntry, Recipe
+from builder.selection import Selection, select, unsupported
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str  # unique in its plan
+    summary: ModelSummary
+    test_data: TestData | None = None
+    tolerance: float | None = None
+
+    @cached_property
+    def sha256(self) -> str:
+        return file_digest(self.summary.path)
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    version: str
+    models: tuple[Model, ...]
+    selection: Selection
+    artifacts: Mapping[str, Artifact]  # options, by kind
+    workspace: str
+    workspace_reason: str
+
+    def fingerprint(self, kind: str) -> str:
+        """Changes whenever the artifacts of this kind, or their checks, could."""
+        return data_digest([self._shared_fingerprint, kind, repr(self.artifacts[kind])])
+
+    @cached_property
+    def _shared_fingerprint(self) -> str:
+        return data_digest(
+            {
+                "product": [self.name, self.version],
+                "models": [
+                    [m.name, m.sha256, m.tolerance, m.test_data and file_digest(m.test_data.path)]
+                    for m in self.models
+                ],
+                "selection": asdict(self.selection)
+                | {"custom_sources": tree_digest(self.selection.custom_sources)},
+                "program": _program_digest(),
+            }
+        )
+
+    def kinds(self, only: tuple[str, ...]) -> list[str]:
+        """The kinds of artifact that `--only` leaves."""
+        for kind in only:
+            if kind not in self.artifacts:
+                raise InputError(
+                    f"--only {kind}: the recipe for {self.name} has no such artifact.",
+                    suggest(kind, self.artifacts),
+                )
+        return [kind for kind in self.artifacts if kind in only or not only]
+
+
+def plan_recipe(path: Path) -> tuple[Recipe, Plan]:
+    recipe = load_recipe(path)
+    models = _read_models(recipe, path.parent)
+    return recipe, Plan(
+        name=recipe.name,
+        version=recipe.version,
+        models=models,
+        selection=select([model.summary for model in models], recipe.runtime),
+        artifacts=recipe.artifacts.requested(),
+        workspace="slim",
+        workspace_reason="the pinned sources have a kernel for every op",
+    )
+
+
+def _read_models(recipe: Recipe, folder: Path) -> tuple[Model, ...]:
+    entries: dict[Path, tuple[Path, ModelEntry]] = {}
+    for entry in recipe.models:
+        for path in entry.path:
+            # A file that a pattern also matches keeps the options of its own entry.
+            if entry.test_data or entry.tolerance is not None or path.resolve() not in entries:
+                entries[path.resolve()] = (path, entry)
+
+    namesakes = Counter(path.name for path, _ in entries.values())
+    models, errors = [], []
+    for path, entry in entries.values():
+        name = path.name
+        if namesakes[name] > 1:
+            name = Path(os.path.relpath(path, folder)).as_posix()
+        try:
+            summary = read_model(path)
+            errors += unsupported(summary, recipe.runtime)
+            test_data = read_test_data(entry.test_data, summary) if entry.test_data else None
+            models.append(Model(name, summary, test_data, entry.tolerance))
+        except InputError as error:
+            errors.append(error)
+    raise_together(errors)
+    return tuple(models)
+
+
+@cache
+def _program_digest() -> str:
+    """Our own code and pins are inputs too."""
+    return data_digest(
+        [tree_digest(files_under(f)) for f in (PACKAGE, DOCKERFILES, TOOLCHAIN_CONFIG)]
+    )

@@ -1,0 +1,1 @@
+"""Runs the models on an artifact, and compares the outputs with a reference."""

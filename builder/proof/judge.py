@@ -1,0 +1,102 @@
+"""Turns what a runner left behind into checks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from builder.checks import Check, skipped, verdict
+from builder.guest.wire import Results, Tensors, decode_results
+from builder.plan import Model
+from builder.proof.compare import Comparison, compare
+from builder.proof.test_data import Case
+
+_RANDOM_OPS = {"MULTINOMIAL", "RANDOM_STANDARD_NORMAL", "RANDOM_UNIFORM"}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One model's run on one runner: its results, or why there are none."""
+
+    results: Results | None = None
+    failure: str = ""
+    crashed: bool = False
+
+
+def read_outcome(path: Path) -> Outcome:
+    for suffix in (".crash", ".error"):
+        if (note := path.with_suffix(suffix)).exists():
+            text = " ".join(note.read_text("utf-8", errors="replace").split())
+            return Outcome(failure=text, crashed=suffix == ".crash")
+    return Outcome(decode_results(path.read_bytes()))
+
+
+def judge(
+    model: Model, cases: Sequence[Case], where: str, outcome: Outcome, reference: Outcome
+) -> list[Check]:
+    """Two checks: that the model runs, and that its outputs are right."""
+    runs, matches = f"runs {model.name} ({where})", f"outputs of {model.name} ({where})"
+    if outcome.results is None:
+        problem = f"{'crashed' if outcome.crashed else 'refused it'}: {outcome.failure}"
+        if reference.results is None and not model.test_data:
+            problem += " (The reference fails too. If it needs special inputs, give it test_data.)"
+        return [verdict(runs, [problem]), skipped(matches, "the model did not run")]
+
+    applied = outcome.results.xnnpack
+    detail = f"{len(cases)} calls; XNNPACK {'applied' if applied else 'not applied'}"
+    ran = Check(name=runs, status="passed", detail=detail, xnnpack=applied)
+
+    is_random = any(op.name in _RANDOM_OPS for op in model.summary.ops)
+    by_reference = reference.results.outputs if reference.results and not is_random else None
+    expected = [
+        case.expected or (by_reference[number] if by_reference else None)
+        for number, case in enumerate(cases)
+    ]
+    why_not = (
+        "it draws random numbers"
+        if is_random
+        else f"the reference cannot run it ({reference.failure})"
+    )
+    if not any(expected):
+        return [ran, skipped(matches, f"{why_not}, and it has no test_data")]
+
+    found = list(_comparisons(model, cases, outcome.results.outputs, expected))
+    worst = max((comparison.relative_error for _, comparison in found), default=0)
+    source = "test_data" if model.test_data else "the reference"
+    checks = [
+        ran,
+        verdict(
+            matches,
+            (
+                f"{output} {comparison.problem}"
+                for output, comparison in found
+                if comparison.problem
+            ),
+            f"match {source}; largest error {worst:.2g} of the peak value",
+        ),
+    ]
+    if None in expected:
+        checks.append(
+            skipped(f"other {matches}", f"test_data leaves out a signature, and {why_not}")
+        )
+    return checks
+
+
+def _comparisons(
+    model: Model,
+    cases: Sequence[Case],
+    actual: Sequence[Tensors],
+    expected: Sequence[Tensors | None],
+) -> Iterator[tuple[str, Comparison]]:
+    for case, outputs, wanted in zip(cases, actual, expected, strict=True):
+        remaining = list(wanted or [])
+        # By position as well as by name: a model with stripped names calls every output "".
+        for port, (_, value) in zip(case.entry.outputs, outputs, strict=True):
+            if remaining and remaining[0][0] == port.name:
+                comparison = compare(
+                    value,
+                    remaining.pop(0)[1],
+                    port,
+                    quantized=model.summary.quantized,
+                    tolerance=model.tolerance,
+                )
+                yield f"{case.entry.key or 'output'} {port.name!r}", comparison

@@ -1,0 +1,1 @@
+"""Recipes: from the bytes of a YAML file to validated, frozen values."""

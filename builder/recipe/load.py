@@ -1,0 +1,92 @@
+"""Loads a recipe, and explains everything that is wrong with it in one pass."""
+
+import typing
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import ErrorDetails, core_schema
+
+from builder.errors import InputError, raise_together, suggest
+from builder.recipe.document import Document, KeyPath, read_document
+from builder.recipe.schema import NOT_YET, RESERVED_KEYS, Recipe
+
+_MAX_ERRORS = 50
+
+_EXPLANATIONS = {
+    "missing": "this key is required.\nAdd it; `tflite-builder init MODEL` writes an example.",
+    "model_type": "expected keys and values.\nWrite `key: value` pairs, with a space after each colon.",
+    "bool": "expected true or false.\nWrite one of those.",
+    "int": "expected a whole number.\nWrite digits only.",
+    "float": "expected a number.\nWrite it with a point, such as 0.02.",
+}
+_EXPLANATIONS["dict_type"] = _EXPLANATIONS["model_type"]
+
+
+def load_recipe(path: Path) -> Recipe:
+    document = read_document(path)
+    try:
+        recipe = Recipe.model_validate(document.data, context={"folder": path.parent})
+    except ValidationError as invalid:
+        for error in invalid.errors()[:_MAX_ERRORS]:
+            message, _, remedy = _explain(error).partition("\n")
+            document.complain(_as_written(error["loc"], document), message, remedy)
+    raise_together(_in_file_order(document))
+    return recipe
+
+
+def json_schema() -> JsonSchemaValue:
+    return {
+        "$schema": _SchemaForEditors.schema_dialect,
+        **Recipe.model_json_schema(schema_generator=_SchemaForEditors),
+    }
+
+
+class _SchemaForEditors(GenerateJsonSchema):
+    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
+        """Defaults are parsed values, which do not look like what a user would write."""
+        return self.generate_inner(schema["schema"])
+
+    def field_title_should_be_set(self, schema: object) -> bool:
+        return False
+
+
+def _in_file_order(document: Document) -> list[InputError]:
+    return [error for _, error in sorted(document.errors, key=lambda entry: entry[0])]
+
+
+def _as_written(key: KeyPath, document: Document) -> KeyPath:
+    """`key` without the list indexes that short forms leave out of the file."""
+    written: KeyPath = ()
+    for part in key:
+        if isinstance(part, str) or (*written, part) in document.lines:
+            written = (*written, part)
+    return written
+
+
+def _explain(error: ErrorDetails) -> str:
+    kind, key = error["type"], error["loc"]
+    if kind == "value_error":
+        return str(error["ctx"]["error"])
+    if kind == "extra_forbidden":
+        if ".".join(part for part in key if isinstance(part, str)) in RESERVED_KEYS:
+            return f"this key {NOT_YET}"
+        return f"unknown key.\n{suggest(str(key[-1]), _keys_beside(key))}"
+    explanation = _EXPLANATIONS.get(kind) or _EXPLANATIONS.get(kind.partition("_")[0])
+    return explanation or f"{error['msg'].lower()}.\nCorrect the value."
+
+
+def _keys_beside(key: KeyPath) -> list[str]:
+    section: type[BaseModel] = Recipe
+    for part in key[:-1]:
+        if field := section.model_fields.get(str(part)):
+            section = _section_in(field.annotation) or section
+    return [field.alias or name for name, field in section.model_fields.items()]
+
+
+def _section_in(annotation: object) -> type[BaseModel] | None:
+    if arguments := typing.get_args(annotation):
+        return next(filter(None, map(_section_in, arguments)), None)
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return None

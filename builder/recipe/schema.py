@@ -1,0 +1,175 @@
+"""The recipe format. docs/recipe.schema.json is generated from these classes."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    model_validator,
+)
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema
+
+from builder.pins import numpy_versions
+from builder.platforms import PLATFORMS
+from builder.recipe import values
+from builder.recipe.values import Many, OneOrMore, choice
+
+FORMAT = 1
+
+NOT_YET = "is not available in this release.\nRemove it."
+
+RESERVED_KEYS = {
+    "extends",
+    "source",
+    "android",
+    *(f"artifacts.{kind}" for kind in ("aar", "jar", "c_library", "aot")),
+    *(f"models.{key}" for key in ("quantize", "calibration", "inputs", "outputs")),
+    *("models.class", "models.transforms", "runtime.extra_types"),
+}
+"""Keys of the format whose features this release lacks. They are refused, never ignored."""
+
+
+def _only(available: object) -> AfterValidator:
+    def check(value: object) -> object:
+        if value != available:
+            raise ValueError(f"`{str(value).lower()}` {NOT_YET}")
+        return value
+
+    return AfterValidator(check)
+
+
+def _known_format(number: int) -> int:
+    if number != FORMAT:
+        raise ValueError(f"this release reads format {FORMAT}.\nUpgrade tflite-builder.")
+    return number
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _normalise(cls, data: object) -> object:
+        data = cls._expand(data)
+        if not isinstance(data, dict):
+            return data
+        # A known key with nothing after it takes its default.
+        known = {field.alias or name for name, field in cls.model_fields.items()}
+        return {key: value for key, value in data.items() if value is not None or key not in known}
+
+    @classmethod
+    def _expand(cls, data: object) -> object:
+        """Spell out this section's short forms."""
+        return data
+
+
+class ModelEntry(Section):
+    path: values.FilePattern
+    """A .tflite file, or a pattern such as models/*.tflite."""
+    test_data: values.File | None = None
+    """An .npz file of inputs and expected outputs, used in place of the reference runtime."""
+    tolerance: Annotated[float, Field(ge=0, lt=1)] | None = None
+    """The error allowed in an output, as a fraction of its largest expected value."""
+
+    @classmethod
+    def _expand(cls, data: object) -> object:
+        return data if isinstance(data, dict) else {"path": data}
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        return {"anyOf": [{"type": "string"}, handler(schema)]}
+
+
+class Artifact(Section):
+    archs: OneOrMore[values.LinuxPlatform] = (PLATFORMS["linux-aarch64"],)
+    max_size: values.Size | None = None
+    """The build fails if a file that ships is larger."""
+
+
+class Wheel(Artifact):
+    python: OneOrMore[values.Python] = tuple(numpy_versions())
+
+
+class Artifacts(Section):
+    wheel: Wheel | None = None
+    """A drop-in replacement for the tflite-runtime package."""
+
+    @classmethod
+    def _expand(cls, data: object) -> object:
+        """`wheel`, `[wheel]` and `wheel:` all mean a wheel with its defaults."""
+        names = [data] if isinstance(data, str) else data
+        if isinstance(names, list) and all(isinstance(name, str) for name in names):
+            return {name: {} for name in names}
+        if isinstance(data, dict):
+            return {kind: {} if options is None else options for kind, options in data.items()}
+        return data
+
+    @model_validator(mode="after")
+    def _not_empty(self) -> "Artifacts":
+        if not self.requested():
+            raise ValueError("no artifact is named.\nAdd one, such as `wheel: {archs: [aarch64]}`.")
+        return self
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        kind = {"enum": list(cls.model_fields)}
+        return {"anyOf": [handler(schema), kind, {"type": "array", "items": kind}]}
+
+    def requested(self) -> dict[str, Any]:
+        return {kind: options for kind, options in self if options is not None}
+
+
+class CustomOp(Section):
+    sources: OneOrMore[values.FilePattern]
+    """C and C++ files. The headers that they include by relative path come along."""
+    function: values.CppFunction = Field(alias="register")
+    """A C++ function that takes nothing and returns the op's TfLiteRegistration*."""
+
+
+class Runtime(Section):
+    ops: Annotated[Literal["models", "all"], choice("models", "all")] = "models"
+    """Keep the ops that the models use, or every op."""
+    extra_ops: Many[values.OpName] = ()
+    """Ops to keep for models to come."""
+    custom_ops: dict[str, CustomOp] = {}
+    """Your own ops, by the name that the models give them."""
+    xnnpack: bool = True
+    optimize: Annotated[Literal["speed", "size"], choice("speed", "size"), _only("speed")] = "speed"
+    flex: Annotated[bool, _only(False)] = False
+    gpu: Annotated[bool, _only(False)] = False
+
+
+class Resources(Section):
+    memory: values.Memory = None
+    """The container's memory limit, or auto."""
+    jobs: values.Jobs = None
+    """How many compiles run at once, or auto."""
+
+
+class Recipe(Section):
+    """One product: its models, and the artifacts to build for them."""
+
+    model_config = ConfigDict(json_schema_extra={"patternProperties": {"^x-": {}}})
+
+    format: Annotated[int, AfterValidator(_known_format)] = FORMAT
+    name: values.Name
+    version: values.Version = "0.0.0"
+    models: OneOrMore[ModelEntry]
+    artifacts: Artifacts
+    runtime: Runtime = Runtime()
+    resources: Resources = Resources()
+
+    @classmethod
+    def _expand(cls, data: object) -> object:
+        """Keys that start with `x-` are a place to define anchors."""
+        if isinstance(data, dict):
+            return {key: value for key, value in data.items() if not key.startswith("x-")}
+        return data

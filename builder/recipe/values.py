@@ -1,0 +1,187 @@
+"""The kinds of value in a recipe. Each error's first line is the cause, and the rest its remedy."""
+
+import glob
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    GetJsonSchemaHandler,
+    PlainValidator,
+    ValidationInfo,
+    WithJsonSchema,
+)
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema
+
+from builder.errors import suggest
+from builder.pins import numpy_versions, stock_kernels
+from builder.platforms import Platform, find_platform
+from builder.units import parse_size
+
+T = TypeVar("T")
+MAX_JOBS = 1024
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError("expected a single value.\nWrite it after the key, with no [ ] or { }.")
+    return value.strip()
+
+
+def _parsed(parse: Callable[[str], object]) -> PlainValidator:
+    return PlainValidator(lambda value: parse(_text(value)))
+
+
+def _json(*types: str) -> WithJsonSchema:
+    return WithJsonSchema({"type": list(types) if len(types) > 1 else types[0]})
+
+
+def _matching(pattern: str, what: str, remedy: str) -> PlainValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text, re.ASCII):
+            raise ValueError(f"{text[:80]!r} is not {what}.\n{remedy}")
+        return text
+
+    return _parsed(check)
+
+
+class _OrOneItem:
+    def __get_pydantic_json_schema__(
+        self, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        array = handler(schema)
+        return {"anyOf": [array, array["items"]]}
+
+
+def _listed(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+def _distinct(items: tuple[Hashable, ...]) -> tuple[Hashable, ...]:
+    return tuple(dict.fromkeys(items))
+
+
+def _at_least_one(items: tuple[T, ...]) -> tuple[T, ...]:
+    if not items:
+        raise ValueError("the list is empty.\nName at least one.")
+    return items
+
+
+Many = Annotated[tuple[T, ...], BeforeValidator(_listed), AfterValidator(_distinct), _OrOneItem()]
+"""A list, or its only item."""
+
+OneOrMore = Annotated[Many[T], AfterValidator(_at_least_one)]
+
+
+def choice(*choices: str) -> BeforeValidator:
+    """Lets a Literal be written in any letter case."""
+
+    def check(value: object) -> str:
+        if (text := _text(value).lower()) not in choices:
+            raise ValueError(f"{text[:80]!r} is not a choice here.\n{suggest(text, choices)}")
+        return text
+
+    return BeforeValidator(check)
+
+
+def _python(text: str) -> str:
+    if text not in numpy_versions():
+        supported = ", ".join(numpy_versions())
+        raise ValueError(f"Python {text[:20]} is not supported.\nChoose from: {supported}.")
+    return text
+
+
+def _op(text: str) -> str:
+    for op in stock_kernels():
+        if op.casefold() == text.casefold():
+            return op
+    raise ValueError(f"the runtime has no op {text[:80]!r}.\n{suggest(text, stock_kernels())}")
+
+
+def parse_memory(text: str) -> int | None:
+    return None if text.lower() == "auto" else parse_size(text)
+
+
+def parse_jobs(text: str) -> int | None:
+    if text.lower() == "auto":
+        return None
+    if not re.fullmatch(r"[0-9]{1,4}", text) or not 1 <= int(text) <= MAX_JOBS:
+        raise ValueError(f"{text[:20]!r} is not a job count.\nWrite 1 to {MAX_JOBS}, or auto.")
+    return int(text)
+
+
+def _files(value: object, info: ValidationInfo) -> tuple[Path, ...]:
+    """The files that a path or pattern names, relative to the recipe."""
+    text = _text(value)
+    folder: Path = info.context["folder"] if info.context else Path()
+    portable = os.path.expanduser(text.replace("\\", "/"))  # noqa: PTH111 (never raises)
+    # macOS stores an accent as two characters where other systems store one.
+    spellings = [portable, *(unicodedata.normalize(form, portable) for form in ("NFC", "NFD"))]
+    for spelling in spellings if "\0" not in text else ():
+        if os.path.exists(folder / spelling):  # noqa: PTH110 (never raises)
+            return (folder / spelling,)
+        if matches := glob.glob(spelling, root_dir=folder, recursive=True):  # noqa: PTH207
+            return tuple(folder / match for match in sorted(matches))
+
+    missing = folder / portable
+    try:
+        neighbours = [entry.name for entry in missing.parent.iterdir()]
+    except (OSError, ValueError):
+        neighbours = []
+    hint = suggest(missing.name, neighbours)
+    remedy = hint if hint.startswith("Did") else "Paths are relative to the recipe."
+    raise ValueError(f"no file matches {str(missing)[:300]}.\n{remedy}")
+
+
+def _file(value: object, info: ValidationInfo) -> Path:
+    first, *others = _files(value, info)
+    if others or not first.is_file():
+        raise ValueError(f"{value} is not a single file.\nName exactly one.")
+    return first
+
+
+def platform_of(*systems: str) -> Any:
+    return _parsed(lambda text: find_platform(text, systems))
+
+
+Name = Annotated[
+    str,
+    _matching(
+        r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}",
+        "a valid name",
+        "Use up to 64 letters, digits, - and _, starting with a letter or digit.",
+    ),
+    _json("string", "integer"),
+]
+Version = Annotated[
+    str,
+    _matching(
+        r"(?=.{1,64}$)[A-Za-z0-9]+([._+-][A-Za-z0-9]+)*",
+        "a valid version",
+        "Use letters and digits joined by . - _ or +, such as 1.4.0.",
+    ),
+    _json("string", "number"),
+]
+CppFunction = Annotated[
+    str,
+    _matching(
+        r"(::)?[A-Za-z_]\w*(::[A-Za-z_]\w*)*",
+        "the name of a C++ function",
+        "Write the name alone, such as my::RegisterMyOp.",
+    ),
+    _json("string"),
+]
+Size = Annotated[int, _parsed(parse_size), _json("string", "integer")]
+Memory = Annotated[int | None, _parsed(parse_memory), _json("string", "integer")]
+Jobs = Annotated[int | None, _parsed(parse_jobs), _json("string", "integer")]
+Python = Annotated[str, _parsed(_python), _json("string", "number")]
+OpName = Annotated[str, _parsed(_op), _json("string")]
+LinuxPlatform = Annotated[Platform, platform_of("linux"), _json("string")]
+File = Annotated[Path, PlainValidator(_file), _json("string")]
+FilePattern = Annotated[tuple[Path, ...], PlainValidator(_files), _json("string")]

@@ -1,0 +1,75 @@
+"""Writes up a finished build as a manifest."""
+
+import math
+from collections.abc import Sequence
+
+from builder import __version__
+from builder.compiler import Attempt
+from builder.manifest import (
+    ArtifactRecord,
+    AttemptRecord,
+    Manifest,
+    MemoryRecord,
+    ModelRecord,
+    SourceRecord,
+)
+from builder.pins import pins
+from builder.plan import Plan
+
+_MAX_SAMPLES = 120
+
+
+def manifest_for(
+    plan: Plan, image: str, attempts: Sequence[Attempt], artifacts: Sequence[ArtifactRecord]
+) -> Manifest:
+    return Manifest(
+        name=plan.name,
+        version=plan.version,
+        builder=__version__,
+        workspace=plan.workspace,
+        image=image,
+        models=[
+            ModelRecord(
+                name=model.name,
+                sha256=model.sha256,
+                bytes=model.summary.size,
+                ops=sorted({op.name for op in model.summary.ops}),
+            )
+            for model in plan.models
+        ],
+        ops=[kernel.op for kernel in plan.selection.kernels],
+        xnnpack=plan.selection.xnnpack,
+        sources=[
+            SourceRecord(
+                name=name,
+                version=package["version"],
+                sha256=package["sha256"],
+                licence=package.get("licence", {}).get("id"),
+            )
+            for name, package in pins()["sources"]["packages"].items()
+        ],
+        memory=MemoryRecord(
+            limit_bytes=attempts[-1].budget.limit,
+            peak_bytes=max(attempt.evidence.peak for attempt in attempts),
+            jobs=attempts[-1].budget.jobs,
+            attempts=len(attempts),
+            oom_kills=sum(attempt.evidence.oom_kills for attempt in attempts),
+            history=[_attempt_record(attempt) for attempt in attempts],
+        ),
+        artifacts=list(artifacts),
+    )
+
+
+def _attempt_record(attempt: Attempt) -> AttemptRecord:
+    samples = attempt.evidence.samples
+    width = math.ceil(len(samples) / _MAX_SAMPLES) or 1
+    windows = [samples[start : start + width] for start in range(0, len(samples), width)]
+    return AttemptRecord(
+        limit_bytes=attempt.budget.limit,
+        heap_bytes=attempt.budget.profile.heap,
+        jobs=attempt.budget.jobs,
+        oom_kills=attempt.evidence.oom_kills,
+        failure=attempt.cause.value if attempt.cause else None,
+        peaks=attempt.evidence.peaks,
+        samples=[(w[-1].seconds, max(s.used for s in w), w[-1].oom_kills or 0) for w in windows],
+    )

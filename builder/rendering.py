@@ -1,0 +1,37 @@
+"""Fills in the files of templates/. Users' text enters only through a filter that quotes it."""
+
+import json
+from functools import cache
+
+import jinja2
+
+from builder.units import format_file_size, format_memory
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(f"{template}.jinja").render(values)
+
+
+def c_string(text: str) -> str:
+    """A C literal. Octal escapes have a fixed length, so the next character cannot extend one."""
+    plain = (
+        chr(b) if b < 128 and (chr(b).isalnum() or b in b"_ ") else f"\\{b:03o}"
+        for b in text.encode()
+    )
+    return f'"{"".join(plain)}"'
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("builder"),
+        autoescape=jinja2.select_autoescape(["html.jinja", "xml.jinja"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(
+        c_string=c_string, starlark=json.dumps, file_size=format_file_size, memory=format_memory
+    )
+    return environment

@@ -1,0 +1,61 @@
+"""report.html: the manifest, for people."""
+
+from dataclasses import dataclass
+
+from builder.manifest import AttemptRecord, Manifest
+from builder.rendering import render
+
+_WIDTH, _HEIGHT = 720, 180
+
+
+@dataclass(frozen=True)
+class AttemptCurve:
+    """One attempt, in the chart's coordinates."""
+
+    points: list[tuple[float, float]]
+    kills: list[tuple[float, float]]
+    limit_y: float
+
+
+@dataclass(frozen=True)
+class MemoryChart:
+    curves: list[AttemptCurve]
+    seconds: float
+    top: int
+    width: int = _WIDTH
+    height: int = _HEIGHT
+
+
+def render_report(manifest: Manifest, previous: Manifest | None) -> str:
+    return render(
+        "report.html",
+        manifest=manifest,
+        previous_sizes={a.path: a.bytes for a in previous.artifacts} if previous else {},
+        chart=memory_chart(manifest.memory.history),
+    )
+
+
+def memory_chart(attempts: list[AttemptRecord]) -> MemoryChart | None:
+    """The attempts, end to end on one time axis."""
+    attempts = [attempt for attempt in attempts if attempt.samples]
+    if not attempts:
+        return None
+    seconds = sum(attempt.samples[-1][0] for attempt in attempts) or 1.0
+    top = max(max(a.limit_bytes, *(used for _, used, _ in a.samples)) for a in attempts)
+
+    def y(size: int) -> float:
+        return round(_HEIGHT * (1 - size / top), 1)
+
+    curves, start = [], 0.0
+    for attempt in attempts:
+        points, kills, counted = [], [], 0
+        for at, used, kills_so_far in attempt.samples:
+            points.append((round(_WIDTH * (start + at) / seconds, 1), y(used)))
+            if kills_so_far > counted:
+                kills.append(points[-1])
+                counted = kills_so_far
+        if attempt.oom_kills > counted:  # the last kill took the witness with it
+            kills.append(points[-1])
+        curves.append(AttemptCurve(points, kills, y(attempt.limit_bytes)))
+        start += attempt.samples[-1][0]
+    return MemoryChart(curves, seconds, top)

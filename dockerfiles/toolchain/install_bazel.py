@@ -1,0 +1,27 @@
+"""Installs Bazel and its JDK: install_bazel.py PINS.json PREFIX."""
+
+import json
+import os
+import sys
+from datetime import datetime, timezone
+from pathlib import Path
+
+import conda_forge
+
+# Bazel calls its installation corrupt unless every file is dated at least nine years ahead.
+FAR_FUTURE = datetime(2100, 1, 1, tzinfo=timezone.utc).timestamp()
+
+
+def main(pins_file: Path, prefix: Path) -> None:
+    pins = json.loads(pins_file.read_text())
+    conda_forge.install(pins["packages"], prefix, published_before=pins["published_before"])
+    conda_forge.prune(
+        prefix, "include", "fonts", "share/[!b]*", "lib/*.a", "lib/jvm/jmods", "lib/jvm/lib/src.zip"
+    )
+    # Only this unpacked copy of Bazel's helpers can find its libraries, so builds must use it.
+    for path in prefix.glob("share/bazel/install/**/*"):
+        os.utime(path, (FAR_FUTURE, FAR_FUTURE))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
