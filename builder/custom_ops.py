@@ -35,7 +35,7 @@ def gather_sources(listed: Iterable[Path]) -> dict[str, Path]:
     for name, path in sources.items():
         if _BEYOND_BAZEL.search(name):
             raise InputError(
-                f"Bazel cannot compile {path}: its name has a colon, backslash or control character.",
+                f"Bazel cannot compile {path}: its name has a colon, \\ or control character.",
                 "Rename it.",
             )
     return sources

@@ -1,13 +1,12 @@
 """Locks between this user's builds, whether they are threads or processes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
 from builder.digests import data_digest
 from builder.locations import state_folder
-from builder.progress import Progress
 
 
 def named_lock(*name: str) -> FileLock:
@@ -15,13 +14,13 @@ def named_lock(*name: str) -> FileLock:
 
 
 @contextmanager
-def engine_lock(engine_id: str, subject: str, progress: Progress) -> Iterator[None]:
+def engine_lock(engine_id: str, subject: str, say: Callable[[str], None]) -> Iterator[None]:
     """Take turns at something on one engine, and say so if the wait is long."""
     lock = named_lock(engine_id, subject)
     try:
         lock.acquire(timeout=5)
     except Timeout:
-        progress.note(f"Waiting for another build, which is ahead in the queue for the {subject}")
+        say(f"Waiting for another build, which is ahead in the queue for the {subject}")
         lock.acquire()
     try:
         yield

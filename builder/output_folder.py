@@ -87,7 +87,7 @@ class OutputFolder:
 
 def write_summary(folder: Path, built: Manifest, previous: Manifest | None) -> None:
     """Add SHA256SUMS, the manifest and the report to a folder of artifacts."""
-    digests = {}
+    digests: dict[str, str] = {}
     for artifact in built.artifacts:
         digests |= {artifact.path: artifact.sha256, **artifact.companions}
     sums = "".join(f"{digest}  {name}\n" for name, digest in sorted(digests.items()))

@@ -93,7 +93,8 @@ def _read_models(recipe: Recipe, folder: Path) -> tuple[Model, ...]:
                 entries[path.resolve()] = (path, entry)
 
     namesakes = Counter(path.name for path, _ in entries.values())
-    models, errors = [], []
+    models: list[Model] = []
+    errors: list[InputError] = []
     for path, entry in entries.values():
         name = path.name
         if namesakes[name] > 1:

@@ -11,15 +11,12 @@ from rich.progress import Progress as LiveProgress
 from rich.table import Column
 from rich.text import Text
 
+from builder.text import printable
+
 Update = Callable[[str, float | None], None]
 """Reports what a step is doing now and, if known, the fraction of it that is done."""
 
 _PLAIN_INTERVAL_SECONDS = 15
-
-
-def printable(text: str) -> str:
-    """`text` with terminal control characters made harmless."""
-    return "".join(c if c.isprintable() or c in "\n\t" else repr(c)[1:-1] for c in text)
 
 
 def format_duration(seconds: float) -> str:

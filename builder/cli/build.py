@@ -70,6 +70,9 @@ def command(
 def _summarise(outcome: Outcome) -> None:
     artifacts = outcome.manifest.artifacts
     say(str(outcome.folder), bold=True)
-    print_rows((a.path, format_file_size(a.bytes), f"checks: {tally(a.checks)}") for a in artifacts)
+    print_rows(
+        (a.path, format_file_size(a.bytes), f"checks: {tally(c.status for c in a.checks)}")
+        for a in artifacts
+    )
     for check in (check for a in artifacts for check in a.checks if check.status == "skipped"):
         say(f"  skipped: {check.name}: {check.reason}")

@@ -15,7 +15,7 @@ from builder.cli.output import print_json
 from builder.errors import EXIT_BUG, EXIT_INTERRUPTED, BuilderError, InputError, SetupError
 from builder.interrupts import treat_termination_as_interrupt
 from builder.logs import new_log
-from builder.progress import printable
+from builder.text import printable
 
 _COMMANDS = ("init", "inspect", "plan", "build", "doctor", "image", "schema")
 

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from builder.checks import Check
-from builder.progress import printable
+from builder.text import printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 
@@ -29,6 +28,6 @@ def print_rows(rows: Iterable[Sequence[str]], indent: int = 2) -> None:
         click.echo(" " * indent + "  ".join(cells).rstrip())
 
 
-def tally(checks: Iterable[Check]) -> str:
-    counts = Counter(check.status for check in checks)
+def tally(statuses: Iterable[str]) -> str:
+    counts = Counter(statuses)
     return ", ".join(f"{n} {status}" for status, n in sorted(counts.items()))

@@ -36,8 +36,9 @@ def podman_service() -> Iterator[str]:
             deadline = time.monotonic() + _START_SECONDS
             while not socket.exists():
                 if service.poll() is not None or time.monotonic() > deadline:
+                    reason = log.read_text(errors="replace").strip()
                     raise SetupError(
-                        f"Podman's service did not start: {log.read_text(errors='replace').strip()}",
+                        f"Podman's service did not start: {reason}",
                         "Check that `podman info` works, or start Docker.",
                     )
                 time.sleep(0.05)

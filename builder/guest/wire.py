@@ -3,7 +3,7 @@
     runner MODEL CALLS RESULTS [MODEL CALLS RESULTS ...]
 
 A runner makes each model's calls in order on one interpreter, and writes RESULTS, or the runtime's
-message to RESULTS.error. Numbers are little-endian uint32; a list or byte string follows its length.
+message to RESULTS.error. Numbers are little-endian uint32; a list or string follows its length.
 
     CALLS    list of (signature key, list of input tensors, list of output names)
     RESULTS  XNNPACK applied (0 or 1), then for each call a list of output tensors

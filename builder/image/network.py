@@ -9,8 +9,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import certifi
 import platformdirs
-import requests.certs
 import yaml
 
 from builder.errors import SetupError
@@ -27,7 +27,7 @@ def redacted(text: str) -> str:
 def ca_bundle() -> bytes:
     """Every certificate that the host's own tools trust."""
     names = [os.environ.get(variable) for variable in _CA_VARIABLES]
-    names.append(ssl.get_default_verify_paths().cafile or requests.certs.where())
+    names.append(ssl.get_default_verify_paths().cafile or certifi.where())
     files = dict.fromkeys(Path(name).resolve() for name in names if name)
     return b"\n".join(file.read_bytes() for file in files if file.is_file())
 

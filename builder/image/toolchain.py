@@ -35,7 +35,7 @@ def ensure_toolchain(engine: Engine, progress: Progress) -> str:
     tag = toolchain_tag()
     if engine.image_id(tag):
         return tag
-    with engine_lock(engine.facts.id, "image", progress):
+    with engine_lock(engine.facts.id, "image", progress.note):
         if not engine.image_id(tag):
             _build(engine, tag, progress)
     return tag
@@ -84,7 +84,7 @@ def _context() -> Files:
             f"pins/{section}.json": json.dumps(pins()[section], indent=1).encode()
             for section in ("bazel", "targets", "sources")
         },
-        "pins/debian.txt": listed(pins()["debian"], "="),
+        **{f"pins/{name}.txt": listed(pins()[name], "=") for name in ("debian", "foreign_jvm")},
         "pins/installer.txt": listed(pins()["installer"], "=="),
         **{f"pins/{name}.txt": listed(group, "==") for name, group in pins()["pypi"].items()},
     }

@@ -55,7 +55,7 @@ def admitted(
     its removal, so a killed process leaves no ledger to repair.
     """
     with ExitStack() as stack:
-        with engine_lock(engine.facts.id, "engine's memory", progress):
+        with engine_lock(engine.facts.id, "engine's memory", progress.note):
             capacity = _wait_for_room(engine, image, progress, needed, limit)
             container = stack.enter_context(engine.container(spec_for(capacity)))
         for warning in container.warnings:

@@ -172,7 +172,7 @@ class _Reader:
 
     def _ops(self, codes: list[tuple[str, int, bool]]) -> tuple[OpUse, ...]:
         nodes: Counter[tuple[str, int, bool]] = Counter()
-        types = defaultdict(set)
+        types: defaultdict[tuple[str, int, bool], set[str]] = defaultdict(set)
         for index, count in self._nodes.items():  # the table may list one op twice
             nodes[codes[index]] += count
             types[codes[index]] |= self._types[index]
@@ -231,7 +231,7 @@ def _op_code(code: Any) -> tuple[str, int, bool]:
 
 
 def _type_name(tensor: Any) -> str:
-    return _TYPE_NAMES.get(tensor.Type(), f"type_{tensor.Type()}")
+    return str(_TYPE_NAMES.get(tensor.Type(), f"type_{tensor.Type()}"))
 
 
 def _at(items: Any, index: int) -> Any:

@@ -66,7 +66,7 @@ def _values(
         return np.asarray(random.uniform(-1, 1, port.shape)).astype(port.type)
     limits = np.iinfo(port.type)
     low, high = (limits.min, limits.max) if port.step else integers
-    return np.asarray(random.integers(low, high, port.shape, port.type, endpoint=True))  # type: ignore[call-overload]
+    return np.asarray(random.integers(low, high, port.shape, port.type, endpoint=True))
 
 
 def _cannot_feed(model: Model, port: Port, problem: str) -> InputError:

@@ -16,7 +16,8 @@ _FLOOR = 1e-6
 @dataclass(frozen=True)
 class Comparison:
     problem: str | None = None
-    relative_error: float = 0.0
+    share_of_allowed: float = 0.0
+    weak: bool = False  # an output of all zeros would have passed too
 
 
 def compare(
@@ -48,7 +49,7 @@ def compare(
         share = QUANTIZED_TOLERANCE if quantized else FLOAT_TOLERANCE
         allowed = max(share * peak, (QUANTIZED_STEPS + 0.01) * port.step, _FLOOR)
     problem = f"is off by {error:.3g}, where {allowed:.3g} is allowed" if error > allowed else None
-    return Comparison(problem, error / peak)
+    return Comparison(problem, error / allowed if allowed else 0.0, weak=peak <= allowed)
 
 
 def _real_values(array: Array, port: Port) -> Array:

@@ -60,8 +60,11 @@ def judge(
         return [ran, skipped(matches, f"{why_not}, and it has no test_data")]
 
     found = list(_comparisons(model, cases, outcome.results.outputs, expected))
-    worst = max((comparison.relative_error for _, comparison in found), default=0)
+    worst = max((comparison.share_of_allowed for _, comparison in found), default=0)
     source = "test_data" if model.test_data else "the reference"
+    detail = f"match {source}; the largest error is {worst:.1%} of what is allowed"
+    if all(comparison.weak for _, comparison in found):
+        detail += ". These inputs give outputs near zero, so test_data would prove more"
     checks = [
         ran,
         verdict(
@@ -71,7 +74,7 @@ def judge(
                 for output, comparison in found
                 if comparison.problem
             ),
-            f"match {source}; largest error {worst:.2g} of the peak value",
+            detail,
         ),
     ]
     if None in expected:

@@ -14,7 +14,7 @@ _LOADERS = {"aarch64": "ld-linux-aarch64.so.1", "x86_64": "ld-linux-x86-64.so.2"
 
 @dataclass(frozen=True)
 class Runner:
-    """A program that speaks the protocol of guest/wire.py. Paths are relative to its scratch volume."""
+    """A program that speaks the protocol of guest/wire.py. It starts in the scratch volume."""
 
     title: str
     argv: Sequence[str]

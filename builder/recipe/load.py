@@ -15,7 +15,7 @@ _MAX_ERRORS = 50
 
 _EXPLANATIONS = {
     "missing": "this key is required.\nAdd it; `tflite-builder init MODEL` writes an example.",
-    "model_type": "expected keys and values.\nWrite `key: value` pairs, with a space after each colon.",
+    "model_type": "expected keys and values.\nWrite `key: value`, with a space after the colon.",
     "bool": "expected true or false.\nWrite one of those.",
     "int": "expected a whole number.\nWrite digits only.",
     "float": "expected a number.\nWrite it with a point, such as 0.02.",

@@ -13,6 +13,14 @@ debian:
   qemu-user: "1:10.0.*"
   patch: "2.8-*"
 
+# For the architecture that the engine's machine is not. It runs jars under qemu.
+foreign_jvm:
+  openjdk-21-jre-headless: "21.0.*"
+  libc6: "2.41-*"
+  libgcc-s1: "14.2.0-*"
+  libstdc++6: "14.2.0-*"
+  zlib1g: "1:1.3.*"
+
 installer:
   py-rattler: 0.30.0
 
@@ -53,7 +61,7 @@ sources:
       file: t/tensorflow/tensorflow_2.14.1+dfsg.orig.tar.xz
       sha256: 9dfff0627def4e999f66a80d0fb57fd0651d12d525dcd67d6c24f1e9bca72b93
       keep: [LICENSE, tensorflow/lite, tensorflow/core/public, tensorflow/core/kernels/eigen_*,
-             tensorflow/tsl/framework, tensorflow/python/lib/core, tensorflow/core/util/stat*,
+             tensorflow/tsl/framework, tensorflow/tsl/lib/random, tensorflow/python/lib/core,
              third_party/eigen3, third_party/fft2d]
       licence: {id: Apache-2.0, file: LICENSE}
     xnnpack:

@@ -37,6 +37,10 @@ COPY pins/headers.txt pins/reference.txt /opt/setup/
 RUN pip install --no-deps --target /opt/pypi/headers --requirement /opt/setup/headers.txt \
  && pip install --no-deps --target /opt/pypi/reference --requirement /opt/setup/reference.txt
 
+FROM debian AS jvm
+COPY pins/foreign_jvm.txt install_foreign_jvm.sh /opt/setup/
+RUN sh /opt/setup/install_foreign_jvm.sh /opt/setup/foreign_jvm.txt /opt/foreign-jvm
+
 FROM debian AS sources
 COPY pins/sources.json fetch_sources.py /opt/setup/
 RUN python3 /opt/setup/fetch_sources.py /opt/setup/sources.json /opt/sources
@@ -51,6 +55,7 @@ RUN apt-get update \
 COPY --from=bazel /opt/bazel /opt/bazel
 COPY --from=targets /opt/targets /opt/targets
 COPY --from=pypi /opt/pypi /opt/pypi
+COPY --from=jvm /opt/foreign-jvm /opt/foreign-jvm
 COPY --from=sources /opt/sources /opt/sources
 # Bazel does not hash compilers outside the workspace, so every action takes this file as an input.
 RUN dpkg-query --show clang-19 lld-19 | cat - /opt/targets/sysroots/identity > /opt/toolchain-identity

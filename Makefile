@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export PYTHON
+
+.PHONY: demo test e2e lint engine generated
+
+demo: engine  ## Set everything up, then build the example recipe
+	$(BIN)/tflite-builder build configs/doorbell.yaml
+
+test: .venv/installed  ## The quick tests, which need no engine
+	$(BIN)/pytest tests/unit
+
+e2e: engine  ## Real builds on a real engine
+	$(BIN)/tflite-builder image build
+	$(BIN)/pytest tests/e2e --durations=10
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+generated: .venv/installed  ## Write the committed files that code produces
+	$(BIN)/python scripts/make_example_models.py
+	$(BIN)/tflite-builder schema > docs/recipe.schema.json
+
+engine: .venv/installed
+	@sh scripts/provision.sh engine
+
+.venv/installed: pyproject.toml
+	@sh scripts/provision.sh python
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@

@@ -1,0 +1,84 @@
+"""Bazel's defaults on a 16-thread laptop beside our plan, in containers of several sizes.
+
+Both compile the same heavy kernels from nothing. The machine that runs this need not have 16
+threads: the jobs then share its cores, and take as much memory as they would on the laptop.
+"""
+
+import argparse
+import io
+import time
+from dataclasses import replace
+
+from builder.bazel_run import CACHE, bazel_command, run_bazel
+from builder.engine.client import Engine, connect
+from builder.engine.container import ContainerSpec
+from builder.guest_files import guest_command
+from builder.image.toolchain import ensure_toolchain
+from builder.memory.budget import Request, size_build
+from builder.memory.diagnosis import diagnose
+from builder.memory.profile import shipped_profile
+from builder.pins import stock_kernels
+from builder.progress import Progress
+from builder.selection import Selection
+from builder.units import MIB, parse_size
+from builder.workspaces.job import Invocation
+from builder.workspaces.slim import slim_job
+
+THREADS = 16
+KERNELS = (
+    *("activations", "add", "batch_matmul", "comparisons", "conv", "conv3d", "depthwise_conv"),
+    *("fully_connected", "maximum_minimum", "mul", "reduce", "strided_slice", "sub", "gather"),
+    *("transpose_conv", "pooling"),
+)
+
+
+def run(engine: Engine, image: str, limit: int, *, planned: bool) -> str:
+    budget = size_build(shipped_profile("slim"), Request(limit), available=limit, cpus=THREADS)
+    command = bazel_command(budget)
+    if not planned:
+        sizing = ("--host_jvm_args", "--jobs", "--local_resources")
+        command = [word for word in command if not word.startswith(sizing)]
+        command += [f"--jobs={THREADS}", f"--local_resources=cpu={THREADS}"]
+    targets = [f"@tensorflow//:kernel/kernels/{name}.cc" for name in KERNELS]
+    job = replace(
+        slim_job(Selection(tuple(stock_kernels().values()), {}, xnnpack=False), []),
+        invocations=[Invocation("", ["--platforms=//platforms:linux-aarch64", *targets], {})],
+    )
+    started = time.monotonic()
+    with (
+        engine.temporary_volume() as cache,
+        engine.container(
+            ContainerSpec(image, guest_command("supervise"), limit, {cache: CACHE})
+        ) as container,
+    ):
+        evidence = run_bazel(container, job, command, io.StringIO(), lambda *_: None)
+    cause = diagnose(evidence)
+    cells = (
+        f"{limit / 2**30:g} GiB",
+        f"planned, --jobs {budget.jobs}" if planned else "defaults",
+        cause.value if cause else "finished",
+        evidence.oom_kills,
+        *(
+            size // MIB
+            for size in (evidence.peak, evidence.peaks["server"], evidence.peaks["compile"])
+        ),
+        f"{time.monotonic() - started:.0f} s",
+    )
+    return f"| {' | '.join(map(str, cells))} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", nargs="*", default=["1.5g", "2g", "4g", "8g"])
+    sizes = parser.parse_args().sizes
+    print("| Memory | Bazel | Outcome | Kills | Peak MiB | JVM MiB | Largest compile MiB | Time |")
+    print("|---|---|---|--:|--:|--:|--:|--:|")
+    with connect() as engine:
+        image = ensure_toolchain(engine, Progress())
+        for size in sizes:
+            for planned in (False, True):
+                print(run(engine, image, parse_size(size), planned=planned), flush=True)
+
+
+if __name__ == "__main__":
+    main()

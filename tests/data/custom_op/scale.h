@@ -1,0 +1,1 @@
+constexpr float kFactor = 3.0f;

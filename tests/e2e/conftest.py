@@ -1,0 +1,44 @@
+import docker
+import pytest
+
+from builder.engine.client import connect
+from builder.engine.ownership import OURS
+from builder.image.toolchain import ensure_toolchain
+from builder.progress import Progress
+from real_models import fetch_real_models
+
+
+@pytest.fixture(scope="session")
+def engine():
+    with connect() as connected:
+        yield connected
+
+
+@pytest.fixture(scope="session")
+def image(engine):
+    return ensure_toolchain(engine, Progress())
+
+
+@pytest.fixture(scope="session")
+def client(engine):
+    """The SDK itself, to look and meddle from outside."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("docker.client.APIClient", lambda *_, **__: engine._api)
+        return docker.DockerClient()
+
+
+@pytest.fixture
+def containers_of(client):
+    """The containers that a process has made."""
+
+    def listed(pid, **options):
+        ours = client.containers.list(filters={"label": OURS}, ignore_removed=True, **options)
+        return [c for c in ours if c.labels.get(f"{OURS}.process", "").startswith(f"{pid}@")]
+
+    return listed
+
+
+@pytest.fixture(scope="session")
+def real_models(tmp_path_factory):
+    fetch_real_models(folder := tmp_path_factory.mktemp("real"))
+    return folder

@@ -1,0 +1,221 @@
+"""Each kind of failure, provoked for real in a package of one target."""
+
+import os
+import socket
+import threading
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from builder import bazel_run
+from builder.compiler import Compiler
+from builder.engine.client import connect
+from builder.engine.container import ContainerSpec
+from builder.engine.failures import EngineLostError
+from builder.errors import CompileError, NotEnoughMemoryError, SetupError
+from builder.guest_files import guest_command
+from builder.memory.budget import Budget, Request
+from builder.memory.diagnosis import Cause, diagnose
+from builder.memory.profile import History, shipped_profile
+from builder.plan import plan_recipe
+from builder.progress import Progress
+from builder.selection import Selection
+from builder.units import MIB
+from builder.workspaces.job import BazelJob, Invocation
+from builder.workspaces.slim import slim_job
+from helpers import write_recipe
+
+pytestmark = pytest.mark.usefixtures("project")
+
+LIBRARY = 'cc_library(name = "it", srcs = ["it.cc"])'
+# Each macro doubles the one before it, and clang keeps every token.
+GREEDY_SOURCE = (
+    "#define X0 1,\n"
+    + "".join(f"#define X{n + 1} X{n} X{n}\n" for n in range(28))
+    + "char table[] = {X28};\n"
+)
+
+
+def shell(command):
+    return f'genrule(name = "it", outs = ["out"], cmd = "{command} && touch $@")'
+
+
+def hoard(megabytes):
+    """A BUILD file that keeps this much of Bazel's own heap."""
+    return f'HOARD = ["x" * 1000000 + str(n) for n in range({megabytes})]\n' + shell("true")
+
+
+def tiny_job(build_file, **sources):
+    files = {"tiny/BUILD": build_file} | {f"tiny/it.{kind}": text for kind, text in sources.items()}
+    return BazelJob(
+        slim_job(Selection((), {}, xnnpack=False), []).files
+        | {name: text.encode() for name, text in files.items()},
+        [
+            Invocation(
+                "tiny",
+                ["--platforms=//platforms:linux-aarch64", "//tiny:it"],
+                {"BUILD": "tiny/BUILD"},
+            )
+        ],
+    )
+
+
+@pytest.fixture
+def cause_of(engine, image):
+    def provoke(job, limit=600, heap=256):
+        budget = Budget(replace(shipped_profile("slim"), heap=heap * MIB), limit * MIB, jobs=1)
+        with engine.temporary_volume() as cache, Path("log").open("w") as log:
+            spec = ContainerSpec(image, guest_command("supervise"), budget.limit, {cache: "/cache"})
+            with engine.container(spec) as container:
+                command = bazel_run.bazel_command(budget)
+                evidence = bazel_run.run_bazel(container, job, command, log, lambda *_: None)
+        print(Path("log").read_text()[-3000:], evidence.samples[-3:])
+        return diagnose(evidence)
+
+    return provoke
+
+
+@pytest.fixture
+def compile_job(engine, image):
+    def compile_it(job, request=Request(), *, on=engine, cache=None):  # noqa: B008
+        history = History(plan_recipe(write_recipe())[1])
+        with engine.temporary_volume() as empty, Path("log").open("w", buffering=1) as log:
+            compiler = Compiler(on, image, cache or empty, history, Progress(), log)
+            return compiler.compile(job, request, Path("out"))
+
+    return compile_it
+
+
+@contextmanager
+def once_bazel_runs(action):
+    def watch():
+        while not (Path("log").exists() and "Analyzing" in Path("log").read_text()):
+            time.sleep(0.1)
+        action()
+
+    threading.Thread(target=watch, daemon=True).start()
+    yield
+
+
+def test_a_killed_linker(cause_of):
+    job = tiny_job(
+        'cc_binary(name = "it", srcs = ["it.cc"], additional_linker_inputs = ["it.lds"],'
+        ' linkopts = ["-Wl,--no-mmap-output-file,-T,tiny/it.lds"])',
+        cc="int main() {}",
+        lds="SECTIONS { .filler : { BYTE(1); . += 0x40000000; } =0xff } INSERT AFTER .data;",
+    )
+    assert cause_of(job) is Cause.LINKER_KILLED
+
+
+def test_a_killed_server(cause_of):
+    assert cause_of(tiny_job(hoard(1000)), heap=2048) is Cause.SERVER_KILLED
+
+
+def test_thrashing(cause_of, monkeypatch):
+    monkeypatch.setattr(bazel_run, "STALL_SECONDS", 5)
+    program = (
+        "import mmap, sys\n"
+        "sys.path.append('/work')\n"
+        "from guest.cgroup import own_memory_state\n"
+        "held = []\n"
+        "with open('/work/pages', 'w+b') as file:\n"
+        "    file.truncate(200 << 20)\n"
+        "    pages = mmap.mmap(file.fileno(), 0)\n"
+        "    while True:\n"
+        "        while (state := own_memory_state()).used < 0.88 * state.limit:\n"
+        "            held.append(b'x' * (1 << 20))\n"
+        "        pages[::4096]\n"
+    )
+    assert cause_of(tiny_job(shell("python3 tiny/it.py"), py=program)) is Cause.THRASHING
+
+
+def test_a_compiler_that_cannot_fit_exits_4_and_is_remembered(compile_job):
+    with pytest.raises(NotEnoughMemoryError, match=r"(?s)killed a compiler.*Raise --memory"):
+        compile_job(tiny_job(LIBRARY, cc=GREEDY_SOURCE), Request(memory=1280 * MIB))
+    history = History(plan_recipe(write_recipe())[1])
+    assert history.profile().compile > 2 * history.shipped.compile
+
+
+def test_bazels_heap_is_doubled(compile_job):
+    first, second = compile_job(tiny_job(hoard(shipped_profile("slim").heap // MIB)))
+    assert (first.cause, first.evidence.oom_kills) == (Cause.HEAP_EXHAUSTED, 0)
+    assert second.budget.profile.heap == 2 * first.budget.profile.heap
+
+
+def test_an_ordinary_error_is_shown_and_not_retried(compile_job):
+    with pytest.raises(
+        CompileError, match=r"(?s)tiny/it.cc:1:9: error: use of undeclared.*Full log"
+    ):
+        compile_job(tiny_job(LIBRARY, cc="int x = nothing;"))
+    assert Path("log").read_text().count("$ /opt/bazel") == 1
+
+
+def test_a_crashed_server_is_not_blamed_on_memory(cause_of):
+    assert (
+        cause_of(tiny_job(shell("kill -ABRT $$(cat /work/bazel/server/server.pid.txt) && sleep 9")))
+        is Cause.SERVER_CRASHED
+    )
+
+
+def test_a_full_disk(compile_job, client):
+    volume = client.volumes.create(driver_opts={"type": "tmpfs", "device": "tmpfs", "o": "size=8m"})
+    try:
+        with pytest.raises(SetupError, match="disk is full"):
+            compile_job(tiny_job(shell("head -c 9M /dev/zero > /cache/big")), cache=volume.name)
+    finally:
+        volume.remove()
+
+
+def test_docker_kill(compile_job, containers_of):
+    with (
+        once_bazel_runs(lambda: containers_of(os.getpid())[0].kill()),
+        pytest.raises(SetupError, match="outside the build killed it"),
+    ):
+        compile_job(tiny_job(shell("sleep 600")))
+
+
+@contextmanager
+def relay(path, target):
+    """Passes a Unix socket on to the engine's. Yields a function that cuts every connection."""
+    sockets = [server := socket.create_server(path, family=socket.AF_UNIX)]
+
+    def pump(source, sink):
+        with suppress(OSError):
+            while data := source.recv(1 << 16):
+                sink.sendall(data)
+            sink.shutdown(socket.SHUT_WR)
+
+    def serve():
+        with suppress(OSError):
+            while True:
+                pair = server.accept()[0], socket.socket(socket.AF_UNIX)
+                pair[1].connect(target)
+                sockets.extend(pair)
+                for ends in (pair, pair[::-1]):
+                    threading.Thread(target=pump, args=ends, daemon=True).start()
+
+    def cut():
+        for end in sockets:
+            with suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+            end.close()
+
+    threading.Thread(target=serve, daemon=True).start()
+    try:
+        yield cut
+    finally:
+        cut()
+
+
+def test_a_lost_engine(compile_job, engine, containers_of, monkeypatch):
+    with relay("relay.sock", engine._api._custom_adapter.socket_path) as cut:
+        monkeypatch.setenv("DOCKER_HOST", f"unix://{Path('relay.sock').absolute()}")
+        try:
+            with connect() as relayed, once_bazel_runs(cut), pytest.raises(EngineLostError):
+                compile_job(tiny_job(shell("sleep 600")), on=relayed)
+        finally:
+            for container in containers_of(os.getpid(), all=True):
+                container.remove(v=True, force=True)

@@ -1,0 +1,162 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from builder.artifacts.kinds import KINDS
+from builder.audit.archive import read_archive
+from builder.digests import file_digest
+from builder.engine.container import ContainerSpec
+from builder.plan import plan_recipe
+from builder.progress import Progress
+from builder.proof.prover import Prover
+from builder.units import GIB
+from helpers import DATA, EXAMPLES, ROOT, build, checks_of, one_op_model, run, write_recipe
+
+pytestmark = pytest.mark.usefixtures("project", "image")
+
+
+@pytest.fixture(scope="module")
+def example(tmp_path_factory, image):
+    """The example recipe, in the small laptop's limit. On a new machine it compiles from nothing."""
+    out = tmp_path_factory.mktemp("dist")
+    return build(EXAMPLES / "doorbell.yaml", "--only", "wheel", "--out", out, "--memory", "1536m")
+
+
+def first_wheel(manifest):
+    return Path(manifest["folder"], manifest["artifacts"][0]["path"])
+
+
+def test_the_example_is_built_and_proved_with_no_kill(example):
+    assert {check["status"] for check in checks_of(example)} == {"passed"}
+    assert len(checks_of(example, "outputs of")) == 3 * 3  # models x (Python, NumPy) pairs
+    assert all(check["xnnpack"] for check in checks_of(example, "runs"))
+    memory = example["memory"]
+    assert (memory["limit_bytes"], memory["attempts"], memory["oom_kills"]) == (1536 << 20, 1, 0)
+    assert 0 < memory["peak_bytes"] < memory["limit_bytes"]
+
+    sums = Path(example["folder"], "SHA256SUMS").read_text().splitlines()
+    assert len(sums) == 4  # two wheels, and their symbols
+    for digest, name in map(str.split, sums):
+        assert file_digest(Path(example["folder"], name)) == digest
+
+
+def test_an_unchanged_rebuild_needs_no_engine(example):
+    arguments = (
+        EXAMPLES / "doorbell.yaml",
+        "--only",
+        "wheel",
+        "--out",
+        Path(example["folder"]).parents[1],
+    )
+    again = build(*arguments, env=os.environ | {"DOCKER_HOST": "unix:///nonexistent.sock"})
+    assert again == example | {"rebuilt": False}
+
+
+def test_real_models_on_both_architectures_and_auditwheel_agrees(real_models):
+    models = [f"'{real_models}/[fh]*.tflite'", "person_int8.tflite"]
+    manifest = build(
+        write_recipe(
+            models=f"[{', '.join(models)}]",
+            artifacts="wheel: {archs: [arm64, x86_64], python: 3.11}",
+        )
+    )
+    assert len(manifest["models"]) == 4
+    assert {check["status"] for check in checks_of(manifest)} == {"passed"}
+    for artifact in manifest["artifacts"]:
+        wheel = Path(manifest["folder"], artifact["path"])
+        shown = subprocess.check_output(
+            [sys.executable, "-m", "auditwheel", "show", wheel], text=True
+        )
+        assert wheel.stem.endswith(re.search(r'platform\s+tag:\s+"(.+?)"', shown)[1])
+
+
+def test_other_models_on_a_finished_wheel(example, engine, image):
+    one_op_model("unselected.tflite", "FLOOR")
+    one_op_model("retrained.tflite", "TANH", version=3, unused_codes=[("FLOOR", 1)])
+    models = plan_recipe(write_recipe(models="[unselected.tflite, retrained.tflite]"))[1].models
+    wheel = first_wheel(example)
+    runner = KINDS["wheel"].runners(wheel, read_archive(wheel, ""), engine.facts.arch)[0]
+    unselected, retrained = Prover(engine, image, Progress()).run(models, [runner]).outcomes[0]
+    assert not unselected.crashed
+    assert "Didn't find op for builtin opcode 'FLOOR'" in unselected.failure
+    assert retrained.results
+
+
+def test_load_delegate_and_signatures_with_xnnpack(example, engine, image):
+    wheel = first_wheel(example)
+    runner = KINDS["wheel"].runners(wheel, read_archive(wheel, ""), engine.facts.arch)[0]
+    program = (
+        "import numpy, tflite_runtime.interpreter as tflite\n"
+        "model = tflite.Interpreter('m', experimental_delegates=[tflite.load_delegate('./d.so')])\n"
+        "model.get_signature_runner('encode')(sound=numpy.zeros((1, 16), 'float32'))\n"
+    )
+    commands = [
+        *runner.setup,
+        [
+            *(
+                "clang",
+                "--target=aarch64-linux-gnu",
+                "-shared",
+                "-fPIC",
+                "-nostdlib",
+                "-fuse-ld=lld",
+            ),
+            "--sysroot=/opt/targets/sysroots/aarch64-conda-linux-gnu/sysroot",
+            *("-I/opt/sources/tensorflow", "delegate.c", "-o", "d.so"),
+        ],
+        [*runner.argv[: runner.argv.index("-m")], "-c", program],
+    ]
+    script = f"import subprocess\nfor c in {json.dumps(commands)}: subprocess.run(c, check=True)"
+    spec = ContainerSpec(image, ["python3", "-Ic", script], GIB, environment=runner.environment)
+    with engine.container(spec) as container:
+        container.send(
+            {**runner.files, "m": Path("chime.tflite"), "delegate.c": DATA / "delegate.c"}
+        )
+        output = "\n".join(container.run())
+        assert container.wait().code == 0, output
+    assert "the delegate was applied" in output
+    assert "Created TensorFlow Lite XNNPACK delegate" in output
+
+
+def test_a_custom_op_and_its_test_data():
+    op = 'Scale "x3" */ $(é)'
+    shutil.copytree(DATA / "custom_op", "mes opérations")
+    Path("mes opérations/scale.cc").rename("mes opérations/à l'échelle.cc")
+    for name in ("with_data", "without"):
+        one_op_model(f"{name}.tflite", op)
+    np.savez("cases.npz", x=[[1, 2, 3, 4]], y=[[3, 6, 9, 12]])
+    recipe = write_recipe(
+        f"runtime:\n  custom_ops:\n    '{op}':\n"
+        "      {sources: mes opérations/*.cc, register: example::RegisterScale}",
+        models="[{path: with_data.tflite, test_data: cases.npz}, without.tflite]",
+    )
+    manifest = build(recipe)
+    assert {check["status"] for check in checks_of(manifest, "outputs of with_data")} == {"passed"}
+    for check in checks_of(manifest, "outputs of without"):
+        assert check["status"] == "skipped"
+        assert "the reference cannot run it" in check["reason"]
+
+    np.savez("cases.npz", x=[[1, 2, 3, 4]], y=[[3, 6, 9, 13]])
+    assert "is off by 1," in run("build", recipe, expect=5).stderr
+    published = json.loads(Path(manifest["folder"], "manifest.json").read_text())
+    assert published["artifacts"] == manifest["artifacts"]
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_installed_outside_the_checkout(example, origin):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", "venv"], check=True)
+    source = f"git+{ROOT.as_uri()}"
+    if origin == "wheel":
+        subprocess.run([sys.executable, "-m", "build", "--outdir=built", ROOT], check=True)
+        source = next(Path("built").glob("*.whl"))
+    pip = [sys.executable, "-m", "pip", "--python=venv/bin/python"]
+    subprocess.run([*pip, "install", "--quiet", "--no-compile", source], check=True)
+    subprocess.run(["venv/bin/tflite-builder", "build", write_recipe()], check=True)
+    assert len(list(Path("dist/demo/0.0.0").glob("*.whl"))) == 1

@@ -1,0 +1,48 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from model_writer import Graph, Tensor, write_model
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = ROOT / "configs"
+DATA = ROOT / "tests/data"
+COMMAND = [sys.executable, "-m", "builder"]
+
+
+def write_recipe(
+    extra="", *, models="chime.tflite", artifacts="wheel: {python: 3.11}", name="demo"
+):
+    path = Path(f"{name}.yaml")
+    text = f"name: {name}\nmodels: {models}\nartifacts:\n  {artifacts}\n{extra}"
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def one_op_model(path, op, version=1, tensor_type="float32", unused_codes=()):
+    graph = Graph()
+    source = graph.input(Tensor("x", (1, 4), tensor_type))
+    graph.op(op, [source], Tensor("y", (1, 4), tensor_type), version)
+    Path(path).write_bytes(write_model([graph], unused_codes))
+    return Path(path)
+
+
+def run(*arguments, expect=0, **options):
+    """The command, in a process of its own."""
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, **options
+    )
+    assert done.returncode == expect, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def build(*arguments, **options):
+    """The manifest of a build that succeeds."""
+    return json.loads(run("build", "--json", *arguments, **options).stdout)["builds"][0]
+
+
+def checks_of(manifest, prefix=""):
+    checks = [check for artifact in manifest["artifacts"] for check in artifact["checks"]]
+    return [check for check in checks if check["name"].startswith(prefix)]

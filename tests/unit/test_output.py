@@ -1,0 +1,132 @@
+import errno
+import hashlib
+import shutil
+from pathlib import Path
+
+import pytest
+from packaging.specifiers import SpecifierSet
+
+from builder.artifacts.wheel import wheel_version
+from builder.checks import verdict
+from builder.compiler import Attempt
+from builder.errors import InputError, SetupError
+from builder.manifest import ArtifactRecord
+from builder.memory.budget import Budget
+from builder.memory.diagnosis import Cause
+from builder.memory.evidence import Evidence, Sample
+from builder.memory.profile import shipped_profile
+from builder.output_folder import OutputFolder
+from builder.plan import plan_recipe
+from builder.records import manifest_for
+from builder.rendering import c_string
+from builder.report import render_report
+from builder.units import GIB
+from helpers import write_recipe
+
+pytestmark = pytest.mark.usefixtures("project")
+
+
+def attempt(kills, cause):
+    peaks = {"server": 1, "compile": 1, "link": 1}
+    samples = [Sample(t, GIB // 2, GIB, kills * (t > 400), peaks, GIB) for t in range(500)]
+    return Attempt(Budget(shipped_profile("slim"), GIB, 2), Evidence(samples), cause)
+
+
+def staged_build(content, recipe=None, reason="wrong"):
+    staged = Path(f"staged-{content.decode()}")
+    staged.mkdir()
+    (staged / "a.whl").write_bytes(content)
+    artifact = ArtifactRecord(
+        kind="wheel",
+        path="a.whl",
+        archs=[],
+        bytes=len(content),
+        sha256=hashlib.sha256(content).hexdigest(),
+        checks=[verdict("check", [reason])],
+        inputs="",
+    )
+    attempts = [attempt(1, Cause.COMPILER_KILLED), attempt(0, None)]
+    return staged, manifest_for(
+        plan_recipe(recipe or write_recipe())[1], "image", attempts, [artifact]
+    )
+
+
+@pytest.fixture
+def folder():
+    published = OutputFolder(Path("dist/demo/1"))
+    published.replace(*staged_build(b"old"), None)
+    return published
+
+
+def test_the_folder_is_replaced_whole(folder):
+    (folder.path / "stale.whl").touch()
+    folder.replace(*staged_build(b"new"), None)
+    assert sorted(p.name for p in folder.path.iterdir()) == [
+        "SHA256SUMS",
+        "a.whl",
+        "manifest.json",
+        "report.html",
+    ]
+    assert (
+        folder.path / "SHA256SUMS"
+    ).read_text() == f"{hashlib.sha256(b'new').hexdigest()}  a.whl\n"
+    assert list(folder.path.parent.iterdir()) == [folder.path]
+
+
+def test_a_full_disk_leaves_the_folder_alone(folder, monkeypatch):
+    def fill_up(_, destination):
+        destination.mkdir()
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(shutil, "copytree", fill_up)
+    with pytest.raises(SetupError, match="No space left"):
+        folder.replace(*staged_build(b"new"), None)
+    assert (folder.path / "a.whl").read_bytes() == b"old"
+    assert list(folder.path.parent.iterdir()) == [folder.path]
+
+
+def test_a_kill_between_the_two_renames_loses_nothing(folder):
+    folder.path.rename("dist/demo/.1.outgoing")
+    assert folder.is_intact(folder.previous().artifacts[0])
+
+
+def test_a_changed_artifact_is_not_intact(folder):
+    (folder.path / "a.whl").write_bytes(b"odd")
+    assert not folder.is_intact(folder.previous().artifacts[0])
+
+
+def test_a_folder_of_the_users_own_is_never_replaced():
+    with pytest.raises(InputError, match="no build put there"):
+        OutputFolder(Path.cwd()).previous()
+
+
+def test_the_report_marks_kills_and_keeps_text_as_text():
+    shutil.copy("chime.tflite", "<img src=x>.tflite")
+    _, manifest = staged_build(b"a", write_recipe(models="<img src=x>.tflite"), "<script>")
+    report = render_report(manifest, None)
+    assert (manifest.memory.attempts, manifest.memory.oom_kills) == (2, 1)
+    assert report.count('class="kill"') == 1
+    assert "&lt;img src=x&gt;.tflite" in report
+    assert "<img" not in report
+    assert "<script" not in report
+
+
+def test_an_op_name_stays_text_in_cpp():
+    assert c_string('a"); é??/1') == r'"a\042\051\073 \303\251\077\077\0571"'
+
+
+def test_the_wheel_meets_a_requirement_on_the_stock_package():
+    version = wheel_version(plan_recipe(write_recipe("version: 1.10-RC1", name="My__Door-"))[1])
+    assert version == "2.14.1+my.door.1.10.rc1"
+    assert version in SpecifierSet("==2.14.1")
+
+
+def test_the_fingerprint_follows_content_and_not_resources():
+    def fingerprint(extra=""):
+        return plan_recipe(write_recipe(extra))[1].fingerprint("wheel")
+
+    original = fingerprint()
+    assert fingerprint("resources: {memory: 3g, jobs: 7}") == original
+    assert fingerprint("runtime: {xnnpack: false}") != original
+    shutil.copy("person_int8.tflite", "chime.tflite")
+    assert fingerprint() != original
