@@ -24,7 +24,7 @@ pytestmark = pytest.mark.usefixtures("project", "image")
 
 @pytest.fixture(scope="module")
 def example(tmp_path_factory, image):
-    """The example recipe, in the small laptop's limit. On a new machine it compiles from nothing."""
+    """The example recipe, in a small laptop's limit. A new machine compiles it from nothing."""
     out = tmp_path_factory.mktemp("dist")
     return build(EXAMPLES / "doorbell.yaml", "--only", "wheel", "--out", out, "--memory", "1536m")
 
