@@ -11,6 +11,7 @@ test: .venv/installed  ## The quick tests, which need no engine
 	$(BIN)/pytest tests/unit
 
 e2e: engine  ## Real builds on a real engine
+	@sh scripts/provision.sh e2e
 	$(BIN)/tflite-builder image build
 	$(BIN)/pytest tests/e2e --durations=10
 

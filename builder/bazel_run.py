@@ -66,7 +66,8 @@ def run_bazel(
                 if progress := PROGRESS.match(event["line"]):
                     done, total = (int(count.replace(",", "")) for count in progress.group(1, 2))
                     action = f"{done}/{total} {progress[3].partition(';')[0]}"
-                    fraction = done / max(total, 1)
+                    # The first totals are tiny: Bazel is still finding out what there is to do.
+                    fraction = done / total if total > 50 else None
             case "sample":
                 evidence.samples.append(sample := Sample(**event))
                 limit = f" of {format_memory(sample.limit)}" if sample.limit else ""

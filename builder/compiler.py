@@ -145,6 +145,8 @@ class Compiler:
                 "no kill for memory.",
                 f"Build again: finished compiles are in the cache.\n{full_log}",
             )
+        if evidence.bazel_code is None:
+            raise RuntimeError(f"the supervisor failed; see {self.log.name}")
         headline = "The compile failed:"
         if attempt.cause is Cause.SERVER_CRASHED:
             headline = "Bazel's server crashed, with no sign that memory ran out:"

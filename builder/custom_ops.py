@@ -1,5 +1,6 @@
 """Gathers the source files of a recipe's own ops."""
 
+import codecs
 import os
 import re
 from collections.abc import Iterable
@@ -8,14 +9,14 @@ from pathlib import Path
 from builder.errors import InputError
 
 _SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inc")
-_QUOTED_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\n\0]+)"', re.MULTILINE)
-_BEYOND_BAZEL = re.compile(r"[:\\\x00-\x1f\x7f]")
+_QUOTED_INCLUDE = re.compile(rb'(^[ \t]*#[ \t]*include[ \t]*")([^"\n\0]+)(?=")', re.MULTILINE)
+_BEYOND_BAZEL = re.compile(rb"[^\w./+-]")
 
 
-def gather_sources(listed: Iterable[Path]) -> dict[str, Path]:
+def gather_sources(listed: Iterable[Path]) -> dict[str, bytes]:
     """The listed files and the headers that they include, by a path that keeps their layout."""
     pending = [Path(os.path.abspath(path)) for path in listed]  # noqa: PTH100 (keeps symlinks)
-    found: set[Path] = set()
+    found: dict[Path, bytes] = {}
     while pending:
         if (path := pending.pop()) in found:
             continue
@@ -23,19 +24,22 @@ def gather_sources(listed: Iterable[Path]) -> dict[str, Path]:
             raise InputError(
                 f"{path} is not a C or C++ file.", f"Custom op files end in {' '.join(_SUFFIXES)}."
             )
-        found.add(path)
-        for name in _QUOTED_INCLUDE.findall(path.read_text("utf-8-sig", errors="replace")):
-            if (header := Path(os.path.normpath(path.parent / name))).is_file():
+        found[path] = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+        for _, name in _QUOTED_INCLUDE.findall(found[path]):
+            if (header := Path(os.path.normpath(path.parent / os.fsdecode(name)))).is_file():
                 pending.append(header)
     if not found:
         return {}
 
     root = os.path.commonpath([path.parent for path in found])
-    sources = {path.relative_to(root).as_posix(): path for path in sorted(found)}
-    for name, path in sources.items():
-        if _BEYOND_BAZEL.search(name):
-            raise InputError(
-                f"Bazel cannot compile {path}: its name has a colon, \\ or control character.",
-                "Rename it.",
-            )
-    return sources
+    return {
+        _plain(os.fsencode(path.relative_to(root).as_posix())).decode(): _QUOTED_INCLUDE.sub(
+            lambda include: include[1] + _plain(include[2]), text
+        )
+        for path, text in sorted(found.items())
+    }
+
+
+def _plain(name: bytes) -> bytes:
+    """Bazel mishandles accents and much punctuation in file names, so they are spelled in hex."""
+    return _BEYOND_BAZEL.sub(lambda byte: b"+" + byte[0].hex().encode(), name)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from builder.android.devices import attached_devices
+from builder.android.ndk import find_ndk, missing_ndk
 from builder.engine.client import Engine, connect
 from builder.errors import BuilderError
 from builder.image.toolchain import toolchain_tag
@@ -44,6 +46,12 @@ def examine() -> Iterator[Finding]:
             yield _image(image)
     except BuilderError as error:
         yield _problem("engine", error)
+    yield _ndk()
+    devices = attached_devices()
+    if isinstance(devices, str):
+        yield Finding("device", "note", f"Runs on Android will be skipped: {devices}.")
+    else:
+        yield Finding("device", "ok", ", ".join(device.serial for device in devices))
 
 
 def _asking(subject: str, question: Callable[[], Finding]) -> Finding:
@@ -83,3 +91,14 @@ def _image(image: str | None) -> Finding:
     if not shutil.which("mmdebstrap"):
         remedy += "\nIf no registry is reachable, that needs `sudo apt-get install mmdebstrap`."
     return Finding("image", "note", "The toolchain image is not built yet.", remedy)
+
+
+def _ndk() -> Finding:
+    """Never a problem: only some recipes need one, and a recipe can ask for the pinned one."""
+    try:
+        ndk = find_ndk(None, licence_accepted=False)
+    except BuilderError as error:
+        return Finding("ndk", "warning", error.message, error.remedy)
+    if ndk is None:
+        return Finding("ndk", "note", "ANDROID_NDK_HOME is not set.", missing_ndk().remedy)
+    return Finding("ndk", "ok", f"{ndk.version} in {ndk.folder}")

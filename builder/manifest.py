@@ -51,6 +51,7 @@ class ArtifactRecord(BaseModel):
     sha256: str
     checks: list[Check]
     inputs: str  # the fingerprint of all that it was made from
+    ndk: str | None = None
     companions: dict[str, str] = {}  # SHA-256 by path, of debug symbols and the like
 
 

@@ -28,6 +28,12 @@ def pins() -> dict[str, Any]:
 
 
 @cache
+def android_pins() -> dict[str, Any]:
+    loaded: dict[str, Any] = yaml.safe_load((TOOLCHAIN_CONFIG / "android.yaml").read_bytes())
+    return loaded
+
+
+@cache
 def stock_kernels() -> dict[str, Kernel]:
     """The kernels of the pinned runtime, by op name."""
     table = json.loads((TOOLCHAIN_CONFIG / "ops.json").read_bytes())

@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from builder.android.ndk import Ndk, missing_ndk
 from builder.artifacts.assembly import pack_and_prove
 from builder.artifacts.kinds import KINDS
 from builder.compiler import Compiler, cache_volume
 from builder.engine.client import Engine
 from builder.errors import CheckError
+from builder.image.android import ensure_android
 from builder.image.toolchain import ensure_toolchain, toolchain_tag
 from builder.logs import new_log
 from builder.manifest import ArtifactRecord, Manifest
@@ -27,6 +29,10 @@ from builder.report import render_report
 from builder.workspaces.slim import slim_job
 
 _FAILURES_SHOWN = 6
+_REMEDIES = {
+    "size budget": "Raise max_size, or keep fewer ops, or try `runtime: {xnnpack: false}`.",
+    "outputs of": "Check any test_data. To accept the difference, give the model a `tolerance`.",
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,7 @@ class Order:
     request: Request
     kinds: Sequence[str]
     use_cache: bool = True
+    ndk: Ndk | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,8 @@ class Outcome:
 def refuse_early(order: Order) -> None:
     """Raise whatever can be known without an engine."""
     require_limit(memory_needed(History(order.plan).profile()), order.request.memory)
+    if order.plan.needs_ndk(order.kinds) and order.ndk is None:
+        raise missing_ndk()
     order.folder.previous()
     for model in order.plan.models:
         candidate_cases(model)
@@ -85,10 +94,15 @@ def _still_valid(order: Order, previous: Manifest | None) -> list[ArtifactRecord
         for artifact in published
         if artifact.kind not in order.plan.artifacts
         or (artifact.kind in order.kinds and not order.use_cache)
+        or (artifact.kind in order.kinds and artifact.ndk != _ndk_for(order, artifact.kind))
         or artifact.inputs != order.plan.fingerprint(artifact.kind)
         or not order.folder.is_intact(artifact)
     }
     return [artifact for artifact in published if artifact.kind not in stale]
+
+
+def _ndk_for(order: Order, kind: str) -> str | None:
+    return order.ndk.identity if order.ndk and order.plan.needs_ndk([kind]) else None
 
 
 def _build_kinds(
@@ -102,6 +116,9 @@ def _build_kinds(
     plan, history = order.plan, History(order.plan)
     progress.note(f"Building {plan.name} {plan.version}: {len(plan.selection.kernels)} ops")
     image = _prepare(engine, memory_needed(history.profile()), progress)
+    ndk = order.ndk if plan.needs_ndk(kinds) else None
+    if ndk:
+        image = ensure_android(engine, ndk, progress)
     binaries = [binary for kind in kinds for binary in KINDS[kind].binaries(plan.artifacts[kind])]
     log_path = new_log(plan.name)
     with (
@@ -112,7 +129,9 @@ def _build_kinds(
         attempts = compiler.compile(slim_job(plan.selection, binaries), order.request, built)
 
     prover = Prover(engine, image, progress, order.request.memory)
-    artifacts = pack_and_prove(plan, kinds, built, staged, prover)
+    artifacts = pack_and_prove(plan, kinds, built, staged, prover, ndk and (lambda: image))
+    for artifact in artifacts:
+        artifact.ndk = _ndk_for(order, artifact.kind)
     manifest = manifest_for(plan, image, attempts, artifacts)
     _require_checks(manifest, log_path.with_suffix(".html"))
     return manifest
@@ -130,15 +149,19 @@ def _prepare(engine: Engine, memory: int, progress: Progress) -> str:
 
 
 def _require_checks(manifest: Manifest, report: Path) -> None:
-    failures = [
-        f"{artifact.path}: {check.name}: {check.reason}"
-        for artifact in manifest.artifacts
-        for check in artifact.checks
-        if check.blocks
+    failed = [(a.path, check) for a in manifest.artifacts for check in a.checks if check.blocks]
+    if not failed:
+        return
+    report.write_text(render_report(manifest, None), encoding="utf-8")
+    # One fault shows on every Python and NumPy. Its first showing is enough here.
+    by_reason = {check.reason: f"{path}: {check.name}" for path, check in reversed(failed)}
+    lines = [f"{where}: {reason}" for reason, where in reversed(by_reason.items())]
+    remedies = [
+        text
+        for start, text in _REMEDIES.items()
+        if any(c.name.startswith(start) for _, c in failed)
     ]
-    if failures:
-        report.write_text(render_report(manifest, None), encoding="utf-8")
-        headline = f"{len(failures)} check(s) did not pass, so nothing was published:"
-        raise CheckError(
-            "\n  ".join([headline, *failures[:_FAILURES_SHOWN]]), f"Every check: {report}"
-        )
+    raise CheckError(
+        "\n  ".join(["A check did not pass, so nothing was published:", *lines[:_FAILURES_SHOWN]]),
+        "\n".join([*remedies, f"Every check: {report}"]),
+    )

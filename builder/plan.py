@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -58,6 +58,9 @@ class Plan:
                 "program": _program_digest(),
             }
         )
+
+    def needs_ndk(self, kinds: Iterable[str]) -> bool:
+        return any(p.is_android for kind in kinds for p in self.artifacts[kind].archs)
 
     def kinds(self, only: tuple[str, ...]) -> list[str]:
         """The kinds of artifact that `--only` leaves."""

@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.progress import BarColumn, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as LiveProgress
-from rich.table import Column
 from rich.text import Text
 
 from builder.text import printable
@@ -67,16 +66,13 @@ class Progress:
 
     @contextmanager
     def _live(self, title: str) -> Iterator[Update]:
-        detail_column = Column(ratio=1, no_wrap=True, overflow="ellipsis")
-        with LiveProgress(
+        with _LiveStep(
             SpinnerColumn(),
             TextColumn("{task.description}", markup=False),
-            BarColumn(bar_width=16),
+            BarColumn(bar_width=24),
             TimeElapsedColumn(),
-            TextColumn("{task.fields[detail]}", "dim", markup=False, table_column=detail_column),
             console=self._console,
             transient=True,
-            expand=True,
             refresh_per_second=4,
         ) as live:
             task = live.add_task(printable(title), total=None, detail="")
@@ -87,3 +83,10 @@ class Progress:
                 live.update(task, detail=printable(detail), total=total, completed=fraction)
 
             yield update
+
+
+class _LiveStep(LiveProgress):
+    def get_renderables(self) -> Iterator[RenderableType]:
+        yield from super().get_renderables()
+        for task in self.tasks:
+            yield Text(f"  {task.fields['detail']}", "dim", no_wrap=True, overflow="ellipsis")

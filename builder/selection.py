@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from builder.custom_ops import gather_sources
 from builder.errors import InputError
@@ -19,7 +18,7 @@ RUNTIME_TYPES = (
 @dataclass(frozen=True)
 class Selection:
     kernels: tuple[Kernel, ...]
-    custom_sources: Mapping[str, Path]
+    custom_sources: Mapping[str, bytes]
     xnnpack: bool
 
 

@@ -27,7 +27,7 @@ from builder.workspaces.slim import slim_job
 THREADS = 16
 KERNELS = (
     *("activations", "add", "batch_matmul", "comparisons", "conv", "conv3d", "depthwise_conv"),
-    *("fully_connected", "maximum_minimum", "mul", "reduce", "strided_slice", "sub", "gather"),
+    *("fully_connected", "lstm", "mul", "reduce", "lstm_eval", "sub", "topk_v2"),
     *("transpose_conv", "pooling"),
 )
 

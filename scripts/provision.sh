@@ -4,6 +4,7 @@
 #
 #   provision.sh python    Python with venv
 #   provision.sh engine    a container engine, and a way to get a base image
+#   provision.sh e2e       what the end-to-end tests use on the host
 set -eu
 
 has() { command -v "$1" > /dev/null 2>&1; }
@@ -25,6 +26,9 @@ case $1 in
     fi
     # Only used when no container registry answers.
     has mmdebstrap || useful='mmdebstrap debian-archive-keyring'
+    ;;
+  e2e)
+    has cc && has cmake && has pkg-config && has git || needed='gcc libc6-dev cmake pkgconf git'
     ;;
 esac
 

@@ -1,52 +1,55 @@
 """Packs the binaries into artifacts, then audits each artifact and runs the models on it."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from builder.artifacts.kind import Package
 from builder.artifacts.kinds import KINDS
+from builder.artifacts.running import Subject, run_models
 from builder.audit.archive import Members, read_archive
 from builder.audit.elf import MAGIC, build_id
-from builder.checks import Check, skipped, verdict
+from builder.checks import Check, verdict
 from builder.manifest import ArtifactRecord
 from builder.plan import Plan
 from builder.proof.prover import Prover
-from builder.proof.runners import Runner
 
 
 def pack_and_prove(
-    plan: Plan, kinds: Sequence[str], built: Path, staged: Path, prover: Prover
+    plan: Plan,
+    kinds: Sequence[str],
+    built: Path,
+    staged: Path,
+    prover: Prover,
+    android_image: Callable[[], str] | None,
 ) -> list[ArtifactRecord]:
-    records: list[ArtifactRecord] = []
-    runners: list[tuple[ArtifactRecord, Runner]] = []
+    records, subjects = [], []
     for name in kinds:
         kind, options = KINDS[name], plan.artifacts[name]
         for package in kind.pack(plan, options, built):
             # Everything from here on looks at the file that ships, as `verify` would.
             members = read_archive(package.content, package.name)
-            record = _stage(package, staged, name, plan.fingerprint(name))
-            record.checks += [
+            checks = [
                 *kind.audit(package.name, members),
                 _check_symbols(package, members),
                 *_check_size(package, options.max_size),
             ]
-            records.append(record)
-            own = kind.runners(staged / package.name, members, prover.engine.facts.arch)
-            runners += [(record, runner) for runner in own]
-            if not own:
-                record.checks.append(skipped("runs", "nothing here can run it", required=True))
+            records.append(_stage(package, staged, name, plan.fingerprint(name)))
+            subjects.append(Subject(kind, staged / package.name, members, checks))
 
-    if runners:
-        runs = prover.run(plan.models, [runner for _, runner in runners])
-        for number, (record, runner) in enumerate(runners):
-            record.checks += runs.checks(plan.models, number, runner.title)
+    run_models(subjects, plan.models, prover, android_image)
+    for record, subject in zip(records, subjects, strict=True):
+        record.checks = subject.checks
     return records
 
 
 def _stage(package: Package, staged: Path, kind: str, fingerprint: str) -> ArtifactRecord:
     digests = {}
-    for name, content in {package.name: package.content, **package.symbols}.items():
+    for name, content in {
+        package.name: package.content,
+        **package.symbols,
+        **package.extras,
+    }.items():
         (staged / name).parent.mkdir(parents=True, exist_ok=True)
         (staged / name).write_bytes(content)
         digests[name] = hashlib.sha256(content).hexdigest()
@@ -65,13 +68,10 @@ def _stage(package: Package, staged: Path, kind: str, fingerprint: str) -> Artif
 def _check_symbols(package: Package, members: Members) -> Check:
     available = {build_id(content) for content in package.symbols.values()} - {None}
     shipped = {name: build_id(data) for name, data in members.items() if data.startswith(MAGIC)}
+    unmatched = [name for name, found in shipped.items() if found not in available]
     return verdict(
         "debug symbols",
-        (
-            f"none have the build ID of {name}"
-            for name, found in shipped.items()
-            if found not in available
-        ),
+        (f"none have the build ID of {name}" for name in unmatched),
         f"build ID {', '.join(map(str, shipped.values()))}",
     )
 
@@ -79,5 +79,5 @@ def _check_symbols(package: Package, members: Members) -> Check:
 def _check_size(package: Package, max_size: int | None) -> Iterator[Check]:
     if max_size is not None:
         size = len(package.content)
-        over = [f"{size:,} bytes is {size - max_size:,} over max_size"] * (size > max_size)
+        over = [f"{size:,} bytes is {size - max_size:,} over max_size"] if size > max_size else []
         yield verdict("size budget", over, f"{size:,} of {max_size:,} bytes")

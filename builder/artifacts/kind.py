@@ -1,7 +1,7 @@
 """What every kind of artifact provides."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,18 +9,20 @@ from builder.audit.archive import Members
 from builder.checks import Check
 from builder.plan import Plan
 from builder.platforms import Platform
+from builder.proof.on_device import AndroidLibrary
 from builder.proof.runners import Runner
 from builder.workspaces.job import Binary
 
 
 @dataclass(frozen=True)
 class Package:
-    """One file that ships, and what goes beside it in the output folder."""
+    """One file that ships, and what goes beside it, by path in the output folder."""
 
     name: str
     content: bytes
     platforms: tuple[Platform, ...]
-    symbols: Mapping[str, bytes]  # debug files, by their path in the output folder
+    symbols: Mapping[str, bytes]
+    extras: Mapping[str, bytes] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -31,5 +33,7 @@ class Kind:
     """From the plan, those options and the folder that the workspace returned."""
     audit: Callable[[str, Members], Sequence[Check]]
     """From a file's name and contents."""
-    runners: Callable[[Path, Members, str], Sequence[Runner]]
-    """From a file, its contents and the engine's architecture."""
+    runners: Callable[[Path, Members, str], Sequence[Runner]] = lambda *_: ()
+    """How to run it on Linux, from a file, its contents and the engine's architecture."""
+    android_libraries: Callable[[Path, Members], Sequence[AndroidLibrary]] = lambda *_: ()
+    """What in it can be run on a device."""

@@ -1,5 +1,22 @@
 """The kinds of artifact, by their key in a recipe."""
 
-from builder.artifacts.wheel import WHEEL
+from pathlib import Path
 
-KINDS = {"wheel": WHEEL}
+from builder.artifacts.aar import AAR
+from builder.artifacts.c_library import C_LIBRARY
+from builder.artifacts.jar import JAR
+from builder.artifacts.wheel import WHEEL
+from builder.audit.archive import Members
+
+KINDS = {"wheel": WHEEL, "aar": AAR, "jar": JAR, "c_library": C_LIBRARY}
+
+
+def kind_of(path: Path, members: Members) -> str:
+    """By its suffix, or for a file that has been renamed, by what it holds."""
+    if kind := {".whl": "wheel", ".aar": "aar", ".jar": "jar"}.get(path.suffix.lower()):
+        return kind
+    if "AndroidManifest.xml" in members:
+        return "aar"
+    if any(name.endswith(".dist-info/WHEEL") for name in members):
+        return "wheel"
+    return "jar" if any(name.endswith(".class") for name in members) else "c_library"

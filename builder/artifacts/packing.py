@@ -1,17 +1,19 @@
 """Archives whose bytes depend on nothing but their contents, and what goes into all of them."""
 
+import gzip
 import io
-import json
+import tarfile
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from builder.op_list import ListedOp, OpList
 from builder.pins import runtime_version
 from builder.plan import Plan
 from builder.selection import RUNTIME_TYPES
+from builder.workspaces.job import Binary
 
-OP_LIST = "tflite-builder-ops.json"
-_OP_LIST_FORMAT = 1
+_TAR_TIME = 318_211_200  # the same day as in a zip: 1 February 1980
 
 
 def zip_bytes(files: Mapping[str, bytes]) -> bytes:
@@ -20,12 +22,29 @@ def zip_bytes(files: Mapping[str, bytes]) -> bytes:
         for name, content in files.items():
             member = zipfile.ZipInfo(name, date_time=(1980, 2, 1, 0, 0, 0))
             member.create_system = 3  # Unix, wherever we run
-            member.external_attr = (0o100755 if name.endswith(".so") else 0o100644) << 16
+            member.external_attr = (0o100000 | _mode(name)) << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
 
-def files_in(folder: Path, prefix: str) -> dict[str, bytes]:
+def tar_gz_bytes(files: Mapping[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with (
+        gzip.GzipFile(fileobj=buffer, mode="wb", mtime=0) as compressed,
+        tarfile.open(fileobj=compressed, mode="w") as archive,
+    ):
+        for name, content in files.items():
+            member = tarfile.TarInfo(name)
+            member.size, member.mode, member.mtime = len(content), _mode(name), _TAR_TIME
+            archive.addfile(member, io.BytesIO(content))
+    return buffer.getvalue()
+
+
+def _mode(name: str) -> int:
+    return 0o755 if name.endswith(".so") else 0o644
+
+
+def files_in(folder: Path, prefix: str = "") -> dict[str, bytes]:
     """The files below `folder`, as members below `prefix`."""
     return {
         prefix + path.relative_to(folder).as_posix(): path.read_bytes()
@@ -34,23 +53,32 @@ def files_in(folder: Path, prefix: str) -> dict[str, bytes]:
     }
 
 
-def op_list(plan: Plan) -> bytes:
-    """What the runtime can run, for whoever later holds nothing but the artifact."""
-    document = {
-        "format": _OP_LIST_FORMAT,
-        "name": plan.name,
-        "version": plan.version,
-        "runtime": runtime_version(),
-        "xnnpack": plan.selection.xnnpack,
-        "ops": [
-            {
-                "name": kernel.op,
-                "custom": kernel.custom,
-                "min_version": kernel.versions[0],
-                "max_version": kernel.versions[1],
-            }
-            for kernel in plan.selection.kernels
-        ],
-        "types": RUNTIME_TYPES,
+def licences(built: Path, binary: Binary, prefix: str) -> dict[str, bytes]:
+    return files_in(built / binary.licences, prefix)
+
+
+def symbols(built: Path, binaries: Iterable[Binary], filename: str) -> dict[str, bytes]:
+    return {
+        f"symbols/{b.platform.name}/{filename}.debug": (built / b.symbols).read_bytes()
+        for b in binaries
     }
-    return json.dumps(document, indent=1).encode() + b"\n"
+
+
+def op_list(plan: Plan, binaries: Sequence[Binary], api: str | None = None) -> bytes:
+    listed = OpList(
+        name=plan.name,
+        version=plan.version,
+        runtime=runtime_version(),
+        xnnpack=plan.selection.xnnpack,
+        ops=[
+            ListedOp(
+                name=k.op, custom=k.custom, min_version=k.versions[0], max_version=k.versions[1]
+            )
+            for k in plan.selection.kernels
+        ],
+        types=list(RUNTIME_TYPES),
+        platforms=[binary.platform.name for binary in binaries],
+        min_sdk=binaries[0].min_sdk,
+        api=api,
+    )
+    return listed.model_dump_json(indent=1, exclude_none=True).encode() + b"\n"

@@ -5,20 +5,22 @@ from pathlib import Path
 
 from packaging.version import Version
 
+from builder import op_list
+from builder.artifacts import packing
 from builder.artifacts.kind import Kind, Package
-from builder.artifacts.packing import OP_LIST, files_in, op_list, zip_bytes
 from builder.audit.archive import Members
 from builder.audit.elf import read_elf
+from builder.audit.libraries import read_libraries
 from builder.audit.manylinux import oldest_glibc, parse_platform_tag
 from builder.audit.wheel import audit_wheel, record_hash, wheel_tags
 from builder.engine.container import WORK
-from builder.pins import numpy_versions, pins, runtime_version
+from builder.pins import numpy_versions, runtime_version
 from builder.plan import Plan
 from builder.platforms import PLATFORMS
 from builder.proof.runners import Runner, describe_target, on_target
 from builder.recipe.schema import Wheel
 from builder.rendering import render
-from builder.workspaces.job import Binary
+from builder.workspaces.job import PYTHON_MODULES, Binary
 
 _PACKAGE = "tflite_runtime"
 _EXTENSION = "_pywrap_tensorflow_interpreter_wrapper.so"
@@ -45,13 +47,13 @@ def _pack_one(plan: Plan, binary: Binary, built: Path) -> Package:
     tag = f"{abi}-{abi}-manylinux_2_{glibc}_{binary.platform.arch}"
     version = wheel_version(plan)
     stem = f"{_PACKAGE}-{version}"
-    licences = files_in(built / "licences", "")
+    licences = packing.licences(built, binary, "")
     values = {"plan": plan, "version": version, "tag": tag, "python": python, "licences": licences}
     files = {
         f"{_PACKAGE}/__init__.py": render("wheel/init.py", **values).encode(),
-        **files_in(built / "python", f"{_PACKAGE}/"),
+        **packing.files_in(built / PYTHON_MODULES, f"{_PACKAGE}/"),
         f"{_PACKAGE}/{_EXTENSION}": extension,
-        f"{_PACKAGE}/{OP_LIST}": op_list(plan),
+        f"{_PACKAGE}/{op_list.FILENAME}": packing.op_list(plan, [binary]),
         **{f"{stem}.dist-info/licenses/{name}": text for name, text in licences.items()},
         f"{stem}.dist-info/METADATA": render("wheel/METADATA", **values).encode(),
         f"{stem}.dist-info/WHEEL": render("wheel/WHEEL", **values).encode(),
@@ -61,13 +63,9 @@ def _pack_one(plan: Plan, binary: Binary, built: Path) -> Package:
     files[record] = "".join([*rows, f"{record},,\n"]).encode()
     return Package(
         name=f"{stem}-{tag}.whl",
-        content=zip_bytes(files),
+        content=packing.zip_bytes(files),
         platforms=(binary.platform,),
-        symbols={
-            f"symbols/{binary.platform.name}/{abi}/{_EXTENSION}.debug": (
-                built / f"{binary.path}.debug"
-            ).read_bytes()
-        },
+        symbols=packing.symbols(built, [binary], f"{abi}/{_EXTENSION}"),
     )
 
 
@@ -75,13 +73,14 @@ def _runners(wheel: Path, members: Members, engine_arch: str) -> list[Runner]:
     """One per NumPy. pip does the installing, so a tag that the target would refuse fails here."""
     tag = wheel_tags(wheel.name)[0]
     python = f"{tag.interpreter[2:3]}.{tag.interpreter[3:]}"
-    platform = PLATFORMS.get(f"linux-{parse_platform_tag(tag.platform)[1]}")
+    promised, arch = parse_platform_tag(tag.platform)
+    platform = PLATFORMS.get(f"linux-{arch}")
     if platform is None or python not in numpy_versions():
         return []
     package = min((n for n in members if n.endswith("/interpreter.py")), key=len, default=_PACKAGE)
     prefix = f"/opt/targets/{platform.arch}/python{python}"
-    glibc = int(pins()["targets"]["glibc"].partition(".")[2])
-    families = ["linux", "manylinux2014", *(f"manylinux_2_{n}" for n in range(17, glibc + 1))]
+    glibc = promised or oldest_glibc(read_libraries(members)[0].values())
+    families = ["linux", "manylinux2014", *(f"manylinux_2_{n}" for n in range(5, glibc + 1))]
 
     def runner(numpy: str) -> Runner:
         site = f"{WORK}/site/{platform.arch}-{python}-{numpy}"
@@ -95,7 +94,7 @@ def _runners(wheel: Path, members: Members, engine_arch: str) -> list[Runner]:
             title=f"Python {python}, NumPy {numpy}, {describe_target(platform, engine_arch)}",
             setup=[install],
             argv=[
-                *on_target(platform, engine_arch, [f"{prefix}/lib"]),
+                *on_target(platform, engine_arch, [f"{prefix}/lib"], glibc=glibc),
                 *(f"{prefix}/bin/python{python}", "-m", "guest.run_python"),
                 package.partition("/")[0],
             ],

@@ -6,6 +6,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -21,6 +22,15 @@ _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
     *(EOFError, OSError, ValueError, NotImplementedError, RuntimeError),
 )
+
+
+def read_artifact(path: Path) -> Members:
+    """An archive's files. A bare shared library reads as an archive of itself."""
+    with suppress(OSError), path.open("rb") as file:
+        if file.read(4) == b"\x7fELF":
+            _check_limits(str(path), 1, path.stat().st_size)
+            return {path.name if ".so" in path.name else f"{path.name}.so": path.read_bytes()}
+    return read_archive(path, str(path))
 
 
 def read_archive(source: Path | bytes, label: str) -> Members:

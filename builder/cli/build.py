@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from builder.android.ndk import find_ndk
 from builder.cli import options
 from builder.cli.output import json_option, print_json, print_rows, say, tally
 from builder.engine.client import connect
@@ -23,6 +24,7 @@ from builder.units import format_file_size
 @options.memory_option
 @options.jobs_option
 @click.option("--no-cache", is_flag=True, help="Compile from nothing. The image is kept.")
+@options.ndk_options
 @json_option
 def command(
     recipes: tuple[Path, ...],
@@ -31,6 +33,8 @@ def command(
     memory: str | None,
     jobs: str | None,
     no_cache: bool,
+    ndk: Path | None,
+    accept_android_licenses: bool,
     as_json: bool,
 ) -> None:
     """Build, check and publish each recipe's artifacts."""
@@ -40,7 +44,12 @@ def command(
             recipe, plan = plan_recipe(path)
             request = options.resource_request(recipe.resources, memory, jobs)
             folder = OutputFolder(out / plan.name / plan.version)
-            orders.append(Order(plan, folder, request, plan.kinds(only), use_cache=not no_cache))
+            kinds, accepted = (
+                plan.kinds(only),
+                accept_android_licenses or recipe.android.accept_licenses,
+            )
+            found = find_ndk(ndk, licence_accepted=accepted) if plan.needs_ndk(kinds) else None
+            orders.append(Order(plan, folder, request, kinds, use_cache=not no_cache, ndk=found))
         except InputError as error:
             errors.append(error)
     errors += [

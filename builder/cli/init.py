@@ -33,11 +33,12 @@ def command(models: tuple[Path, ...], name: str | None, out: Path, force: bool) 
             TypeAdapter(Name).validate_python(name)
         except ValidationError as error:
             raise InputError(f"--name: {error.errors()[0]['ctx']['error']}") from error
-    for model in read_models(models):
-        for problem in unsupported(model, Runtime()):
-            Progress().warn(str(problem))
+    summaries = read_models(models)
+    problems = [problem for model in summaries for problem in unsupported(model, Runtime())]
+    for problem in problems:
+        Progress().warn(str(problem))
 
-    text = starter_recipe(models, out.parent, name)
+    text = starter_recipe([model.path for model in summaries], out.parent, name)
     if str(out) == "-":
         click.echo(text, nl=False)
         return
@@ -48,4 +49,7 @@ def command(models: tuple[Path, ...], name: str | None, out: Path, force: bool) 
         raise InputError(f"{out} exists.", "Choose another --out, or pass --force.") from error
     except OSError as error:
         raise InputError(f"Cannot write {out}: {error.strerror}.", "Check --out.") from error
-    say(f"Wrote {out}. Next: tflite-builder build {out}")
+    say(
+        f"Wrote {out}. "
+        + ("See the warnings." if problems else f"Next: tflite-builder build {out}")
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
@@ -9,6 +10,7 @@ from builder.memory.budget import Request
 from builder.recipe.schema import Resources
 from builder.recipe.values import parse_jobs, parse_memory
 
+T = TypeVar("T")
 PATH = click.Path(path_type=Path)
 
 
@@ -35,6 +37,16 @@ jobs_option = click.option(
 only_option = click.option(
     "--only", multiple=True, metavar="KIND", help="Just this kind of artifact. May be repeated."
 )
+
+
+def ndk_options(command: Callable[..., T]) -> Callable[..., T]:
+    own = click.option("--ndk", type=PATH, metavar="DIR", help="Your own Android NDK for Linux.")
+    pinned = click.option(
+        "--accept-android-licenses",
+        is_flag=True,
+        help="Accept the NDK's licence, so that the pinned release can be downloaded.",
+    )
+    return own(pinned(command))
 
 
 def resource_request(resources: Resources, memory: str | None, jobs: str | None) -> Request:

@@ -6,7 +6,7 @@ A runner makes each model's calls in order on one interpreter, and writes RESULT
 message to RESULTS.error. Numbers are little-endian uint32; a list or string follows its length.
 
     CALLS    list of (signature key, list of input tensors, list of output names)
-    RESULTS  XNNPACK applied (0 or 1), then for each call a list of output tensors
+    RESULTS  XNNPACK applied (0, 1 or 2 for unknown), then for each call a list of output tensors
     tensor   name, type, list of dimensions, data
 
 An empty signature key means the first subgraph, with tensors in its order. Strings are laid out as
@@ -25,6 +25,8 @@ import numpy as np
 Array = np.ndarray[Any, Any]
 Tensors = list[tuple[str, Array]]
 
+_XNNPACK = (False, True, None)
+
 
 @dataclass(frozen=True)
 class Call:
@@ -35,7 +37,7 @@ class Call:
 
 @dataclass(frozen=True)
 class Results:
-    xnnpack: bool
+    xnnpack: bool | None
     outputs: list[Tensors]
 
 
@@ -59,12 +61,13 @@ def decode_calls(data: bytes) -> list[Call]:
 
 
 def encode_results(results: Results) -> bytes:
-    return _number(results.xnnpack) + _list([_tensors(outputs) for outputs in results.outputs])
+    xnnpack = _XNNPACK.index(results.xnnpack)
+    return _number(xnnpack) + _list([_tensors(outputs) for outputs in results.outputs])
 
 
 def decode_results(data: bytes) -> Results:
     stream = _Stream(data)
-    return Results(bool(stream.number()), [stream.tensors() for _ in range(stream.number())])
+    return Results(_XNNPACK[stream.number()], [stream.tensors() for _ in range(stream.number())])
 
 
 def _number(value: int) -> bytes:

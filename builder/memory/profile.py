@@ -48,6 +48,8 @@ class History:
         return self.shipped
 
     def remember(self, profile: Profile) -> None:
+        if profile == self.shipped:
+            return
         with named_lock("history", self._name):
             draft = self.path.with_suffix(".tmp")
             draft.write_text(json.dumps(asdict(self.profile().raised(**asdict(profile)))))

@@ -1,5 +1,6 @@
 """Reads a .tflite file's structure. The file is mapped, and its weights are never touched."""
 
+import glob
 import mmap
 import struct
 from collections import Counter, defaultdict
@@ -28,7 +29,7 @@ _DAMAGE = (struct.error, IndexError, TypeError, ValueError, OverflowError)
 
 def read_model(path: Path) -> ModelSummary:
     if not path.is_file():
-        problem = "is a folder, not a .tflite file" if path.is_dir() else "is not a file"
+        problem = "is a folder, not a .tflite file" if path.is_dir() else "matches no file"
         raise InputError(f"{path} {problem}.", "Name a .tflite file, or a pattern of them.")
     try:
         with path.open("rb") as file:
@@ -51,13 +52,19 @@ def read_model(path: Path) -> ModelSummary:
 def read_models(paths: Iterable[Path]) -> list[ModelSummary]:
     """Every model, or every reason why not."""
     models, errors = [], []
-    for path in paths:
+    for path in (match for pattern in paths for match in _expand(pattern)):
         try:
             models.append(read_model(path))
         except InputError as error:
             errors.append(error)
     raise_together(errors)
     return models
+
+
+def _expand(pattern: Path) -> list[Path]:
+    """Windows shells, and quotes, leave patterns to the program."""
+    matches = [] if pattern.exists() else glob.glob(str(pattern), recursive=True)  # noqa: PTH207
+    return sorted(map(Path, matches)) or [pattern]
 
 
 class _StrictMap(mmap.mmap):

@@ -10,6 +10,7 @@ from builder.plan import Model
 from builder.proof.compare import Comparison, compare
 from builder.proof.test_data import Case
 
+_XNNPACK = {True: "; XNNPACK applied", False: "; XNNPACK not applied", None: ""}
 _RANDOM_OPS = {"MULTINOMIAL", "RANDOM_STANDARD_NORMAL", "RANDOM_UNIFORM"}
 
 
@@ -42,7 +43,7 @@ def judge(
         return [verdict(runs, [problem]), skipped(matches, "the model did not run")]
 
     applied = outcome.results.xnnpack
-    detail = f"{len(cases)} calls; XNNPACK {'applied' if applied else 'not applied'}"
+    detail = f"{len(cases)} calls{_XNNPACK[applied]}"
     ran = Check(name=runs, status="passed", detail=detail, xnnpack=applied)
 
     is_random = any(op.name in _RANDOM_OPS for op in model.summary.ops)
@@ -65,18 +66,11 @@ def judge(
     detail = f"match {source}; the largest error is {worst:.1%} of what is allowed"
     if all(comparison.weak for _, comparison in found):
         detail += ". These inputs give outputs near zero, so test_data would prove more"
-    checks = [
-        ran,
-        verdict(
-            matches,
-            (
-                f"{output} {comparison.problem}"
-                for output, comparison in found
-                if comparison.problem
-            ),
-            detail,
-        ),
+    wrong = [f"{output} {comparison.problem}" for output, comparison in found if comparison.problem]
+    problems = [
+        f"{len(wrong)} of {len(found)} differ from {source}: {first}" for first in wrong[:1]
     ]
+    checks = [ran, verdict(matches, problems, detail)]
     if None in expected:
         checks.append(
             skipped(f"other {matches}", f"test_data leaves out a signature, and {why_not}")
@@ -90,7 +84,7 @@ def _comparisons(
     actual: Sequence[Tensors],
     expected: Sequence[Tensors | None],
 ) -> Iterator[tuple[str, Comparison]]:
-    for case, outputs, wanted in zip(cases, actual, expected, strict=True):
+    for number, (case, outputs, wanted) in enumerate(zip(cases, actual, expected, strict=True), 1):
         remaining = list(wanted or [])
         # By position as well as by name: a model with stripped names calls every output "".
         for port, (_, value) in zip(case.entry.outputs, outputs, strict=True):
@@ -102,4 +96,5 @@ def _comparisons(
                     quantized=model.summary.quantized,
                     tolerance=model.tolerance,
                 )
-                yield f"{case.entry.key or 'output'} {port.name!r}", comparison
+                signature = f" of {case.entry.key}" if case.entry.key else ""
+                yield f"{port.name!r}{signature} in call {number}", comparison

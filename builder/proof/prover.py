@@ -37,8 +37,10 @@ class Runs:
     reference: list[Outcome]
     outcomes: list[list[Outcome]]
 
-    def checks(self, models: Sequence[Model], runner: int, where: str) -> list[Check]:
-        rows = zip(models, self.cases, self.outcomes[runner], self.reference, strict=True)
+    def checks(
+        self, models: Sequence[Model], outcomes: Sequence[Outcome], where: str
+    ) -> list[Check]:
+        rows = zip(models, self.cases, outcomes, self.reference, strict=True)
         return [
             check
             for model, cases, outcome, reference in rows

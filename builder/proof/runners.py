@@ -8,7 +8,8 @@ from builder.engine.container import WORK
 from builder.pins import pins
 from builder.platforms import Platform
 
-SYSROOTS = "/opt/targets/sysroots"
+DEBIAN_ROOT = "/opt/foreign-jvm"  # for the architecture that the engine is not
+_SYSROOTS = "/opt/targets/sysroots"
 _LOADERS = {"aarch64": "ld-linux-aarch64.so.1", "x86_64": "ld-linux-x86-64.so.2"}
 
 
@@ -31,14 +32,28 @@ def reference_runner() -> Runner:
     )
 
 
-def on_target(platform: Platform, engine_arch: str, libraries: Sequence[str] = ()) -> list[str]:
-    """The start of a command that runs a program on the oldest glibc that we support."""
-    triple = f"{platform.arch}-conda-linux-gnu"
-    glibc = f"{SYSROOTS}/{triple}/sysroot/lib64"
-    gcc = f"{SYSROOTS}/lib/gcc/{triple}/{pins()['targets']['gcc']}"
-    emulator = [] if platform.arch == engine_arch else [f"qemu-{platform.arch}"]
-    search_path = ":".join([glibc, gcc, *libraries])
-    return [*emulator, f"{glibc}/{_LOADERS[platform.arch]}", "--library-path", search_path]
+def sysroot(platform: Platform) -> str:
+    return f"{_SYSROOTS}/{platform.arch}-conda-linux-gnu/sysroot"
+
+
+def gcc_folder(platform: Platform) -> str:
+    return f"{_SYSROOTS}/lib/gcc/{platform.arch}-conda-linux-gnu/{pins()['targets']['gcc']}"
+
+
+def on_target(
+    platform: Platform, engine_arch: str, libraries: Sequence[str], *, glibc: int
+) -> list[str]:
+    """The start of a command that runs a program which needs glibc 2.`glibc`.
+
+    It gets the oldest glibc that we support, or Debian's if that would not do.
+    """
+    native = platform.arch == engine_arch
+    system = [f"{sysroot(platform)}/lib64", gcc_folder(platform)]
+    if glibc > int(pins()["targets"]["glibc"].partition(".")[2]):
+        system = [f"{'' if native else DEBIAN_ROOT}/usr/lib/{platform.arch}-linux-gnu"]
+    emulator = [] if native else [f"qemu-{platform.arch}"]
+    loader = f"{system[0]}/{_LOADERS[platform.arch]}"
+    return [*emulator, loader, "--library-path", ":".join([*system, *libraries])]
 
 
 def describe_target(platform: Platform, engine_arch: str) -> str:

@@ -5,6 +5,7 @@ Every scalar stays text. The schema knows what each key means, and YAML's guesse
 """
 
 import codecs
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,6 +21,15 @@ KeyPath = tuple[str | int, ...]
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
+_SLIPS = {
+    r"^ *\t": "Indent with spaces, not tabs.",
+    r"^```": "Remove the Markdown fences.",
+    r"^\s*\w\w+:[^\s/]": "Put a space after the colon.",
+    r'"[^"]*\\': "In double quotes, \\ starts an escape. Use single ones.",
+    r"[:-] \*[./]": "Put 'single quotes' around a pattern that starts with *.",
+}
+# Text pasted from a web page or a chat has no-break spaces where YAML needs plain ones.
+_PASTED_SPACES = re.compile(r"(?:^|(?<=[:,-]))[ \xa0]+", re.MULTILINE)
 
 
 @dataclass
@@ -45,17 +55,12 @@ class Document:
 
 
 def read_document(path: Path) -> Document:
-    text = _read_text(path)
+    text = _PASTED_SPACES.sub(lambda spaces: " " * len(spaces[0]), _read_text(path))
     try:
         _check_events(path, text)
         root = yaml.compose(text, _Loader)
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(
-            f"{path}:{line}: not valid YAML: {error.problem or error.context}.",
-            "Indent with spaces, not tabs. Put 'single quotes' around text that has a colon or a "
-            "backslash, or starts with a symbol.",
-        ) from error
+        raise _syntax_error(path, text, error) from error
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not a text file.", "Pass a YAML recipe.") from error
     if root is None:
@@ -63,6 +68,21 @@ def read_document(path: Path) -> Document:
     document = Document(path)
     document.data = _plain(root, (), document)
     return document
+
+
+def _syntax_error(path: Path, text: str, error: yaml.MarkedYAMLError) -> InputError:
+    number = error.problem_mark.line + 1 if error.problem_mark else 1
+    lines = text.split("\n")[:number]
+    # The parser often notices a line or two after the slip.
+    for culprit in range(len(lines), max(0, len(lines) - 3), -1):
+        for pattern, remedy in _SLIPS.items():
+            if re.search(pattern, lines[culprit - 1]):
+                shown = lines[culprit - 1].strip()[:80]
+                return InputError(f"{path}:{culprit}: not valid YAML: {shown}", remedy)
+    return InputError(
+        f"{path}:{number}: not valid YAML: {error.problem}: {lines[-1].strip()[:80]}",
+        "Check the indentation and brackets. Put 'single quotes' around text with symbols in it.",
+    )
 
 
 def _read_text(path: Path) -> str:

@@ -18,7 +18,6 @@ _EXPLANATIONS = {
     "model_type": "expected keys and values.\nWrite `key: value`, with a space after the colon.",
     "bool": "expected true or false.\nWrite one of those.",
     "int": "expected a whole number.\nWrite digits only.",
-    "float": "expected a number.\nWrite it with a point, such as 0.02.",
 }
 _EXPLANATIONS["dict_type"] = _EXPLANATIONS["model_type"]
 
@@ -71,9 +70,16 @@ def _explain(error: ErrorDetails) -> str:
     if kind == "extra_forbidden":
         if ".".join(part for part in key if isinstance(part, str)) in RESERVED_KEYS:
             return f"this key {NOT_YET}"
-        return f"unknown key.\n{suggest(str(key[-1]), _keys_beside(key))}"
+        return f"unknown key.\n{_remedy_for_unknown(key)}"
     explanation = _EXPLANATIONS.get(kind) or _EXPLANATIONS.get(kind.partition("_")[0])
     return explanation or f"{error['msg'].lower()}.\nCorrect the value."
+
+
+def _remedy_for_unknown(key: KeyPath) -> str:
+    beside = _keys_beside(key)
+    if owners := [name for name in beside if key[-1] in _keys_beside((*key[:-1], name, ""))]:
+        return f"Indent it under {' or '.join(owners)}."
+    return suggest(str(key[-1]), beside)
 
 
 def _keys_beside(key: KeyPath) -> list[str]:

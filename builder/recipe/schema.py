@@ -19,14 +19,14 @@ from builder.recipe import values
 from builder.recipe.values import Many, OneOrMore, choice
 
 FORMAT = 1
+DEFAULT_MIN_SDK = 24
 
 NOT_YET = "is not available in this release.\nRemove it."
 
 RESERVED_KEYS = {
     "extends",
     "source",
-    "android",
-    *(f"artifacts.{kind}" for kind in ("aar", "jar", "c_library", "aot")),
+    "artifacts.aot",
     *(f"models.{key}" for key in ("quantize", "calibration", "inputs", "outputs")),
     *("models.class", "models.transforms", "runtime.extra_types"),
 }
@@ -72,7 +72,7 @@ class ModelEntry(Section):
     """A .tflite file, or a pattern such as models/*.tflite."""
     test_data: values.File | None = None
     """An .npz file of inputs and expected outputs, used in place of the reference runtime."""
-    tolerance: Annotated[float, Field(ge=0, lt=1)] | None = None
+    tolerance: values.Tolerance | None = None
     """The error allowed in an output, as a fraction of its largest expected value."""
 
     @classmethod
@@ -96,9 +96,42 @@ class Wheel(Artifact):
     python: OneOrMore[values.Python] = tuple(numpy_versions())
 
 
+class Maven(Section):
+    group: values.MavenName = "local.tflite"
+    artifact: values.MavenName | None = None
+    """The default is NAME-tflite."""
+
+
+class Aar(Artifact):
+    archs: OneOrMore[values.AndroidPlatform] = (
+        PLATFORMS["android-arm64-v8a"],
+        PLATFORMS["android-armeabi-v7a"],
+    )
+    min_sdk: values.ApiLevel = DEFAULT_MIN_SDK
+    api: Annotated[Literal["bundled", "split"], choice("bundled", "split")] = "bundled"
+    """Hold the API classes, or depend on Maven's tensorflow-lite-api for them."""
+    maven: Maven = Maven()
+
+
+class Jar(Artifact):
+    pass
+
+
+class CLibrary(Artifact):
+    archs: OneOrMore[values.AnyPlatform] = (PLATFORMS["linux-aarch64"],)
+    min_sdk: values.ApiLevel = DEFAULT_MIN_SDK
+    """For the Android architectures."""
+
+
 class Artifacts(Section):
     wheel: Wheel | None = None
     """A drop-in replacement for the tflite-runtime package."""
+    aar: Aar | None = None
+    """A replacement for org.tensorflow:tensorflow-lite in an Android app."""
+    jar: Jar | None = None
+    """The same Java API, for Linux JVMs."""
+    c_library: CLibrary | None = None
+    """A shared library with the C API, for Linux or Android."""
 
     @classmethod
     def _expand(cls, data: object) -> object:
@@ -147,6 +180,11 @@ class Runtime(Section):
     gpu: Annotated[bool, _only(False)] = False
 
 
+class Android(Section):
+    accept_licenses: bool = False
+    """Accept the NDK's licence, so that the pinned release can be downloaded."""
+
+
 class Resources(Section):
     memory: values.Memory = None
     """The container's memory limit, or auto."""
@@ -165,6 +203,7 @@ class Recipe(Section):
     models: OneOrMore[ModelEntry]
     artifacts: Artifacts
     runtime: Runtime = Runtime()
+    android: Android = Android()
     resources: Resources = Resources()
 
     @classmethod

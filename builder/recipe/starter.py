@@ -8,6 +8,7 @@ from pathlib import Path
 
 import yaml
 
+from builder.errors import InputError
 from builder.pins import numpy_versions
 from builder.recipe.schema import FORMAT
 
@@ -17,6 +18,8 @@ def starter_recipe(models: Sequence[Path], folder: Path, name: str | None = None
     paths = [
         Path(os.path.relpath(model.resolve(), folder.resolve())).as_posix() for model in models
     ]
+    if unwritable := [path for path in paths if not path.isprintable()]:
+        raise InputError(f"The name {unwritable[0]!r} cannot be written in a recipe.", "Rename it.")
     head = {"format": FORMAT, "name": name or _name_from(models[0]), "version": "0.1.0"}
     return (
         yaml.safe_dump({**head, "models": paths}, sort_keys=False, allow_unicode=True, width=4096)

@@ -5,6 +5,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -20,9 +21,9 @@ from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
 from builder.errors import suggest
-from builder.pins import numpy_versions, stock_kernels
+from builder.pins import android_pins, numpy_versions, stock_kernels
 from builder.platforms import Platform, find_platform
-from builder.units import parse_size
+from builder.units import MIB, parse_size
 
 T = TypeVar("T")
 MAX_JOBS = 1024
@@ -63,6 +64,22 @@ def _listed(value: object) -> object:
     return value if isinstance(value, list) else [value]
 
 
+def _word(parse: Callable[[str], object]) -> PlainValidator:
+    def check(text: str) -> object:
+        if "," in text:
+            raise ValueError(f"this reads as one value.\nWrite a list in brackets: [{text[:80]}].")
+        return parse(text)
+
+    return _parsed(check)
+
+
+def _tolerance(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) < 1:
+            return float(text)
+    raise ValueError(f"{text[:20]!r} is not a fraction below 1.\nWrite 0.05 for 5%.")
+
+
 def _distinct(items: tuple[Hashable, ...]) -> tuple[Hashable, ...]:
     return tuple(dict.fromkeys(items))
 
@@ -97,15 +114,30 @@ def _python(text: str) -> str:
     return text
 
 
+def _api_level(text: str) -> int:
+    oldest, newest = android_pins()["ndk"]["api_levels"]
+    if text not in map(str, range(oldest, newest + 1)):
+        raise ValueError(
+            f"{text[:20]!r} is not an API level of the NDK.\nWrite {oldest} to {newest}."
+        )
+    return int(text)
+
+
 def _op(text: str) -> str:
     for op in stock_kernels():
         if op.casefold() == text.casefold():
             return op
+    if text.startswith("Flex"):
+        raise ValueError(f"{text[:80]} is a Select TF op.\nOnly a model can ask for one of those.")
     raise ValueError(f"the runtime has no op {text[:80]!r}.\n{suggest(text, stock_kernels())}")
 
 
 def parse_memory(text: str) -> int | None:
-    return None if text.lower() == "auto" else parse_size(text)
+    if text.lower() == "auto":
+        return None
+    if (size := parse_size(text)) < MIB and text.isdigit():
+        raise ValueError(f"{text} has no unit.\nWrite {text}m or {text}g.")
+    return size
 
 
 def parse_jobs(text: str) -> int | None:
@@ -129,6 +161,10 @@ def _files(value: object, info: ValidationInfo) -> tuple[Path, ...]:
         if matches := glob.glob(spelling, root_dir=folder, recursive=True):  # noqa: PTH207
             return tuple(folder / match for match in sorted(matches))
 
+    if not text.isprintable():
+        raise ValueError(
+            f"no file matches {text[:300]!r}.\nPut a path with \\ in single quotes, not double."
+        )
     missing = folder / portable
     try:
         neighbours = [entry.name for entry in missing.parent.iterdir()]
@@ -147,7 +183,7 @@ def _file(value: object, info: ValidationInfo) -> Path:
 
 
 def platform_of(*systems: str) -> Any:
-    return _parsed(lambda text: find_platform(text, systems))
+    return _word(lambda text: find_platform(text, systems))
 
 
 Name = Annotated[
@@ -180,8 +216,21 @@ CppFunction = Annotated[
 Size = Annotated[int, _parsed(parse_size), _json("string", "integer")]
 Memory = Annotated[int | None, _parsed(parse_memory), _json("string", "integer")]
 Jobs = Annotated[int | None, _parsed(parse_jobs), _json("string", "integer")]
-Python = Annotated[str, _parsed(_python), _json("string", "number")]
-OpName = Annotated[str, _parsed(_op), _json("string")]
+Python = Annotated[str, _word(_python), _json("string", "number")]
+Tolerance = Annotated[float, _parsed(_tolerance), _json("number")]
+OpName = Annotated[str, _word(_op), _json("string")]
 LinuxPlatform = Annotated[Platform, platform_of("linux"), _json("string")]
+AndroidPlatform = Annotated[Platform, platform_of("android"), _json("string")]
+AnyPlatform = Annotated[Platform, platform_of("linux", "android"), _json("string")]
+ApiLevel = Annotated[int, _parsed(_api_level), _json("integer")]
+MavenName = Annotated[
+    str,
+    _matching(
+        r"(?=.{1,128}$)[\w-]+(\.[\w-]+)*",
+        "a Maven name",
+        "Use letters, digits, - and _, joined by dots, such as com.example.",
+    ),
+    _json("string"),
+]
 File = Annotated[Path, PlainValidator(_file), _json("string")]
 FilePattern = Annotated[tuple[Path, ...], PlainValidator(_files), _json("string")]

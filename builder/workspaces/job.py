@@ -6,18 +6,34 @@ from dataclasses import dataclass
 from builder.engine.archives import Files
 from builder.platforms import Platform
 
+JNI_LIBRARY = "libtensorflowlite_jni.so"
+
+# What comes back beside the binaries that need it.
+CLASSES = "java/classes.jar"
+HEADERS = "include"  # with a folder per system
+PYTHON_MODULES = "python"
+
 
 @dataclass(frozen=True)
 class Binary:
-    """A shared library: `python3.11` is that Python's extension."""
+    """A shared library, and the paths at which it comes back."""
 
     platform: Platform
-    interface: str
+    interface: str  # c, jni, or a Python such as python3.11
+    min_sdk: int | None = None
 
     @property
     def path(self) -> str:
-        """Where the stripped library comes back. Its symbols are there too, with `.debug` added."""
-        return f"{self.platform.name}/{self.interface}.so"
+        return f"{self.platform.name}{self.min_sdk or ''}/{self.interface}.so"
+
+    @property
+    def symbols(self) -> str:
+        return f"{self.path}.debug"
+
+    @property
+    def licences(self) -> str:
+        """A folder with the licence of everything that is linked into it."""
+        return f"{self.path}.licences"
 
 
 @dataclass(frozen=True)

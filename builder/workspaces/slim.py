@@ -1,5 +1,6 @@
 """The slim workspace: bazel/slim/, plus a few files that state the selection."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from builder.engine.archives import Files
@@ -8,19 +9,19 @@ from builder.pins import numpy_versions, pins
 from builder.platforms import Platform
 from builder.rendering import render
 from builder.selection import Selection
-from builder.workspaces.job import BazelJob, Binary, Invocation
+from builder.workspaces.companions import companion_files
+from builder.workspaces.job import CLASSES, BazelJob, Binary, Invocation
 
-_PYTHON_MODULES = ("interpreter.py", "metrics/metrics_interface.py", "metrics/metrics_portable.py")
+_TREE = "/opt/sources/tensorflow"
 
 
 def slim_job(selection: Selection, binaries: Sequence[Binary]) -> BazelJob:
-    platforms = dict.fromkeys(binary.platform for binary in binaries)
+    configurations = defaultdict(list)
+    for binary in binaries:
+        configurations[binary.platform, binary.min_sdk].append(binary)
     return BazelJob(
         files={**files_under(PACKAGE / "bazel/slim"), **_selection_files(selection)},
-        invocations=[
-            _invocation(platform, [binary for binary in binaries if binary.platform == platform])
-            for platform in platforms
-        ],
+        invocations=[_invocation(*key, group) for key, group in configurations.items()],
     )
 
 
@@ -35,38 +36,22 @@ def _selection_files(selection: Selection) -> Files:
     return {
         "selection/selection.bzl": settings.encode(),
         "selection/op_resolver.cc": render("op_resolver.cc", kernels=selection.kernels).encode(),
-        **{f"selection/custom_ops/{name}": path for name, path in selection.custom_sources.items()},
+        **{f"selection/custom_ops/{name}": text for name, text in selection.custom_sources.items()},
     }
 
 
-def _invocation(platform: Platform, binaries: Sequence[Binary]) -> Invocation:
-    outputs = {
-        binary.path + suffix: f"bazel-bin/{binary.interface}/library.so{suffix}"
-        for binary in binaries
-        for suffix in ("", ".debug")
-    }
-    for module in _PYTHON_MODULES:
-        name = module.rpartition("/")[2]
-        outputs[f"python/{name}"] = f"/opt/sources/tensorflow/tensorflow/lite/python/{module}"
-    return Invocation(
-        title=platform.name,
-        arguments=[
-            f"--platforms=//platforms:{platform.name}",
-            *(f"//:{binary.interface}/library.so" for binary in binaries),
-        ],
-        outputs=outputs | _licences(),
-    )
-
-
-def _licences() -> dict[str, str]:
-    pybind11 = f"pybind11-{pins()['pypi']['headers']['pybind11']}.dist-info"
-    return {
-        **{
-            f"licences/{name.partition('-')[0]}.txt": f"/opt/sources/{name}/{licence['file']}"
-            for name, package in pins()["sources"]["packages"].items()
-            if (licence := package.get("licence"))
-        },
-        "licences/pybind11.txt": f"/opt/pypi/headers/{pybind11}/LICENSE",
-        # Debian's statement for GCC holds the exception under which libstdc++ is linked in.
-        "licences/libstdc++.txt": "/usr/share/doc/gcc-14-base/copyright",
-    }
+def _invocation(platform: Platform, min_sdk: int | None, binaries: Sequence[Binary]) -> Invocation:
+    # Every file is a target: from its cache, Bazel fetches only those that were asked for.
+    targets, outputs = [], {}
+    for binary in binaries:
+        for path, file in {binary.path: "library.so", binary.symbols: "library.so.debug"}.items():
+            targets.append(f"//:{binary.interface}/{file}")
+            outputs[path] = f"bazel-bin/{binary.interface}/{file}"
+        outputs |= companion_files(binary, _TREE)
+        if binary.interface == "jni":
+            targets.append("//java:classes")
+            outputs[CLASSES] = "bazel-bin/java/classes.jar"
+    flags = [f"--platforms=//platforms:{platform.name}"]
+    if min_sdk:
+        flags.append(f"--define=min_sdk={min_sdk}")
+    return Invocation(platform.name, flags + targets, outputs)

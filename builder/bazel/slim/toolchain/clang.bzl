@@ -42,6 +42,7 @@ def _flags(name, actions, flags):
 
 def _config(ctx):
     attr = ctx.attr
+    target_flags = [flag.format(min_sdk = ctx.var.get("min_sdk")) for flag in attr.target_flags]
     return cc_common.create_cc_toolchain_config_info(
         ctx = ctx,
         toolchain_identifier = ctx.label.name,
@@ -55,9 +56,9 @@ def _config(ctx):
             feature(name = "supports_pic", enabled = True),
             feature(name = "supports_start_end_lib", enabled = True),
             # Bazel puts a feature of this name first, so that a target's own flags can override it.
-            _flags("default_compile_flags", _COMPILES, attr.target_flags + _COMPILE_FLAGS),
+            _flags("default_compile_flags", _COMPILES, target_flags + _COMPILE_FLAGS),
             _flags("cxx_flags", [ACTION_NAMES.cpp_compile], ["-std=c++17", "-fvisibility-inlines-hidden"] + attr.cxx_flags),
-            _flags("link_flags", _LINKS, attr.target_flags + _LINK_FLAGS + attr.link_flags + attr.libraries),
+            _flags("link_flags", _LINKS, target_flags + _LINK_FLAGS + attr.link_flags + attr.libraries),
         ],
     )
 
@@ -68,7 +69,7 @@ _clang_config = rule(
         "libraries": attr.string_list(),
         "link_flags": attr.string_list(),
         "system_includes": attr.string_list(),
-        "target_flags": attr.string_list(),
+        "target_flags": attr.string_list(doc = "{min_sdk} stands for the value of --define=min_sdk."),
         "tools": attr.string(),
     },
     provides = [CcToolchainConfigInfo],

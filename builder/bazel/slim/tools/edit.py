@@ -12,8 +12,10 @@ def main(source: str, output: str, edits_json: str) -> None:
         if anchor not in text:
             sys.exit(f"{source}: error: the slim workspace needs this text here: {anchor!r}")
         text = text.replace(anchor, replacement)
-    includes = "".join(f'#include "{header}"\n' for header in edits["includes"])
-    Path(output).write_text(f'{includes}#line 1 "{source}"\n{text}', encoding="utf-8")
+    if edits["includes"]:
+        includes = "".join(f'#include "{header}"\n' for header in edits["includes"])
+        text = f'{includes}#line 1 "{source}"\n{text}'
+    Path(output).write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""The NDK, and devices to run on."""

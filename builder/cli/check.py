@@ -1,0 +1,38 @@
+from pathlib import Path
+
+import click
+
+from builder.audit.archive import read_artifact
+from builder.cli.output import json_option, print_json, say
+from builder.errors import CheckError, InputError
+from builder.models.reader import read_models
+from builder.op_list import find_op_list
+
+_PATH = click.Path(path_type=Path)
+
+
+@click.command("check")
+@click.argument("artifact", type=_PATH)
+@click.argument("models", metavar="MODEL...", nargs=-1, required=True, type=_PATH)
+@json_option
+def command(artifact: Path, models: tuple[Path, ...], as_json: bool) -> int:
+    """Say whether these models will run on an artifact already shipped.
+
+    Needs no engine: it reads the list of ops inside the artifact.
+    """
+    listed = find_op_list(read_artifact(artifact))
+    if listed is None:
+        raise InputError(
+            f"{artifact} has no list of its ops, so tflite-builder did not build it.",
+            "`tflite-builder verify ARTIFACT --model MODEL` finds out by running the model.",
+        )
+    answers = [(model.path, list(listed.lacks(model))) for model in read_models(models)]
+    if as_json:
+        rows = [{"path": str(path), "runs": not gaps, "missing": gaps} for path, gaps in answers]
+        print_json({"artifact": str(artifact), "models": rows})
+    else:
+        for path, gaps in answers:
+            say(f"{path}: no. {listed.name} {listed.version} lacks:" if gaps else f"{path}: yes")
+            for gap in gaps:
+                say(f"  {gap}")
+    return CheckError.exit_code if any(gaps for _, gaps in answers) else 0

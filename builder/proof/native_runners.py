@@ -1,0 +1,81 @@
+"""Compiles and starts the programs in runners/, which use an artifact as its user would."""
+
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+
+from builder.audit.elf import Elf
+from builder.audit.manylinux import oldest_glibc
+from builder.locations import PACKAGE
+from builder.platforms import Platform
+from builder.proof.runners import (
+    DEBIAN_ROOT,
+    Runner,
+    describe_target,
+    gcc_folder,
+    on_target,
+    sysroot,
+)
+from builder.workspaces.job import JNI_LIBRARY
+
+C_RUNNER = PACKAGE / "runners/runner.c"
+TENSORFLOW_HEADERS = "/opt/sources/tensorflow"
+_JDK = "/opt/bazel/lib/jvm/bin"
+_SMALL_JVM = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:MaxRAMPercentage=50")
+
+
+def c_runner(
+    library: bytes, elf: Elf, headers: Mapping[str, bytes], platform: Platform, engine_arch: str
+) -> Runner:
+    folder, name = _own_folder(), Path(elf.soname or "libruntime.so").name
+    compile_it = [
+        *("clang", f"--target={platform.arch}-conda-linux-gnu", f"--sysroot={sysroot(platform)}"),
+        *(
+            "-fuse-ld=lld",
+            f"-B{gcc_folder(platform)}",
+            f"-L{gcc_folder(platform)}",
+            "-static-libgcc",
+        ),
+        f"-I{folder}/include" if headers else f"-I{TENSORFLOW_HEADERS}",
+        *(f"{folder}/runner.c", f"-L{folder}/lib", f"-l:{name}", "-Wl,--allow-shlib-undefined"),
+        *("-o", f"{folder}/runner"),
+    ]
+    return Runner(
+        title=f"C, {describe_target(platform, engine_arch)}",
+        setup=[compile_it],
+        argv=[
+            *on_target(platform, engine_arch, [f"{folder}/lib"], glibc=oldest_glibc([elf])),
+            f"{folder}/runner",
+        ],
+        files={
+            f"{folder}/runner.c": C_RUNNER,
+            f"{folder}/lib/{name}": library,
+            **{f"{folder}/include/{header}": text for header, text in headers.items()},
+        },
+    )
+
+
+def java_runner(
+    jar: Path | bytes, platform: Platform, engine_arch: str, library: bytes | None = None
+) -> Runner:
+    """`library` goes on java.library.path, for classes that do not carry their own."""
+    folder = _own_folder()
+    java = [f"{_JDK}/java"]
+    if platform.arch != engine_arch:
+        java = [f"qemu-{platform.arch}", "-L", DEBIAN_ROOT, f"{DEBIAN_ROOT}/home/bin/java"]
+    class_path = ("-cp", f"{folder}/runtime.jar:{folder}")
+    javac = [f"{_JDK}/javac", *(f"-J{flag}" for flag in _SMALL_JVM), *class_path]
+    return Runner(
+        title=f"Java, {describe_target(platform, engine_arch)}",
+        setup=[[*javac, f"{folder}/Runner.java"]],
+        argv=[*java, *_SMALL_JVM, f"-Djava.library.path={folder}", *class_path, "Runner"],
+        files={
+            f"{folder}/Runner.java": PACKAGE / "runners/Runner.java",
+            f"{folder}/runtime.jar": jar,
+            **({f"{folder}/{JNI_LIBRARY}": library} if library else {}),
+        },
+    )
+
+
+def _own_folder() -> str:
+    return f"runners/{uuid.uuid4().hex[:8]}"

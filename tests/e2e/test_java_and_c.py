@@ -1,0 +1,152 @@
+import json
+import os
+import subprocess
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from builder.artifacts.kinds import KINDS
+from builder.artifacts.packing import zip_bytes
+from builder.audit.archive import read_archive
+from builder.plan import plan_recipe
+from builder.platforms import PLATFORMS
+from builder.progress import Progress
+from builder.proof.native_runners import java_runner
+from builder.proof.prover import Prover
+from builder.workspaces.job import CLASSES
+from helpers import EXAMPLES, build, checks_of, one_op_model, run, write_recipe
+from model_writer import Graph, Tensor, write_model
+from real_models import download_wheel
+
+pytestmark = pytest.mark.usefixtures("project", "image")
+
+BOTH = "{archs: [aarch64, x86_64]}"
+RECIPE = f"""
+name: both
+models: ['{EXAMPLES}/models/*.tflite']
+artifacts: {{jar: {BOTH}, c_library: {BOTH}}}
+"""
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory, image):
+    folder = tmp_path_factory.mktemp("both")
+    (folder / "both.yaml").write_text(RECIPE)
+    return build(folder / "both.yaml", "--out", folder)
+
+
+def path_of(manifest, pattern):
+    return next(Path(manifest["folder"]).glob(pattern))
+
+
+def test_java_and_c_programs_match_the_reference_on_both_architectures(built):
+    assert {check["status"] for check in checks_of(built)} == {"passed"}
+    assert len(checks_of(built, "outputs of")) == 3 * 2 * 2  # models x languages x architectures
+    assert all(check["xnnpack"] for check in checks_of(built, "runs"))
+
+
+def test_only_keeps_the_other_artifacts(built):
+    out = Path(built["folder"]).parents[1]
+    path_of(built, "*.jar").unlink()
+    again = build(out / "both.yaml", "--out", out, "--only", "jar")
+    assert again["rebuilt"]
+    assert sorted(a["sha256"] for a in again["artifacts"]) == sorted(
+        a["sha256"] for a in built["artifacts"]
+    )
+
+
+def test_the_aars_classes_run_on_a_jvm_against_the_linux_library(built, engine, image):
+    jar = read_archive(path_of(built, "*.jar"), "")
+    library = jar["org/tensorflow/lite/native/linux-x86_64/libtensorflowlite_jni.so"]
+    plan = plan_recipe(write_recipe(artifacts="aar: {archs: x86_64}"))[1]
+    (binary,) = KINDS["aar"].binaries(plan.artifacts["aar"])
+    classes = {name: data for name, data in jar.items() if name.endswith(".class")}
+    for name, data in {
+        CLASSES: zip_bytes(classes),
+        binary.path: library,
+        binary.symbols: b"",
+    }.items():
+        Path("built", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("built", name).write_bytes(data)
+    (package,) = KINDS["aar"].pack(plan, plan.artifacts["aar"], Path("built"))
+
+    from_the_aar = read_archive(package.content, "")["classes.jar"]
+    runner = java_runner(from_the_aar, PLATFORMS["linux-x86_64"], engine.facts.arch, library)
+    runs = Prover(engine, image, Progress()).run(plan.models, [runner])
+    assert [check.status for check in runs.checks(plan.models, runs.outcomes[0], "")] == [
+        "passed"
+    ] * 2
+
+
+def test_strings_and_resized_inputs_through_every_interface():
+    graph = Graph("pass")
+    words = graph.input(Tensor("words", (2, 2), "string"))
+    graph.op(
+        "RESHAPE", [words, graph.constant(np.array([4], np.int32))], Tensor("row", (4,), "string")
+    )
+    Path("words.tflite").write_bytes(write_model([graph]))
+    graph = Graph("squash")
+    graph.op("TANH", [graph.input(Tensor("x", (-1, 2)))], Tensor("y", (-1, 2)))
+    Path("batch.tflite").write_bytes(write_model([graph]))
+    np.savez("batch.npz", x=(x := np.arange(6).reshape(3, 2)), y=np.tanh(x))
+    manifest = build(
+        write_recipe(
+            models="[words.tflite, {path: batch.tflite, test_data: batch.npz}]",
+            artifacts="{wheel: {python: 3.11}, jar: {}, c_library: {}}",
+        )
+    )
+    assert [check["status"] for check in checks_of(manifest, "outputs of")] == ["passed"] * 8
+
+
+@pytest.mark.parametrize("pattern", ["*.jar", "*aarch64.tar.gz"])
+def test_check_predicts_what_verify_finds(built, pattern):
+    artifact, other = path_of(built, pattern), one_op_model("other.tflite", "FLOOR")
+    run("check", artifact, "chime.tflite")
+    assert "the op FLOOR" in run("check", artifact, other, expect=5).stdout
+    report = run(
+        "verify", artifact, "--model", "chime.tflite", "--model", other, "--json", expect=5
+    )
+    failed = [c for c in json.loads(report.stdout)["checks"] if c["status"] == "failed"]
+    assert failed
+    assert all(c["name"].startswith("runs other") and "refused it" in c["reason"] for c in failed)
+
+
+@pytest.mark.parametrize("tool", ["cmake", "pkg-config"])
+def test_a_project_finds_the_c_library(built, tool):
+    with tarfile.open(path_of(built, f"*{os.uname().machine}.tar.gz")) as archive:
+        archive.extractall("sdk", filter="data")
+    Path("main.c").write_text(
+        '#include <stdio.h>\n#include "tensorflow/lite/c/c_api.h"\n'
+        "int main(void) { puts(TfLiteVersion()); }\n"
+    )
+    Path("CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.16)\nproject(app C)\n"
+        "find_package(tensorflowlite_c CONFIG REQUIRED)\nadd_executable(app main.c)\n"
+        "target_link_libraries(app tensorflow::tensorflowlite_c)\n"
+    )
+    script = {
+        "cmake": "cmake -DCMAKE_PREFIX_PATH=$PWD/sdk . >&2 && cmake --build . >&2",
+        "pkg-config": "cc main.c -o app $(PKG_CONFIG_PATH=sdk/lib/pkgconfig pkg-config --cflags --libs tensorflowlite_c)",  # noqa: E501
+    }[tool]
+    output = subprocess.check_output(
+        f"{script} && LD_LIBRARY_PATH=sdk/lib ./app", shell=True, text=True
+    )
+    assert output == "2.14.1\n"
+
+
+def test_stock_wheels_from_pypi():
+    def tag_check(version, expect):
+        wheel = download_wheel(f"tflite-runtime=={version}", Path.cwd(), "aarch64")
+        checks = json.loads(run("verify", wheel, "--json", expect=expect).stdout)["checks"]
+        return wheel, next(check for check in checks if check["name"] == "manylinux tag")
+
+    assert "promises glibc 2.17, and the binary needs 2.34" in tag_check("2.12.0", 5)[1]["reason"]
+    wheel, check = tag_check("2.14.0", 0)
+    assert check["status"] == "passed"
+
+    # It was compiled against NumPy 1, and only running a model shows what that means.
+    report = json.loads(run("verify", wheel, "--model", "chime.tflite", "--json", expect=5).stdout)
+    runs = [check["status"] for check in report["checks"] if check["name"].startswith("runs")]
+    assert runs == ["passed", "failed"]
