@@ -129,7 +129,7 @@ def _build_kinds(
         attempts = compiler.compile(slim_job(plan.selection, binaries), order.request, built)
 
     prover = Prover(engine, image, progress, order.request.memory)
-    artifacts = pack_and_prove(plan, kinds, built, staged, prover, ndk and (lambda: image))
+    artifacts = pack_and_prove(plan, kinds, built, staged, prover, (lambda: image) if ndk else None)
     for artifact in artifacts:
         artifact.ndk = _ndk_for(order, artifact.kind)
     manifest = manifest_for(plan, image, attempts, artifacts)

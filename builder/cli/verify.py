@@ -50,12 +50,8 @@ def command(
             found = find_ndk(ndk, licence_accepted=accept_android_licenses)
         with connect() as engine:
             prover = Prover(engine, ensure_toolchain(engine, progress), progress)
-            run_models(
-                [subject],
-                models,
-                prover,
-                found and partial(ensure_android, engine, found, progress),
-            )
+            android_image = partial(ensure_android, engine, found, progress) if found else None
+            run_models([subject], models, prover, android_image)
 
     checks = subject.checks
     passed = not any(check.blocks for check in checks)

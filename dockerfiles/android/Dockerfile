@@ -3,14 +3,10 @@
 ARG BASE
 FROM ${BASE}
 
-COPY ca-bundle.pem /etc/ssl/host-bundle.pem
 ADD supplied.tar /opt/
+COPY ca-bundle.pem fetch_sources.py sources.json fetch_ndk.py ndk.json ndk-identity /opt/android/
 
 # ruy comes first: it is small, so a failure shows before the long download.
-COPY sources.json fetch_sources.py /opt/setup/
-RUN test -d /opt/sources/ruy || python3 /opt/setup/fetch_sources.py /opt/setup/sources.json /opt/sources
-
-COPY ndk.json fetch_ndk.py /opt/setup/
-RUN test -d /opt/ndk || python3 /opt/setup/fetch_ndk.py /opt/setup/ndk.json /opt/ndk
-
-COPY ndk-identity /opt/
+RUN cd /opt/android && export SSL_CERT_FILE=$PWD/ca-bundle.pem && mv ndk-identity /opt/ \
+ && { test -d /opt/sources/ruy || python3 fetch_sources.py sources.json /opt/sources; } \
+ && { test -d /opt/ndk || python3 fetch_ndk.py ndk.json /opt/ndk; }
