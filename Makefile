@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PYTHON
 
-.PHONY: demo test e2e lint engine generated
+.PHONY: demo test e2e upstream lint engine generated
 
 demo: engine  ## Set everything up, then build the example recipe
 	$(BIN)/tflite-builder build configs/doorbell.yaml
@@ -14,6 +14,9 @@ e2e: engine  ## Real builds on a real engine
 	@sh scripts/provision.sh e2e
 	$(BIN)/tflite-builder image build
 	$(BIN)/pytest tests/e2e --durations=10
+
+upstream: engine  ## A patched fork through TensorFlow's own rules. Too slow for CI
+	$(BIN)/pytest tests/upstream
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from posixpath import join
 from typing import Any, TextIO
 
+from packaging.version import Version
+
 from builder.engine.container import WORK, Container
 from builder.guest.supervise import PROGRESS
 from builder.guest_files import guest_files
@@ -13,9 +15,10 @@ from builder.memory.budget import Budget
 from builder.memory.evidence import Evidence, Sample
 from builder.progress import Update
 from builder.units import MIB, format_memory
-from builder.workspaces.job import BazelJob
+from builder.workspaces.job import Bazel, BazelJob
 
 CACHE = "/cache"
+DOWNLOADS = "/downloads"
 OUTPUTS = "outputs"
 STALL_SECONDS = 60
 
@@ -23,13 +26,14 @@ _WORKSPACE = f"{WORK}/workspace"
 _OUTPUT_BASE = f"{WORK}/bazel"
 
 
-def bazel_command(budget: Budget) -> list[str]:
+def bazel_command(bazel: Bazel, budget: Budget) -> list[str]:
     """`bazel build`, held to the budget."""
+    cpu, memory = "--local_resources=cpu=", "--local_resources=memory="
+    if Version(bazel.version) < Version("7.1"):
+        cpu, memory = "--local_cpu_resources=", "--local_ram_resources="
     return [
-        "/opt/bazel/bin/bazel-real",  # the `bazel` script beside it splits arguments on spaces
-        "--output_user_root=/opt/bazel/share/bazel",
+        *bazel.program,
         f"--output_base={_OUTPUT_BASE}",
-        "--server_javabase=/opt/bazel/lib/jvm",
         f"--host_jvm_args=-Xmx{budget.profile.heap // MIB}m",
         # The compilers are what need the cores and the memory, not the JVM's collector and JIT.
         "--host_jvm_args=-XX:-UseParallelGC",
@@ -39,8 +43,9 @@ def bazel_command(budget: Budget) -> list[str]:
         # Bazel books every compile at about 250 MB whatever it uses, so only --jobs holds. Its own
         # estimates are given room to agree with that number.
         f"--jobs={budget.jobs}",
-        f"--local_resources=cpu={budget.jobs}",
-        f"--local_resources=memory={budget.jobs * 4096}",
+        f"{cpu}{budget.jobs}",
+        f"{memory}{budget.jobs * 4096}",
+        f"--repository_cache={DOWNLOADS}",
         f"--disk_cache={CACHE}/bazel",
         "--color=no",
         "--curses=no",
@@ -74,13 +79,16 @@ def run_bazel(
                 update(f"{format_memory(sample.used)}{limit} | {title} | {action}", fraction)
             case "end":
                 evidence.bazel_code, evidence.thrashing = event["code"], event["thrashing"]
+                evidence.cpu_seconds = event["cpu_seconds"]
     evidence.exit = container.wait()
     return evidence
 
 
 def _supervisor_job(job: BazelJob, command: Sequence[str]) -> dict[str, Any]:
+    prepare = {"title": "preparing", "cwd": _WORKSPACE, "argv": job.prepare, "outputs": {}}
     return {
-        "commands": [
+        "commands": [prepare] * bool(job.prepare)
+        + [
             {
                 "title": invocation.title,
                 "cwd": _WORKSPACE,

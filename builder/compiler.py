@@ -7,12 +7,13 @@ from math import inf
 from pathlib import Path
 from typing import TextIO
 
-from builder.bazel_run import CACHE, OUTPUTS, bazel_command, run_bazel
+from builder.bazel_run import CACHE, DOWNLOADS, OUTPUTS, bazel_command, run_bazel
 from builder.engine.client import Engine
 from builder.engine.container import ContainerSpec
 from builder.engine.failures import FREE_DISK
-from builder.errors import BuilderError, CompileError, NotEnoughMemoryError, SetupError
+from builder.errors import BuilderError, CompileError, InputError, NotEnoughMemoryError, SetupError
 from builder.guest_files import guest_command
+from builder.image.network import proxies, redacted
 from builder.memory.admission import admitted
 from builder.memory.budget import (
     Budget,
@@ -26,13 +27,15 @@ from builder.memory.budget import (
 from builder.memory.capacity import Capacity
 from builder.memory.diagnosis import Cause, diagnose
 from builder.memory.evidence import Evidence
-from builder.memory.profile import History, Profile
+from builder.memory.history import History
+from builder.memory.profile import Profile
 from builder.memory.recovery import MAX_ATTEMPTS, learn
 from builder.progress import Progress
 from builder.units import format_memory
 from builder.workspaces.job import BazelJob
 
 CACHE_VOLUME = "tflite-builder-cache"
+DOWNLOADS_VOLUME = "tflite-builder-downloads"
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ class Compiler:
         while True:
             attempts.append(attempt := self._attempt(job, profile, request, destination))
             profile = learn(attempt.budget, attempt.evidence, attempt.cause)
-            self.history.remember(profile)
+            self.history.remember(profile, finished=attempt.cause is None)
             if attempt.cause is None:
                 return attempts
             if not attempt.cause.is_memory:
@@ -86,6 +89,10 @@ class Compiler:
     def _attempt(
         self, job: BazelJob, profile: Profile, request: Request, destination: Path
     ) -> Attempt:
+        volumes = {self.cache: CACHE}
+        if job.network:
+            volumes[self.engine.shared_volume(DOWNLOADS_VOLUME)] = DOWNLOADS
+
         def budget_for(capacity: Capacity) -> Budget:
             return size_build(profile, request, available=capacity.free, cpus=capacity.cpus)
 
@@ -94,9 +101,10 @@ class Compiler:
                 self.image,
                 guest_command("supervise"),
                 memory=budget_for(capacity).limit,
-                volumes={self.cache: CACHE},
+                volumes=volumes,
+                network=job.network,
                 # glibc otherwise keeps up to eight heaps per core for the JVM's threads.
-                environment={"MALLOC_ARENA_MAX": "2"},
+                environment={"MALLOC_ARENA_MAX": "2"} | (proxies() if job.network else {}),
             )
 
         needed = memory_needed(profile)
@@ -113,7 +121,9 @@ class Compiler:
             self._warn_about(budget, request)
             title = f"Compiling with {count_jobs(budget.jobs)} in {format_memory(budget.limit)}"
             with self.progress.step(title) as step:
-                evidence = run_bazel(container, job, bazel_command(budget), self.log, step.update)
+                evidence = run_bazel(
+                    container, job, bazel_command(job.bazel, budget), self.log, step.update
+                )
                 cause = diagnose(evidence)
                 step.succeeded = cause is None
                 if step.succeeded:
@@ -144,6 +154,17 @@ class Compiler:
                 "Something outside the build killed it, such as `docker kill`. The kernel counted "
                 "no kill for memory.",
                 f"Build again: finished compiles are in the cache.\n{full_log}",
+            )
+        if attempt.cause is Cause.DOWNLOAD_FAILED:
+            return SetupError(
+                f"A dependency could not be downloaded: {redacted(evidence.signs['download'])}",
+                f"Check the network and proxy. What was downloaded is kept.\n{full_log}",
+            )
+        if attempt.cause is Cause.PATCH_FAILED:
+            return InputError(
+                "\n  ".join(["A patch does not apply:", *evidence.last_lines]),
+                "Make it against the pinned tree, with paths as `git diff` writes them. The slim "
+                "workspace has only the sources of tensorflow/lite, and none of its BUILD files.",
             )
         if evidence.bazel_code is None:
             raise RuntimeError(f"the supervisor failed; see {self.log.name}")

@@ -40,6 +40,17 @@ def gather_sources(listed: Iterable[Path]) -> dict[str, bytes]:
     }
 
 
+def upstream_function(custom_op: str) -> str:
+    """The function that upstream's selective build calls to register a custom op."""
+    name = "Register_" + re.sub("([a-z])([A-Z])", r"\1_\2", custom_op).upper()
+    if not re.fullmatch(r"\w+", name, re.ASCII):
+        raise InputError(
+            f"TensorFlow's own rules cannot register a custom op named {custom_op!r}.",
+            "Rename it with letters, digits and _, or build in the slim workspace.",
+        )
+    return name
+
+
 def _plain(name: bytes) -> bytes:
     """Bazel mishandles accents and much punctuation in file names, so they are spelled in hex."""
     return _BEYOND_BAZEL.sub(lambda byte: b"+" + byte[0].hex().encode(), name)

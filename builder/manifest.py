@@ -24,12 +24,23 @@ class SourceRecord(BaseModel):
     licence: str | None = None
 
 
+class TreeRecord(BaseModel):
+    version: str
+    origin: str | None = None  # of a tree that is not the pinned one
+    ref: str | None = None
+    commit: str | None = None
+    content: str | None = None
+    patches: dict[str, str] = {}  # SHA-256 by path in the output folder
+    dependencies: str
+
+
 class AttemptRecord(BaseModel):
     limit_bytes: int
     heap_bytes: int
     jobs: int
     oom_kills: int
     failure: str | None = None
+    cpu_seconds: float | None = None
     peaks: dict[str, int]  # of Bazel's server, the largest compile and the largest link
     samples: list[tuple[float, int, int]]  # seconds, bytes in use, kills so far
 
@@ -65,6 +76,7 @@ class Manifest(BaseModel):
     models: list[ModelRecord]
     ops: list[str]
     xnnpack: bool
+    tensorflow: TreeRecord | None = None
     sources: list[SourceRecord]
     memory: MemoryRecord
     artifacts: list[ArtifactRecord]

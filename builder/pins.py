@@ -23,14 +23,22 @@ class Kernel:
 
 @cache
 def pins() -> dict[str, Any]:
-    loaded: dict[str, Any] = yaml.safe_load((TOOLCHAIN_CONFIG / "pins.yaml").read_bytes())
-    return loaded
+    return _read("pins.yaml")
 
 
 @cache
 def android_pins() -> dict[str, Any]:
-    loaded: dict[str, Any] = yaml.safe_load((TOOLCHAIN_CONFIG / "android.yaml").read_bytes())
-    return loaded
+    return _read("android.yaml")
+
+
+@cache
+def upstream_pins() -> dict[str, Any]:
+    return _read("upstream.yaml")
+
+
+@cache
+def memory_pins() -> dict[str, Any]:
+    return _read("memory.yaml")
 
 
 @cache
@@ -52,3 +60,8 @@ def runtime_version() -> str:
 def numpy_versions() -> dict[str, list[str]]:
     """For each supported Python, the NumPy releases that wheels are proved with, oldest first."""
     return {series: python["numpy"] for series, python in pins()["targets"]["pythons"].items()}
+
+
+def _read(name: str) -> dict[str, Any]:
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return dict(yaml.load((TOOLCHAIN_CONFIG / name).read_bytes(), loader))

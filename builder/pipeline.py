@@ -13,12 +13,13 @@ from builder.engine.client import Engine
 from builder.errors import CheckError
 from builder.image.android import ensure_android
 from builder.image.toolchain import ensure_toolchain, toolchain_tag
+from builder.image.upstream import ensure_upstream
 from builder.logs import new_log
 from builder.manifest import ArtifactRecord, Manifest
 from builder.memory.admission import require_disk, require_memory
-from builder.memory.budget import Request, memory_needed, require_limit
+from builder.memory.budget import Request, memory_needed
 from builder.memory.capacity import measure_capacity
-from builder.memory.profile import History
+from builder.memory.history import History
 from builder.output_folder import OutputFolder
 from builder.plan import Plan
 from builder.progress import Progress
@@ -26,7 +27,9 @@ from builder.proof.cases import candidate_cases
 from builder.proof.prover import Prover
 from builder.records import manifest_for
 from builder.report import render_report
+from builder.sources.patches import patch_files
 from builder.workspaces.slim import slim_job
+from builder.workspaces.upstream import upstream_job
 
 _FAILURES_SHOWN = 6
 _REMEDIES = {
@@ -56,7 +59,6 @@ class Outcome:
 
 def refuse_early(order: Order) -> None:
     """Raise whatever can be known without an engine."""
-    require_limit(memory_needed(History(order.plan).profile()), order.request.memory)
     if order.plan.needs_ndk(order.kinds) and order.ndk is None:
         raise missing_ndk()
     order.folder.previous()
@@ -82,6 +84,9 @@ def build(order: Order, engine: Callable[[], Engine], progress: Progress) -> Out
         else:
             manifest = _build_kinds(order, kinds, engine(), progress, built, staged)
             manifest.artifacts += kept
+        for name, text in patch_files(order.plan.source.patches).items():
+            (staged / name).parent.mkdir(parents=True)
+            (staged / name).write_bytes(text)
         order.folder.replace(staged, manifest, previous)
     return Outcome(order.folder.path, manifest, rebuilt=True)
 
@@ -114,19 +119,26 @@ def _build_kinds(
     staged: Path,
 ) -> Manifest:
     plan, history = order.plan, History(order.plan)
-    progress.note(f"Building {plan.name} {plan.version}: {len(plan.selection.kernels)} ops")
+    progress.note(f"Building {plan.name} {plan.version}: {len(plan.selection.op_names)} ops")
     image = _prepare(engine, memory_needed(history.profile()), progress)
     ndk = order.ndk if plan.needs_ndk(kinds) else None
     if ndk:
         image = ensure_android(engine, ndk, progress)
-    binaries = [binary for kind in kinds for binary in KINDS[kind].binaries(plan.artifacts[kind])]
+    binaries = [b for kind in kinds for b in KINDS[kind].binaries(plan, plan.artifacts[kind])]
+    if plan.workspace == "upstream":
+        image = ensure_upstream(
+            engine, image, plan.tree.bazel if plan.downloads else None, progress
+        )
+        job = upstream_job(plan, binaries, scratch=built.parent)
+    else:
+        job = slim_job(plan.selection, binaries, plan.source.patches)
     log_path = new_log(plan.name)
     with (
         log_path.open("w", encoding="utf-8", buffering=1) as log,
         cache_volume(engine, shared=order.use_cache) as cache,
     ):
         compiler = Compiler(engine, image, cache, history, progress, log)
-        attempts = compiler.compile(slim_job(plan.selection, binaries), order.request, built)
+        attempts = compiler.compile(job, order.request, built)
 
     prover = Prover(engine, image, progress, order.request.memory)
     artifacts = pack_and_prove(plan, kinds, built, staged, prover, (lambda: image) if ndk else None)

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -14,8 +14,12 @@ from builder.models.reader import read_model
 from builder.models.summary import ModelSummary
 from builder.proof.test_data import TestData, read_test_data
 from builder.recipe.load import load_recipe
-from builder.recipe.schema import Artifact, ModelEntry, Recipe
+from builder.recipe.schema import Aar, Artifact, ModelEntry, Recipe, Source
 from builder.selection import Selection, select, unsupported
+from builder.sources.tree import Tree
+from builder.workspaces.choice import choose_workspace, conflicts
+
+AAR_SUFFIXES = {"jni": "", "flex": "-select-tf-ops", "gpu": "-gpu"}
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,8 @@ class Plan:
     artifacts: Mapping[str, Artifact]  # options, by kind
     workspace: str
     workspace_reason: str
+    source: Source
+    tree: Tree = field(default_factory=Tree)  # exact only once the source has been resolved
 
     def fingerprint(self, kind: str) -> str:
         """Changes whenever the artifacts of this kind, or their checks, could."""
@@ -55,9 +61,28 @@ class Plan:
                 ],
                 "selection": asdict(self.selection)
                 | {"custom_sources": tree_digest(self.selection.custom_sources)},
+                "source": [
+                    self.workspace,
+                    self.source.dependencies,
+                    repr(self.tree),
+                    [file_digest(patch) for patch in self.source.patches],
+                ],
                 "program": _program_digest(),
             }
         )
+
+    @property
+    def downloads(self) -> bool:
+        """Whether the tree fetches its own dependencies."""
+        return self.workspace == "upstream" and self.source.dependencies != "pinned"
+
+    def aar_files(self) -> dict[str, str]:
+        """The file for each AAR, by the interface of its library."""
+        options = self.artifacts["aar"]
+        assert isinstance(options, Aar)
+        stem = options.file or f"{self.name}-{self.version}"
+        wanted = {"jni": True, "flex": self.selection.flex_ops, "gpu": self.selection.gpu}
+        return {name: f"{stem}{AAR_SUFFIXES[name]}.aar" for name in wanted if wanted[name]}
 
     def needs_ndk(self, kinds: Iterable[str]) -> bool:
         return any(p.is_android for kind in kinds for p in self.artifacts[kind].archs)
@@ -75,15 +100,24 @@ class Plan:
 
 def plan_recipe(path: Path) -> tuple[Recipe, Plan]:
     recipe = load_recipe(path)
-    models = _read_models(recipe, path.parent)
-    return recipe, Plan(
+    return recipe, plan_loaded(recipe, path.parent)
+
+
+def plan_loaded(recipe: Recipe, folder: Path) -> Plan:
+    models = _read_models(recipe, folder)
+    summaries = [model.summary for model in models]
+    selection = select(summaries, recipe.runtime, own_tree=recipe.source.is_own)
+    raise_together(conflicts(recipe, selection))
+    workspace, reason = choose_workspace(recipe, selection)
+    return Plan(
         name=recipe.name,
         version=recipe.version,
         models=models,
-        selection=select([model.summary for model in models], recipe.runtime),
+        selection=selection,
         artifacts=recipe.artifacts.requested(),
-        workspace="slim",
-        workspace_reason="the pinned sources have a kernel for every op",
+        workspace=workspace,
+        workspace_reason=reason,
+        source=recipe.source,
     )
 
 
@@ -104,7 +138,7 @@ def _read_models(recipe: Recipe, folder: Path) -> tuple[Model, ...]:
             name = Path(os.path.relpath(path, folder)).as_posix()
         try:
             summary = read_model(path)
-            errors += unsupported(summary, recipe.runtime)
+            errors += unsupported(summary, recipe.runtime, own_tree=recipe.source.is_own)
             test_data = read_test_data(entry.test_data, summary) if entry.test_data else None
             models.append(Model(name, summary, test_data, entry.tolerance))
         except InputError as error:

@@ -1,5 +1,6 @@
 """Writes up a finished build as a manifest."""
 
+import hashlib
 import math
 from collections.abc import Sequence
 
@@ -12,9 +13,11 @@ from builder.manifest import (
     MemoryRecord,
     ModelRecord,
     SourceRecord,
+    TreeRecord,
 )
 from builder.pins import pins
 from builder.plan import Plan
+from builder.sources.patches import patch_files
 
 _MAX_SAMPLES = 120
 
@@ -37,8 +40,20 @@ def manifest_for(
             )
             for model in plan.models
         ],
-        ops=[kernel.op for kernel in plan.selection.kernels],
+        ops=plan.selection.op_names,
         xnnpack=plan.selection.xnnpack,
+        tensorflow=TreeRecord(
+            version=plan.tree.version,
+            origin=plan.tree.origin,
+            ref=plan.source.ref,
+            commit=plan.tree.commit,
+            content=plan.tree.content,
+            patches={
+                n: hashlib.sha256(t).hexdigest()
+                for n, t in patch_files(plan.source.patches).items()
+            },
+            dependencies="download" if plan.downloads else "pinned",
+        ),
         sources=[
             SourceRecord(
                 name=name,
@@ -47,6 +62,7 @@ def manifest_for(
                 licence=package.get("licence", {}).get("id"),
             )
             for name, package in pins()["sources"]["packages"].items()
+            if (not plan.source.is_own if name == "tensorflow" else not plan.downloads)
         ],
         memory=MemoryRecord(
             limit_bytes=attempts[-1].budget.limit,
@@ -70,6 +86,7 @@ def _attempt_record(attempt: Attempt) -> AttemptRecord:
         jobs=attempt.budget.jobs,
         oom_kills=attempt.evidence.oom_kills,
         failure=attempt.cause.value if attempt.cause else None,
+        cpu_seconds=attempt.evidence.cpu_seconds,
         peaks=attempt.evidence.peaks,
         samples=[(w[-1].seconds, max(s.used for s in w), w[-1].oom_kills or 0) for w in windows],
     )

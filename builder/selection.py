@@ -1,10 +1,11 @@
 """Decides which kernels a runtime holds."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from builder.custom_ops import gather_sources
 from builder.errors import InputError
+from builder.flex_advice import refuse_flex
 from builder.models.summary import ModelSummary, OpUse
 from builder.pins import Kernel, runtime_version, stock_kernels
 from builder.recipe.schema import Runtime
@@ -20,14 +21,30 @@ class Selection:
     kernels: tuple[Kernel, ...]
     custom_sources: Mapping[str, bytes]
     xnnpack: bool
+    all_ops: bool = False
+    custom_deps: tuple[str, ...] = ()
+    flex_ops: tuple[str, ...] = ()
+    gpu: bool = False
+
+    @property
+    def op_names(self) -> list[str]:
+        return [*(kernel.op for kernel in self.kernels), *self.flex_ops]
 
 
-def select(models: Sequence[ModelSummary], runtime: Runtime) -> Selection:
+def select(
+    models: Sequence[ModelSummary], runtime: Runtime, *, own_tree: bool = False
+) -> Selection:
     """The selection for models in which `unsupported` finds nothing."""
     stock = stock_kernels()
     used = [op for model in models for op in model.ops]
     wanted = set(stock) if runtime.ops == "all" else {op.name for op in used} | {*runtime.extra_ops}
     kernels = {(name, stock[name].custom): stock[name] for name in wanted if name in stock}
+    for op in used if own_tree else ():
+        # The table describes the pinned tree. Another may have newer ops and versions.
+        if not op.custom:
+            known = kernels.get((op.name, False), Kernel(op.name, "", False, (1, 1), ()))
+            newest = max(known.versions[1], op.version)
+            kernels[op.name, False] = replace(known, versions=(known.versions[0], newest))
     for name, custom_op in runtime.custom_ops.items():
         newest = max((op.version for op in used if op.custom and op.name == name), default=1)
         kernels[name, True] = Kernel(name, custom_op.function, True, (1, newest), ())
@@ -37,21 +54,23 @@ def select(models: Sequence[ModelSummary], runtime: Runtime) -> Selection:
             path for op in runtime.custom_ops.values() for paths in op.sources for path in paths
         ),
         xnnpack=runtime.xnnpack,
+        all_ops=runtime.ops == "all",
+        custom_deps=runtime.custom_op_deps,
+        flex_ops=tuple(sorted({op.name for op in used if op.flex})),
+        gpu=runtime.gpu,
     )
 
 
-def unsupported(model: ModelSummary, runtime: Runtime) -> Iterator[InputError]:
-    """Each reason why the pinned runtime could not load the model."""
+def unsupported(
+    model: ModelSummary, runtime: Runtime, *, own_tree: bool = False
+) -> Iterator[InputError]:
+    """Each reason why the runtime could not load the model. Of a user's tree, less is known."""
     release = f"TensorFlow Lite {runtime_version()}"
-    convert_again = f"Convert the model with TensorFlow {runtime_version()}, or avoid that op."
-    if flex := [op.name for op in model.ops if op.flex]:
-        yield InputError(
-            f"{model.path} needs Select TF (Flex) ops, which this release cannot build: "
-            f"{', '.join(flex)}.",
-            "Convert it with TFLITE_BUILTINS alone, replacing the ops that have no built-in form.",
-        )
+    convert_again = "Convert the model with that release, or name a later one as `source`."
+    if not runtime.flex and (flex := sorted({op.name for op in model.ops if op.flex})):
+        yield refuse_flex(model.path, flex)
     for op in model.ops:
-        if op.flex or (op.custom and op.name in runtime.custom_ops):
+        if op.flex or (op.name in runtime.custom_ops if op.custom else own_tree):
             continue
         if (kernel := _stock_kernel(op)) is None and op.custom:
             yield InputError(
@@ -66,7 +85,7 @@ def unsupported(model: ModelSummary, runtime: Runtime) -> Iterator[InputError]:
                 f"{kernel.versions[0]} to {kernel.versions[1]}.",
                 convert_again,
             )
-    if types := [name for name in model.types if name not in RUNTIME_TYPES]:
+    if not own_tree and (types := [name for name in model.types if name not in RUNTIME_TYPES]):
         yield InputError(
             f"{model.path} has tensors of type {', '.join(types)}, which {release} lacks.",
             "Convert the model to float32, float16 or int8.",

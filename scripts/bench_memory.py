@@ -34,14 +34,15 @@ KERNELS = (
 
 def run(engine: Engine, image: str, limit: int, *, planned: bool) -> str:
     budget = size_build(shipped_profile("slim"), Request(limit), available=limit, cpus=THREADS)
-    command = bazel_command(budget)
+    job = slim_job(Selection(tuple(stock_kernels().values()), {}, xnnpack=False), [])
+    command = bazel_command(job.bazel, budget)
     if not planned:
         sizing = ("--host_jvm_args", "--jobs", "--local_resources")
         command = [word for word in command if not word.startswith(sizing)]
         command += [f"--jobs={THREADS}", f"--local_resources=cpu={THREADS}"]
     targets = [f"@tensorflow//:kernel/kernels/{name}.cc" for name in KERNELS]
     job = replace(
-        slim_job(Selection(tuple(stock_kernels().values()), {}, xnnpack=False), []),
+        job,
         invocations=[Invocation("", ["--platforms=//platforms:linux-aarch64", *targets], {})],
     )
     started = time.monotonic()

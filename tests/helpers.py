@@ -46,3 +46,9 @@ def build(*arguments, **options):
 def checks_of(manifest, prefix=""):
     checks = [check for artifact in manifest["artifacts"] for check in artifact["checks"]]
     return [check for check in checks if check["name"].startswith(prefix)]
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    command = ["git", "-C", str(folder), *identity, *arguments]
+    return subprocess.check_output(command, text=True).strip()

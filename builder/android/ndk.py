@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,8 @@ from builder.errors import SetupError
 from builder.pins import android_pins
 
 TOOLCHAIN = "toolchains/llvm/prebuilt/linux-x86_64"
-OLDEST_RELEASE = 25  # the first whose clang knows every instruction set that XNNPACK uses
+_OLDEST_FOR_SLIM = 25  # the pinned XNNPACK uses instructions that older compilers lack
+_OLDEST_FOR_UPSTREAM = 21
 
 
 @dataclass(frozen=True)
@@ -23,20 +25,26 @@ class Ndk:
     def identity(self) -> str:
         """Changes whenever the compiler's output could."""
         if self.folder is None:
-            return f"{self.version} {android_pins()['ndk']['sha1']}"
+            return f"{self.version} {android_pins()['ndks'][self.version]['sha1']}"
         root = self.folder / TOOLCHAIN
         sizes = {str(p.relative_to(root)): p.stat().st_size for p in root.rglob("*") if p.is_file()}
         return f"{self.version} {data_digest([sizes, file_digest(root / 'bin/clang')])[:40]}"
 
 
-def find_ndk(folder: Path | None, *, licence_accepted: bool) -> Ndk | None:
-    """The flag wins. Then the pinned release, which gives the same bytes on every machine."""
+def find_ndk(
+    folder: Path | None, *, licence_accepted: bool, release: Callable[[], str] | None = None
+) -> Ndk | None:
+    """The flag wins. Then the pinned release, which gives the same bytes on every machine.
+
+    `release` names the NDK for a tree's own rules. Without it, the NDK is for the slim workspace.
+    """
+    oldest = _OLDEST_FOR_UPSTREAM if release else _OLDEST_FOR_SLIM
     if folder:
-        return _own_ndk(folder, "--ndk")
+        return _own_ndk(folder, "--ndk", oldest)
     if licence_accepted:
-        return Ndk(android_pins()["ndk"]["version"])
+        return Ndk(release() if release else android_pins()["slim_ndk"])
     if home := os.environ.get("ANDROID_NDK_HOME"):
-        return _own_ndk(Path(home), "ANDROID_NDK_HOME")
+        return _own_ndk(Path(home), "ANDROID_NDK_HOME", oldest)
     return None
 
 
@@ -45,16 +53,15 @@ def missing_ndk() -> SetupError:
 
 
 def _ways_to_get_one() -> str:
-    pin = android_pins()["ndk"]
     return (
-        f"To download NDK {pin['version']}, read {pin['licence']} and pass "
+        f"To download it, read {android_pins()['licence']} and pass "
         "--accept-android-licenses, or put `android: {accept_licenses: true}` in the recipe.\n"
         "To use your own Linux NDK, pass --ndk DIR or set ANDROID_NDK_HOME.\n"
         "To build the rest without it, pass --only wheel (or jar)."
     )
 
 
-def _own_ndk(folder: Path, setting: str) -> Ndk:
+def _own_ndk(folder: Path, setting: str, oldest: int) -> Ndk:
     def refuse(problem: str) -> SetupError:
         return SetupError(f"{setting}: {folder} {problem}.", _ways_to_get_one())
 
@@ -63,8 +70,8 @@ def _own_ndk(folder: Path, setting: str) -> Ndk:
     except OSError as error:
         raise refuse("is not an NDK: it has no source.properties") from error
     revision = re.search(r"^Pkg\.Revision\s*=\s*((\d+)[\w.-]*)", properties, re.MULTILINE)
-    if not revision or int(revision[2]) < OLDEST_RELEASE:
-        raise refuse(f"is not NDK r{OLDEST_RELEASE} or later")
+    if not revision or int(revision[2]) < oldest:
+        raise refuse(f"is not NDK r{oldest} or later")
     if not (folder / TOOLCHAIN / "bin/clang").is_file():
         raise refuse("is not an NDK for Linux, which the container needs whatever this machine is")
     return Ndk(revision[1], folder)

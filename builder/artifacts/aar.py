@@ -1,6 +1,7 @@
 """The AAR: a replacement for org.tensorflow:tensorflow-lite."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,11 +14,11 @@ from builder.audit.java import is_api_class
 from builder.audit.libraries import read_libraries
 from builder.audit.packages import aar_min_sdk, aar_platform, audit_aar
 from builder.pins import android_pins
-from builder.plan import Plan
+from builder.plan import AAR_SUFFIXES, Plan
 from builder.proof.on_device import AndroidLibrary
 from builder.recipe.schema import Aar
 from builder.rendering import render
-from builder.workspaces.job import CLASSES, HEADERS, JNI_LIBRARY, Binary
+from builder.workspaces.job import HEADERS, JNI_LIBRARY, Binary, classes_of
 
 
 @dataclass(frozen=True)
@@ -27,49 +28,65 @@ class Coordinates:
     version: str
 
 
-def _binaries(options: Aar) -> list[Binary]:
-    return [Binary(platform, "jni", options.min_sdk) for platform in options.archs]
+def _binaries(plan: Plan, options: Aar) -> list[Binary]:
+    return [Binary(p, name, options.min_sdk) for name in plan.aar_files() for p in options.archs]
 
 
 def _pack(plan: Plan, options: Aar, built: Path) -> list[Package]:
-    binaries, split = _binaries(options), options.api == "split"
-    classes = read_archive(built / CLASSES, CLASSES)
-    content = packing.zip_bytes(
+    """The runtime's AAR, then one for each delegate."""
+    binaries, base = _binaries(plan, options), options.maven.artifact or f"{plan.name}-tflite"
+    modules = {
+        name: Coordinates(options.maven.group, base + AAR_SUFFIXES[name], plan.version)
+        for name in plan.aar_files()
+    }
+    split = options.api == "split"
+    for_play = {
+        f"{b.platform.arch}/{_library(b)}.dbg": (built / b.symbols).read_bytes() for b in binaries
+    }
+    shared = {
+        "gradle.txt": render(
+            "aar/gradle.txt", modules=modules.values(), replaced=_replaced(plan, split=split)
+        ).encode(),
+        "symbols/native-debug-symbols.zip": packing.zip_bytes(for_play),
+    }
+    packages = []
+    for name, filename in plan.aar_files().items():
+        own = [binary for binary in binaries if binary.interface == name]
+        content = _aar(plan, options, own, built)
+        extras = _maven_repository(plan, modules[name], content, split=split and name == "jni")
+        symbols = packing.symbols(built, own, _library(own[0]))
+        packages.append(Package(filename, content, options.archs, symbols, extras | shared))
+    return packages
+
+
+def _aar(plan: Plan, options: Aar, binaries: Sequence[Binary], built: Path) -> bytes:
+    interface = binaries[0].interface
+    is_runtime = interface == "jni"
+    api = options.api if is_runtime else "split"  # a delegate uses the runtime's
+    classes = read_archive(built / classes_of(interface), "the classes")
+    kept = [name for name in sorted(classes) if api == "bundled" or not is_api_class(name)]
+    manifest = render("aar/AndroidManifest.xml", min_sdk=options.min_sdk, interface=interface)
+    return packing.zip_bytes(
         {
-            "AndroidManifest.xml": render(
-                "aar/AndroidManifest.xml", min_sdk=options.min_sdk
-            ).encode(),
-            "classes.jar": packing.zip_bytes(
-                {
-                    name: classes[name]
-                    for name in sorted(classes)
-                    if not (split and is_api_class(name))
-                }
-            ),
+            "AndroidManifest.xml": manifest.encode(),
+            "classes.jar": packing.zip_bytes({name: classes[name] for name in kept}),
             "R.txt": b"",
             "proguard.txt": render("aar/proguard.txt").encode(),
             **{
-                f"jni/{b.platform.arch}/{JNI_LIBRARY}": (built / b.path).read_bytes()
+                f"jni/{b.platform.arch}/{_library(b)}": (built / b.path).read_bytes()
                 for b in binaries
             },
-            **packing.files_in(built / HEADERS / "android", "headers/"),
+            **(packing.files_in(built / HEADERS / "android", "headers/") if is_runtime else {}),
             **packing.licences(built, binaries[0], "licenses/"),
-            op_list.FILENAME: packing.op_list(plan, binaries, options.api),
+            op_list.FILENAME: packing.op_list(plan, binaries, api),
         }
     )
-    own = Coordinates(
-        options.maven.group, options.maven.artifact or f"{plan.name}-tflite", plan.version
+
+
+def _library(binary: Binary) -> str:
+    return (
+        JNI_LIBRARY if binary.interface == "jni" else f"libtensorflowlite_{binary.interface}_jni.so"
     )
-    for_play = {
-        f"{b.platform.arch}/{JNI_LIBRARY}.dbg": (built / b.symbols).read_bytes() for b in binaries
-    }
-    extras = {
-        **_maven_repository(plan, own, content, split=split),
-        "gradle.txt": render("aar/gradle.txt", own=own, replaced=_replaced(split=split)).encode(),
-        "symbols/native-debug-symbols.zip": packing.zip_bytes(for_play),
-    }
-    symbols = packing.symbols(built, binaries, JNI_LIBRARY)
-    return [Package(f"{plan.name}-{plan.version}.aar", content, options.archs, symbols, extras)]
 
 
 def _maven_repository(plan: Plan, own: Coordinates, aar: bytes, *, split: bool) -> dict[str, bytes]:
@@ -85,11 +102,16 @@ def _maven_repository(plan: Plan, own: Coordinates, aar: bytes, *, split: bool) 
     return files | sums
 
 
-def _replaced(*, split: bool) -> list[tuple[str, str]]:
+def _replaced(plan: Plan, *, split: bool) -> list[tuple[str, str]]:
     """The Maven modules whose classes would clash with ours."""
     modules = [("org.tensorflow", "tensorflow-lite"), ("com.google.ai.edge.litert", "litert")]
     apis = [(group, f"{module}-api") for group, module in modules]
-    return modules + (apis[1:] if split else apis)
+    delegates = [
+        ("org.tensorflow", f"tensorflow-lite{AAR_SUFFIXES[name]}{part}")
+        for name in plan.aar_files()
+        for part in {"jni": (), "flex": ("",), "gpu": ("", "-api")}[name]
+    ]
+    return modules + (apis[1:] if split else apis) + delegates
 
 
 def _android_libraries(_path: Path, members: Members) -> list[AndroidLibrary]:

@@ -9,7 +9,6 @@ from builder.audit.archive import Members
 from builder.audit.headers import header_root, runtime_libraries
 from builder.audit.libraries import read_libraries
 from builder.audit.packages import audit_c_library, c_library_platform
-from builder.pins import runtime_version
 from builder.plan import Plan
 from builder.proof.native_runners import c_runner
 from builder.proof.on_device import AndroidLibrary
@@ -22,16 +21,16 @@ _NAME = "tensorflowlite_c"
 _LIBRARY = f"lib{_NAME}.so"
 
 
-def _binaries(options: CLibrary) -> list[Binary]:
+def _binaries(_plan: Plan, options: CLibrary) -> list[Binary]:
     return [Binary(p, "c", options.min_sdk if p.is_android else None) for p in options.archs]
 
 
 def _pack(plan: Plan, options: CLibrary, built: Path) -> list[Package]:
-    return [_pack_one(plan, binary, built) for binary in _binaries(options)]
+    return [_pack_one(plan, binary, built) for binary in _binaries(plan, options)]
 
 
 def _pack_one(plan: Plan, binary: Binary, built: Path) -> Package:
-    pkg_config = render("c_library/pkg-config.pc", plan=plan, runtime=runtime_version())
+    pkg_config = render("c_library/pkg-config.pc", plan=plan, runtime=plan.tree.version)
     files = {
         **packing.files_in(built / HEADERS / binary.platform.system, "include/"),
         f"lib/{_LIBRARY}": (built / binary.path).read_bytes(),

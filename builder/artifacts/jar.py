@@ -13,24 +13,24 @@ from builder.platforms import linux_platform_of
 from builder.proof.native_runners import java_runner
 from builder.proof.runners import Runner
 from builder.recipe.schema import Jar
-from builder.workspaces.job import CLASSES, JNI_LIBRARY, Binary
+from builder.workspaces.job import JNI_LIBRARY, Binary, classes_of
 
 _NATIVE = "org/tensorflow/lite/native"  # where bazel/slim/java/NativeLibrary.java looks
 _MANIFEST = b"Manifest-Version: 1.0\r\nAutomatic-Module-Name: org.tensorflow.lite\r\n\r\n"
 
 
-def _binaries(options: Jar) -> list[Binary]:
+def _binaries(_plan: Plan, options: Jar) -> list[Binary]:
     return [Binary(platform, "jni") for platform in options.archs]
 
 
 def _pack(plan: Plan, options: Jar, built: Path) -> list[Package]:
-    binaries = _binaries(options)
+    binaries = _binaries(plan, options)
     content = packing.zip_bytes(
         {
             "META-INF/MANIFEST.MF": _MANIFEST,
             f"META-INF/{op_list.FILENAME}": packing.op_list(plan, binaries),
             **packing.licences(built, binaries[0], "META-INF/licenses/"),
-            **dict(sorted(read_archive(built / CLASSES, CLASSES).items())),
+            **dict(sorted(read_archive(built / classes_of("jni"), "the classes").items())),
             **{
                 f"{_NATIVE}/{b.platform.name}/{JNI_LIBRARY}": (built / b.path).read_bytes()
                 for b in binaries

@@ -27,8 +27,8 @@ class Package:
 
 @dataclass(frozen=True)
 class Kind:
-    binaries: Callable[[Any], Sequence[Binary]]
-    """From the recipe's options for this kind."""
+    binaries: Callable[[Plan, Any], Sequence[Binary]]
+    """From the plan, and the recipe's options for this kind."""
     pack: Callable[[Plan, Any, Path], Sequence[Package]]
     """From the plan, those options and the folder that the workspace returned."""
     audit: Callable[[str, Members], Sequence[Check]]

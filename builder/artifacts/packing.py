@@ -8,7 +8,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from builder.op_list import ListedOp, OpList
-from builder.pins import runtime_version
 from builder.plan import Plan
 from builder.selection import RUNTIME_TYPES
 from builder.workspaces.job import Binary
@@ -68,13 +67,17 @@ def op_list(plan: Plan, binaries: Sequence[Binary], api: str | None = None) -> b
     listed = OpList(
         name=plan.name,
         version=plan.version,
-        runtime=runtime_version(),
+        runtime=plan.tree.version,
         xnnpack=plan.selection.xnnpack,
         ops=[
             ListedOp(
                 name=k.op, custom=k.custom, min_version=k.versions[0], max_version=k.versions[1]
             )
             for k in plan.selection.kernels
+        ]
+        + [
+            ListedOp(name=op, custom=True, min_version=1, max_version=1)
+            for op in plan.selection.flex_ops
         ],
         types=list(RUNTIME_TYPES),
         platforms=[binary.platform.name for binary in binaries],

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from builder.android.devices import Device, attached_devices
 from builder.artifacts.kind import Kind
 from builder.audit.archive import Members
+from builder.audit.java import DELEGATE_LIBRARIES
 from builder.checks import Check, skipped
 from builder.plan import Model
+from builder.proof.judge import judge
 from builder.proof.on_device import AndroidLibrary, run_on_device
 from builder.proof.prover import Prover
 from builder.proof.runners import Runner
@@ -43,7 +45,9 @@ def run_models(
                 on_devices.append((subject, library, found))
             else:
                 subject.checks.append(skipped(f"runs on {library.platform.name}", found))
-        if not runners and not libraries:
+        if any(PurePosixPath(name).name in DELEGATE_LIBRARIES for name in subject.members):
+            subject.checks.append(skipped("runs the models", "a delegate runs only inside an app"))
+        elif not runners and not libraries:
             reason = "it has no runtime for a platform and Python that the image can run"
             subject.checks.append(skipped("runs the models", reason, required=True))
     if not on_linux and not on_devices:
@@ -57,7 +61,14 @@ def run_models(
         image, where = android_image(), f"{library.platform.arch}, API level {device.api_level}"
         with prover.progress.step(f"Running the models on {device.serial} ({where})"):
             outcomes = run_on_device(prover.engine, image, device, library, models, runs.cases)
-        subject.checks += runs.checks(models, outcomes, f"Android, {where}")
+        for model, cases, outcome, reference in zip(
+            models, runs.cases, outcomes, runs.reference, strict=True
+        ):
+            if any(op.flex for op in model.summary.ops):
+                reason = "its Flex ops are in another AAR, which only Java can load"
+                subject.checks.append(skipped(f"runs {model.name} (Android, {where})", reason))
+            else:
+                subject.checks += judge(model, cases, f"Android, {where}", outcome, reference)
 
 
 def _device_for(

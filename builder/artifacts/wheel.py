@@ -14,7 +14,7 @@ from builder.audit.libraries import read_libraries
 from builder.audit.manylinux import oldest_glibc, parse_platform_tag
 from builder.audit.wheel import audit_wheel, record_hash, wheel_tags
 from builder.engine.container import WORK
-from builder.pins import numpy_versions, runtime_version
+from builder.pins import numpy_versions
 from builder.plan import Plan
 from builder.platforms import PLATFORMS
 from builder.proof.runners import Runner, describe_target, on_target
@@ -29,20 +29,20 @@ _EXTENSION = "_pywrap_tensorflow_interpreter_wrapper.so"
 def wheel_version(plan: Plan) -> str:
     """A local version, so that the wheel meets any requirement on the stock package."""
     words = re.findall(r"[A-Za-z0-9]+", f"{plan.name}.{plan.version}")
-    return str(Version(f"{runtime_version()}+{'.'.join(words)}"))
+    return str(Version(f"{plan.tree.version}+{'.'.join(words)}"))
 
 
-def _binaries(options: Wheel) -> list[Binary]:
+def _binaries(_plan: Plan, options: Wheel) -> list[Binary]:
     return [Binary(arch, f"python{python}") for arch in options.archs for python in options.python]
 
 
 def _pack(plan: Plan, options: Wheel, built: Path) -> list[Package]:
-    return [_pack_one(plan, binary, built) for binary in _binaries(options)]
+    return [_pack_one(plan, binary, built) for binary in _binaries(plan, options)]
 
 
 def _pack_one(plan: Plan, binary: Binary, built: Path) -> Package:
     extension = (built / binary.path).read_bytes()
-    python = binary.interface.removeprefix("python")
+    python = str(binary.python)
     abi, glibc = f"cp{python.replace('.', '')}", oldest_glibc([read_elf(extension)])
     tag = f"{abi}-{abi}-manylinux_2_{glibc}_{binary.platform.arch}"
     version = wheel_version(plan)

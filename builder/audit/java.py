@@ -31,6 +31,7 @@ _REQUIRED: dict[str, dict[str, tuple[str, ...]]] = {
     "libtensorflowlite_flex_jni.so": {"flex/FlexDelegate": ()},
     "libtensorflowlite_gpu_jni.so": {"gpu/GpuDelegate": ()},
 }
+DELEGATE_LIBRARIES = tuple(_REQUIRED)[1:]
 
 
 def is_api_class(name: str) -> bool:

@@ -1,31 +1,41 @@
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import ExitStack
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import click
 
 from builder.android.ndk import find_ndk
 from builder.cli import options
 from builder.cli.output import json_option, print_json, print_rows, say, tally
+from builder.cli.script_flags import ScriptFlags, script_options
 from builder.engine.client import connect
 from builder.errors import InputError, raise_together
+from builder.memory.budget import memory_needed, require_limit
+from builder.memory.history import History
 from builder.output_folder import OutputFolder
 from builder.pipeline import Order, Outcome, build, refuse_early
-from builder.plan import plan_recipe
+from builder.plan import Plan, plan_recipe
 from builder.progress import Progress
+from builder.recipe.schema import Recipe
+from builder.sources.resolve import ndk_release, resolve_tree
 from builder.units import format_file_size
 
 
 @click.command("build")
-@click.argument("recipes", metavar="RECIPE...", nargs=-1, required=True, type=options.PATH)
+@click.argument("recipes", metavar="RECIPE...", nargs=-1, type=options.PATH)
 @click.option("--out", type=options.PATH, default="dist", help="Write to OUT/NAME/VERSION [dist].")
 @options.only_option
 @options.memory_option
 @options.jobs_option
 @click.option("--no-cache", is_flag=True, help="Compile from nothing. The image is kept.")
 @options.ndk_options
+@click.option("--update-lock", is_flag=True, help="Resolve source.ref again.")
 @json_option
+@script_options
 def command(
     recipes: tuple[Path, ...],
     out: Path,
@@ -35,33 +45,32 @@ def command(
     no_cache: bool,
     ndk: Path | None,
     accept_android_licenses: bool,
+    update_lock: bool,
     as_json: bool,
+    **script_flags: Any,
 ) -> None:
     """Build, check and publish each recipe's artifacts."""
-    orders, errors = [], []
-    for path in dict.fromkeys(recipes):
-        try:
-            recipe, plan = plan_recipe(path)
-            request = options.resource_request(recipe.resources, memory, jobs)
-            folder = OutputFolder(out / plan.name / plan.version)
-            kinds, accepted = (
-                plan.kinds(only),
-                accept_android_licenses or recipe.android.accept_licenses,
+    planned = _plan_all(recipes, ScriptFlags(**script_flags))
+    progress, orders = Progress(), []
+    for path, recipe, plan in planned:
+        kinds = plan.kinds(only)
+        request = options.resource_request(recipe.resources, memory, jobs)
+        require_limit(memory_needed(History(plan).profile()), request.memory)  # before any fetch
+        plan = replace(
+            plan, tree=resolve_tree(plan.source, path, progress, update_lock=update_lock)
+        )
+        found = None
+        if plan.needs_ndk(kinds):
+            found = find_ndk(
+                ndk,
+                licence_accepted=accept_android_licenses or recipe.android.accept_licenses,
+                release=partial(ndk_release, plan.tree, plan.source) if plan.downloads else None,
             )
-            found = find_ndk(ndk, licence_accepted=accepted) if plan.needs_ndk(kinds) else None
-            orders.append(Order(plan, folder, request, kinds, use_cache=not no_cache, ndk=found))
-        except InputError as error:
-            errors.append(error)
-    errors += [
-        InputError(f"{count} recipes would be written to {path}.", "Give each its own name.")
-        for path, count in Counter(order.folder.path for order in orders).items()
-        if count > 1
-    ]
-    raise_together(errors)
-    for order in orders:
-        refuse_early(order)
+        folder = OutputFolder(out / plan.name / plan.version)
+        orders.append(Order(plan, folder, request, kinds, use_cache=not no_cache, ndk=found))
+        refuse_early(orders[-1])
 
-    progress, documents = Progress(), []
+    documents = []
     with ExitStack() as stack:
         engine = cache(lambda: stack.enter_context(connect()))
         for order in orders:
@@ -74,6 +83,24 @@ def command(
                 _summarise(outcome)
     if as_json:
         print_json({"builds": documents})
+
+
+def _plan_all(recipes: Sequence[Path], flags: ScriptFlags) -> list[tuple[Path, Recipe, Plan]]:
+    if from_flags := flags.plan(has_recipe=bool(recipes)):
+        return [(Path(), *from_flags)]
+    planned, errors = [], []
+    for path in dict.fromkeys(recipes):
+        try:
+            planned.append((path, *plan_recipe(path)))
+        except InputError as error:
+            errors.append(error)
+    errors += [
+        InputError(f"{count} recipes are for {name} {version}.", "Give each its own name.")
+        for (name, version), count in Counter((p.name, p.version) for *_, p in planned).items()
+        if count > 1
+    ]
+    raise_together(errors)
+    return planned
 
 
 def _summarise(outcome: Outcome) -> None:

@@ -7,35 +7,38 @@ import psutil
 
 from builder.cli import options
 from builder.cli.output import json_option, print_json, print_rows, say
+from builder.cli.script_flags import ScriptFlags, script_options
 from builder.errors import NotEnoughMemoryError
 from builder.memory.budget import MARGIN, Budget, memory_needed, require_limit, size_build
-from builder.memory.profile import History
+from builder.memory.history import History
 from builder.pins import runtime_version
 from builder.plan import Plan, plan_recipe
-from builder.recipe.schema import Artifact
 from builder.units import format_memory
 
 
 @click.command("plan")
-@click.argument("recipe_path", metavar="RECIPE", type=options.PATH)
+@click.argument("recipe_path", metavar="RECIPE", required=False, type=options.PATH)
 @options.only_option
 @options.memory_option
 @click.option("--cpus", type=click.IntRange(1), help="Plan for this many processors.")
 @options.jobs_option
 @json_option
+@script_options
 def command(
-    recipe_path: Path,
+    recipe_path: Path | None,
     only: tuple[str, ...],
     memory: str | None,
     cpus: int | None,
     jobs: str | None,
     as_json: bool,
+    **script_flags: Any,
 ) -> None:
     """Show what would be built, and in how much memory.
 
     Needs no engine. Without --memory and --cpus it plans for this machine.
     """
-    recipe, plan = plan_recipe(recipe_path)
+    from_flags = ScriptFlags(**script_flags).plan(has_recipe=recipe_path is not None)
+    recipe, plan = from_flags or plan_recipe(recipe_path or Path())
     kinds = plan.kinds(only)
     request = options.resource_request(recipe.resources, memory, jobs)
     history = History(plan)
@@ -50,7 +53,7 @@ def command(
         )
     cpus = cpus or os.cpu_count() or 1
     budget = size_build(profile, request, available=available, cpus=cpus)
-    document = _describe(plan, kinds, budget, cpus, learned=profile != history.shipped)
+    document = _describe(plan, kinds, budget, cpus, history.figures)
     if as_json:
         print_json(document)
     else:
@@ -58,19 +61,20 @@ def command(
 
 
 def _describe(
-    plan: Plan, kinds: list[str], budget: Budget, cpus: int, learned: bool
+    plan: Plan, kinds: list[str], budget: Budget, cpus: int, figures: str
 ) -> dict[str, Any]:
     profile = budget.profile
     return {
         "name": plan.name,
         "version": plan.version,
-        "runtime": runtime_version(),
+        "runtime": None if plan.source.is_own else runtime_version(),
         "workspace": plan.workspace,
         "workspace_reason": plan.workspace_reason,
         "models": [{"name": model.name, "bytes": model.summary.size} for model in plan.models],
-        "ops": [kernel.op for kernel in plan.selection.kernels],
+        "ops": plan.selection.op_names,
+        "flex_ops": plan.selection.flex_ops,
         "xnnpack": plan.selection.xnnpack,
-        "artifacts": [{"kind": kind, **_options(plan.artifacts[kind])} for kind in kinds],
+        "artifacts": [{"kind": kind, **_options(plan, kind)} for kind in kinds],
         "memory": {
             "limit_bytes": budget.limit,
             "needed_bytes": budget.needed,
@@ -82,14 +86,18 @@ def _describe(
             "compile_bytes": profile.compile,
             "link_bytes": profile.link,
             "margin_bytes": MARGIN,
-            "figures": "learned" if learned else "shipped",
+            "figures": figures,
         },
     }
 
 
-def _options(artifact: Artifact) -> dict[str, Any]:
-    given = artifact.model_dump(exclude={"archs"}, exclude_none=True, warnings=False)
-    return {"archs": [platform.name for platform in artifact.archs], **given}
+def _options(plan: Plan, kind: str) -> dict[str, Any]:
+    artifact = plan.artifacts[kind]
+    given = artifact.model_dump(
+        exclude={"archs", "maven", "file"}, exclude_none=True, warnings=False
+    )
+    files = {"files": list(plan.aar_files().values())} if kind == "aar" else {}
+    return {"archs": [platform.name for platform in artifact.archs], **given, **files}
 
 
 def _print(
@@ -102,7 +110,10 @@ def _print(
     xnnpack = "with" if document["xnnpack"] else "without"
     print_rows(
         [
-            ("runtime", f"TensorFlow Lite {document['runtime']}, {xnnpack} XNNPACK"),
+            (
+                "runtime",
+                f"TensorFlow Lite {document['runtime'] or 'from your source'}, {xnnpack} XNNPACK",
+            ),
             ("workspace", f"{document['workspace']}: {document['workspace_reason']}"),
             ("models", listed([model["name"] for model in document["models"]])),
             (f"{len(document['ops'])} ops", listed(document["ops"])),
@@ -120,5 +131,7 @@ def _print(
         say("  That many jobs may not fit. If memory runs out, the build goes on with fewer.")
     if memory["figures"] == "learned":
         say(f"  These peaks were raised by earlier builds: {history.path}")
+    if memory["figures"] == "estimate":
+        say("  These peaks are an estimate, until a build here has measured them.")
     if for_this_machine:
         say("  This is for this machine. `build` measures the engine, whose VM may have less.")

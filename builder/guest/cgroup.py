@@ -60,6 +60,17 @@ def own_memory_state() -> MemoryState:
     return memory_state(visible[0] if visible else MOUNT)
 
 
+def own_cpu_seconds() -> float | None:
+    """The processor time that this process's group has used."""
+    visible = folders("cpuacct", own_path("cpuacct", _text(Path("/proc/self/cgroup"))))
+    for folder in visible[:1]:
+        if (nanoseconds := _text(folder / "cpuacct.usage")).isdigit():
+            return round(int(nanoseconds) / 1e9, 1)
+        if microseconds := _counters(folder / "cpu.stat").get("usage_usec"):
+            return round(microseconds / 1e6, 1)
+    return None
+
+
 def cpu_quota(folder: Path) -> float | None:
     """How many processors' worth of time the group may use."""
     fields = _text(folder / "cpu.max").split() or [

@@ -157,7 +157,7 @@ def main(job_file: str) -> None:
             break
         collect(command["outputs"])
     monitor.poll(report=True)
-    emit("end", code=code, thrashing=code is None)
+    emit("end", code=code, thrashing=code is None, cpu_seconds=cgroup.own_cpu_seconds())
 
 
 if __name__ == "__main__":

@@ -57,7 +57,7 @@ def _context(ndk: Ndk) -> Files:
         **files_under(DOCKERFILES / "android"),
         "fetch_sources.py": DOCKERFILES / "toolchain/fetch_sources.py",
         "sources.json": json.dumps(sources).encode(),
-        "ndk.json": json.dumps(android_pins()["ndk"]).encode(),
+        "ndk.json": json.dumps({} if ndk.folder else android_pins()["ndks"][ndk.version]).encode(),
         "ndk-identity": ndk.identity.encode(),
     }
 

@@ -24,6 +24,11 @@ def redacted(text: str) -> str:
     return _CREDENTIALS.sub("***@", text)
 
 
+def without_credentials(url: str) -> str:
+    """An SSH user's name is part of the address. Over HTTP a lone name is usually a token."""
+    return _CREDENTIALS.sub("", url) if url.startswith("http") else url
+
+
 def ca_bundle() -> bytes:
     """Every certificate that the host's own tools trust."""
     names = [os.environ.get(variable) for variable in _CA_VARIABLES]
@@ -39,9 +44,16 @@ def build_arguments() -> dict[str, str]:
         "PIP_INDEX_URL": _pip_index(),
         "CONDA_CHANNEL_ALIAS": _conda_alias(),
     }
-    for name in _PROXY_VARIABLES:
-        arguments[name] = arguments[name.upper()] = os.getenv(name) or os.getenv(name.upper())
-    return {name: value for name, value in arguments.items() if value}
+    return {name: value for name, value in arguments.items() if value} | proxies()
+
+
+def proxies() -> dict[str, str]:
+    return {
+        spelling: value
+        for name in _PROXY_VARIABLES
+        if (value := os.getenv(name) or os.getenv(name.upper()))
+        for spelling in (name, name.upper())
+    }
 
 
 def debian_mirror() -> str | None:

@@ -18,19 +18,19 @@ from builder.progress import Progress, Update
 @cache
 def toolchain_tag() -> str:
     """Certificates, proxies and mirrors are left out: they do not change what is installed."""
-    return f"tflite-builder:{data_digest([tree_digest(_context()), pins()['base']])[:16]}"
+    return f"tflite-builder:{data_digest([tree_digest(toolchain_context()), pins()['base']])[:16]}"
 
 
 def ensure_toolchain(engine: Engine, progress: Progress) -> str:
     """The toolchain image's tag, once the engine has that image."""
 
     def prepare(update: Update, log: TextIO) -> tuple[str, Files]:
-        return ensure_base(engine, update, log), _context()
+        return ensure_base(engine, update, log), toolchain_context()
 
     return ensure_image(engine, toolchain_tag(), "toolchain", prepare, progress)
 
 
-def _context() -> Files:
+def toolchain_context() -> Files:
     def listed(versions: Mapping[str, str], separator: str) -> bytes:
         return "".join(f"{name}{separator}{pin}\n" for name, pin in versions.items()).encode()
 

@@ -20,6 +20,8 @@ class Cause(Enum):
     DISK_FULL = "the engine's disk is full"
     KILLED_FROM_OUTSIDE = "something outside the build killed it"
     SERVER_CRASHED = "Bazel's server crashed"
+    DOWNLOAD_FAILED = "a download failed"
+    PATCH_FAILED = "a patch does not apply"
     COMPILE_ERROR = "the compile failed"
 
     @property
@@ -54,4 +56,8 @@ def diagnose(evidence: Evidence) -> Cause | None:
         return Cause.HEAP_EXHAUSTED
     if all_killed or "killed" in signs:
         return Cause.KILLED_FROM_OUTSIDE
+    if "download" in signs:
+        return Cause.DOWNLOAD_FAILED
+    if "patch" in signs:
+        return Cause.PATCH_FAILED
     return Cause.SERVER_CRASHED if server_died else Cause.COMPILE_ERROR

@@ -15,6 +15,10 @@ _SIGNS = {
     "disk": re.compile(r"No space left on device|Disk quota exceeded"),
     "heap": re.compile(r"java\.lang\.OutOfMemoryError: (Java heap|GC overhead)|ran out of memory"),
     "killed": re.compile(r"\(Killed\)|: Killed\b|Killed signal terminated|\(Exit 137\)"),
+    "download": re.compile(
+        r"Error downloading \[|error running 'git fetch|No matching distribution"
+    ),
+    "patch": re.compile(r"^error: the patch does not apply"),
     "server": re.compile(r"Server terminated abruptly|Server crashed during startup"),
 }
 
@@ -34,15 +38,18 @@ class Evidence:
     samples: list[Sample] = field(default_factory=list)
     first_error: list[str] = field(default_factory=list)
     last_lines: deque[str] = field(default_factory=lambda: deque(maxlen=10))
-    signs: set[str] = field(default_factory=set)
+    signs: dict[str, str] = field(default_factory=dict)  # the line that first showed each
     bazel_code: int | None = None  # None if Bazel was not seen to end
     thrashing: bool = False
+    cpu_seconds: float | None = None
     exit: Exit = field(default_factory=lambda: Exit(0, oom_killed=False))
     _error_is_open: bool = False
 
     def add_line(self, line: str) -> None:
         self.last_lines.append(line)
-        self.signs.update(sign for sign, pattern in _SIGNS.items() if pattern.search(line))
+        for sign, pattern in _SIGNS.items():
+            if found := pattern.search(line):
+                self.signs.setdefault(sign, line[found.start() :][:600])
         if not self.first_error:
             self._error_is_open = bool(_ERROR.search(line))
         elif PROGRESS.match(line) or line.startswith(("ERROR: ", "INFO: ", "Target ", "Use --")):

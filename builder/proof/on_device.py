@@ -59,7 +59,7 @@ def _compile_runner(
     engine: Engine, image: str, library: AndroidLibrary, folder: Path
 ) -> str | None:
     """Leaves the runner and the library in `folder`. Returns the compiler's complaint, if any."""
-    level = max(library.min_sdk or 0, android_pins()["ndk"]["api_levels"][0])
+    level = max(library.min_sdk or 0, android_pins()["api_levels"][0])
     command = [
         *(f"/opt/ndk/{TOOLCHAIN}/bin/clang", f"--target={library.platform.android_triple}{level}"),
         *(f"-I{TENSORFLOW_HEADERS}", "runner.c", "-Lpush", f"-l:{library.name}"),

@@ -42,7 +42,8 @@ class Document:
     def complain(self, key: KeyPath, message: str, remedy: str, line: int | None = None) -> None:
         line = line or self.line_of(key)
         name = "".join(f"[{p}]" if isinstance(p, int) else f".{p[:60]}" for p in key).lstrip(".")
-        place = f"{self.path}:{line}: {name}: " if name else f"{self.path}:{line}: "
+        place = f"{self.path}:{line}: " if self.lines else f"{self.path}: "
+        place += f"{name}: " if name else ""
         self.errors.append((line, InputError(place + message, remedy)))
 
     def line_of(self, key: KeyPath) -> int:

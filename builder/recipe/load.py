@@ -23,9 +23,12 @@ _EXPLANATIONS["dict_type"] = _EXPLANATIONS["model_type"]
 
 
 def load_recipe(path: Path) -> Recipe:
-    document = read_document(path)
+    return validate_document(read_document(path))
+
+
+def validate_document(document: Document) -> Recipe:
     try:
-        recipe = Recipe.model_validate(document.data, context={"folder": path.parent})
+        recipe = Recipe.model_validate(document.data, context={"folder": document.path.parent})
     except ValidationError as invalid:
         for error in invalid.errors()[:_MAX_ERRORS]:
             message, _, remedy = _explain(error).partition("\n")

@@ -25,7 +25,6 @@ NOT_YET = "is not available in this release.\nRemove it."
 
 RESERVED_KEYS = {
     "extends",
-    "source",
     "artifacts.aot",
     *(f"models.{key}" for key in ("quantize", "calibration", "inputs", "outputs")),
     *("models.class", "models.transforms", "runtime.extra_types"),
@@ -111,6 +110,8 @@ class Aar(Artifact):
     api: Annotated[Literal["bundled", "split"], choice("bundled", "split")] = "bundled"
     """Hold the API classes, or depend on Maven's tensorflow-lite-api for them."""
     maven: Maven = Maven()
+    file: values.Name | None = None
+    """The file's name without .aar. The default is NAME-VERSION."""
 
 
 class Jar(Artifact):
@@ -176,8 +177,48 @@ class Runtime(Section):
     """Your own ops, by the name that the models give them."""
     xnnpack: bool = True
     optimize: Annotated[Literal["speed", "size"], choice("speed", "size"), _only("speed")] = "speed"
-    flex: Annotated[bool, _only(False)] = False
-    gpu: Annotated[bool, _only(False)] = False
+    custom_op_deps: Many[values.BazelLabel] = ()
+    """Targets of the TensorFlow tree that the custom ops' sources need."""
+    flex: bool = False
+    """Allow Select TF ops, which cost hours and many megabytes."""
+    gpu: bool = False
+    """Also build the GPU delegate, as an AAR of its own."""
+
+
+class Source(Section):
+    """The TensorFlow tree. The default is the pinned one."""
+
+    git: values.GitUrl | None = None
+    ref: values.GitRef | None = None
+    """A branch, tag or commit. What it resolves to is kept in RECIPE.lock."""
+    path: values.Folder | None = None
+    """A checkout, as it is on disk. It is only read."""
+    patches: Many[values.File] = ()
+    workspace: Annotated[
+        Literal["auto", "slim", "upstream"], choice("auto", "slim", "upstream")
+    ] = "auto"
+    dependencies: Annotated[
+        Literal["auto", "pinned", "download"], choice("auto", "pinned", "download")
+    ] = "auto"
+    """For the upstream workspace: the tree's own downloads (auto), or ours with no network."""
+    bazel: values.BazelVersion | None = None
+    """In place of the tree's .bazelversion."""
+    ndk: values.NdkRelease | None = None
+    """In place of the NDK that the tree's release is known to support."""
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> "Source":
+        if self.git and self.path:
+            raise ValueError("both git and path are given.\nKeep one.")
+        if self.ref and not self.git:
+            raise ValueError(
+                "ref is given without git.\nAdd git, which can be a folder, or remove ref."
+            )
+        return self
+
+    @property
+    def is_own(self) -> bool:
+        return bool(self.git or self.path)
 
 
 class Android(Section):
@@ -203,6 +244,7 @@ class Recipe(Section):
     models: OneOrMore[ModelEntry]
     artifacts: Artifacts
     runtime: Runtime = Runtime()
+    source: Source = Source()
     android: Android = Android()
     resources: Resources = Resources()
 

@@ -115,7 +115,7 @@ def _python(text: str) -> str:
 
 
 def _api_level(text: str) -> int:
-    oldest, newest = android_pins()["ndk"]["api_levels"]
+    oldest, newest = android_pins()["api_levels"]
     if text not in map(str, range(oldest, newest + 1)):
         raise ValueError(
             f"{text[:20]!r} is not an API level of the NDK.\nWrite {oldest} to {newest}."
@@ -182,6 +182,21 @@ def _file(value: object, info: ValidationInfo) -> Path:
     return first
 
 
+def _folder(value: object, info: ValidationInfo) -> Path:
+    first, *others = _files(value, info)
+    if others or not first.is_dir():
+        raise ValueError(f"{value} is not a single folder.\nName exactly one.")
+    return first
+
+
+def _ndk(text: str) -> str:
+    if text.lower() not in (known := android_pins()["ndks"]):
+        raise ValueError(
+            f"no checksum is pinned for that NDK.\nUse {', '.join(known)}, or pass --ndk."
+        )
+    return text.lower()
+
+
 def platform_of(*systems: str) -> Any:
     return _word(lambda text: find_platform(text, systems))
 
@@ -234,3 +249,31 @@ MavenName = Annotated[
 ]
 File = Annotated[Path, PlainValidator(_file), _json("string")]
 FilePattern = Annotated[tuple[Path, ...], PlainValidator(_files), _json("string")]
+Folder = Annotated[Path, PlainValidator(_folder), _json("string")]
+NdkRelease = Annotated[str, _parsed(_ndk), _json("string")]
+GitUrl = Annotated[
+    str,
+    _matching(r"(?!-|\w+::)[^\x00-\x1f]+", "a git address", "Write a URL or a folder."),
+    _json("string"),
+]
+GitRef = Annotated[
+    str,
+    _matching(
+        r"[^-+\x00-\x20:~^?*\[\\][^\x00-\x20:~^?*\[\\]*",
+        "a git ref",
+        "Name a branch, tag or commit.",
+    ),
+    _json("string", "number"),
+]
+BazelVersion = Annotated[
+    str, _matching(r"\d+\.\d+\.\d+", "a Bazel release", "Write it in full: 6.5.0."), _json("string")
+]
+BazelLabel = Annotated[
+    str,
+    _matching(
+        r"(?=[@/])(@[\w.-]+)?(//[\w/.+-]*)?(:[\w/.+-]+)?",
+        "a Bazel label",
+        "Write //package:target.",
+    ),
+    _json("string"),
+]

@@ -1,32 +1,41 @@
 """The files that ship with a binary just as they are: modules, headers and licences."""
 
+from collections.abc import Sequence
+
 from builder.pins import pins
 from builder.workspaces.job import HEADERS, PYTHON_MODULES, Binary
 
 _PYTHON_MODULES = ("interpreter.py", "metrics/metrics_interface.py", "metrics/metrics_portable.py")
-_C_HEADERS = (
-    *(
-        f"{folder}/{name}.h"
-        for folder in ("c", "core/c")
-        for name in ("c_api", "c_api_experimental", "c_api_opaque", "c_api_types", "common")
-    ),
-    *("builtin_ops.h", "core/c/registration_external.h", "core/async/c/types.h"),
-    *("profiling/telemetry/c/profiler.h", "profiling/telemetry/c/telemetry_setting.h"),
-    "delegates/xnnpack/xnnpack_delegate.h",
+C_API_HEADERS = tuple(
+    f"tensorflow/lite/{name}.h"
+    for name in (
+        *(
+            f"{folder}/{part}"
+            for folder in ("c", "core/c")
+            for part in ("c_api", "c_api_experimental", "c_api_opaque", "c_api_types", "common")
+        ),
+        *("builtin_ops", "core/c/registration_external", "core/async/c/types"),
+        *("profiling/telemetry/c/profiler", "profiling/telemetry/c/telemetry_setting"),
+        *("delegates/xnnpack/xnnpack_delegate", "delegates/nnapi/nnapi_delegate_c_api"),
+    )
 )
-_ANDROID_HEADERS = ("delegates/nnapi/nnapi_delegate_c_api.h",)
 
 
-def companion_files(binary: Binary, tree: str) -> dict[str, str]:
+def companion_files(
+    binary: Binary, tree: str, headers: Sequence[str] | None = None
+) -> dict[str, str]:
     """Where each comes back, and where the container has it. `tree` is TensorFlow's root."""
-    lite, platform = f"{tree}/tensorflow/lite", binary.platform
+    platform = binary.platform
     files = {f"{binary.licences}/{name}.txt": path for name, path in _licences(binary).items()}
-    if binary.interface.startswith("python"):
+    files[f"{binary.licences}/tensorflow.txt"] = f"{tree}/LICENSE"
+    if binary.python:
         for module in _PYTHON_MODULES:
-            files[f"{PYTHON_MODULES}/{module.rpartition('/')[2]}"] = f"{lite}/python/{module}"
+            name = module.rpartition("/")[2]
+            files[f"{PYTHON_MODULES}/{name}"] = f"{tree}/tensorflow/lite/python/{module}"
     else:
-        for header in _C_HEADERS + (_ANDROID_HEADERS if platform.is_android else ()):
-            files[f"{HEADERS}/{platform.system}/tensorflow/lite/{header}"] = f"{lite}/{header}"
+        for header in headers or C_API_HEADERS:
+            if platform.is_android or "/nnapi/" not in header:
+                files[f"{HEADERS}/{platform.system}/{header}"] = f"{tree}/{header}"
     return files
 
 
@@ -42,7 +51,7 @@ def _licences(binary: Binary) -> dict[str, str]:
         found["libc++"] = "/usr/share/doc/clang-19/copyright"
     else:
         found["libstdc++"] = "/usr/share/doc/gcc-14-base/copyright"
-    if binary.interface.startswith("python"):
+    if binary.python:
         release = pins()["pypi"]["headers"]["pybind11"]
         found["pybind11"] = f"/opt/pypi/headers/pybind11-{release}.dist-info/LICENSE"
     return found

@@ -9,9 +9,12 @@ from builder.platforms import Platform
 JNI_LIBRARY = "libtensorflowlite_jni.so"
 
 # What comes back beside the binaries that need it.
-CLASSES = "java/classes.jar"
 HEADERS = "include"  # with a folder per system
 PYTHON_MODULES = "python"
+
+
+def classes_of(interface: str) -> str:
+    return f"java/{interface}.jar"
 
 
 @dataclass(frozen=True)
@@ -19,8 +22,16 @@ class Binary:
     """A shared library, and the paths at which it comes back."""
 
     platform: Platform
-    interface: str  # c, jni, or a Python such as python3.11
+    interface: str  # c, jni, flex, gpu, or a Python such as python3.11
     min_sdk: int | None = None
+
+    @property
+    def python(self) -> str | None:
+        return self.interface.removeprefix("python") if "python" in self.interface else None
+
+    @property
+    def has_classes(self) -> bool:
+        return self.interface in ("jni", "flex", "gpu")
 
     @property
     def path(self) -> str:
@@ -44,6 +55,26 @@ class Invocation:
 
 
 @dataclass(frozen=True)
+class Bazel:
+    version: str
+    program: Sequence[str]  # with its start-up options
+
+    @classmethod
+    def from_conda(cls, prefix: str, version: str) -> "Bazel":
+        return cls(
+            version,
+            [
+                f"{prefix}/bin/bazel-real",  # the `bazel` script splits arguments on spaces
+                f"--output_user_root={prefix}/share/bazel",
+                f"--server_javabase={prefix}/lib/jvm",
+            ],
+        )
+
+
+@dataclass(frozen=True)
 class BazelJob:
     files: Files  # the workspace
     invocations: Sequence[Invocation]
+    bazel: Bazel
+    prepare: Sequence[str] = ()  # a command to run in the workspace first
+    network: bool = False

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 from builder.engine.archives import Files
 from builder.locations import PACKAGE, files_under
@@ -9,20 +10,32 @@ from builder.pins import numpy_versions, pins
 from builder.platforms import Platform
 from builder.rendering import render
 from builder.selection import Selection
+from builder.sources.patches import patch_files
 from builder.workspaces.companions import companion_files
-from builder.workspaces.job import CLASSES, BazelJob, Binary, Invocation
+from builder.workspaces.job import Bazel, BazelJob, Binary, Invocation, classes_of
 
 _TREE = "/opt/sources/tensorflow"
 
 
-def slim_job(selection: Selection, binaries: Sequence[Binary]) -> BazelJob:
+def slim_job(
+    selection: Selection, binaries: Sequence[Binary], patches: Sequence[Path] = ()
+) -> BazelJob:
     configurations = defaultdict(list)
     for binary in binaries:
         configurations[binary.platform, binary.min_sdk].append(binary)
+    sent = patch_files(patches)
+    version = pins()["bazel"]["packages"][0].partition("=")[2]
     return BazelJob(
-        files={**files_under(PACKAGE / "bazel/slim"), **_selection_files(selection)},
+        files={**workspace_files(selection), **sent},
         invocations=[_invocation(*key, group) for key, group in configurations.items()],
+        bazel=Bazel.from_conda("/opt/bazel", version),
+        # The container's own copy of the tree: the image stays as it is.
+        prepare=["sh", "tools/apply_patches.sh", _TREE, *sent] if sent else (),
     )
+
+
+def workspace_files(selection: Selection) -> Files:
+    return {**files_under(PACKAGE / "bazel/slim"), **_selection_files(selection)}
 
 
 def _selection_files(selection: Selection) -> Files:
@@ -49,8 +62,8 @@ def _invocation(platform: Platform, min_sdk: int | None, binaries: Sequence[Bina
             outputs[path] = f"bazel-bin/{binary.interface}/{file}"
         outputs |= companion_files(binary, _TREE)
         if binary.interface == "jni":
-            targets.append("//java:classes")
-            outputs[CLASSES] = "bazel-bin/java/classes.jar"
+            targets.append("//:classes")
+            outputs[classes_of("jni")] = "bazel-bin/classes.jar"
     flags = [f"--platforms=//platforms:{platform.name}"]
     if min_sdk:
         flags.append(f"--define=min_sdk={min_sdk}")

@@ -4,3 +4,15 @@ slim:
   server_overhead: 128  # what its JVM holds beyond the heap
   compile: 400
   link: 96
+upstream:
+  heap: 640
+  server_overhead: 224
+  compile: 450
+  link: 192
+# Never measured here. Compiles of TensorFlow's core are reported at 2 to 4 GB.
+flex:
+  estimate: true
+  heap: 2048
+  server_overhead: 384
+  compile: 2560
+  link: 1024

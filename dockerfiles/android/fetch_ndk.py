@@ -47,7 +47,7 @@ def unpack(file: IO[bytes], folder: Path) -> None:
 
 def main(pin_file: Path, folder: Path) -> None:
     pin = json.loads(pin_file.read_text())
-    print(f"NDK {pin['version']}: downloading", flush=True)
+    print(f"downloading {pin['url']}", flush=True)
     with tempfile.TemporaryFile() as file:
         download(pin["url"], pin["sha1"], file)
         unpack(file, folder)

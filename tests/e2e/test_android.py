@@ -18,7 +18,7 @@ from builder.compiler import CACHE_VOLUME, Compiler
 from builder.engine.container import ContainerSpec
 from builder.image.android import ensure_android
 from builder.memory.budget import Request
-from builder.memory.profile import History
+from builder.memory.history import History
 from builder.plan import plan_recipe
 from builder.progress import Progress
 from builder.units import GIB
@@ -70,7 +70,7 @@ def test_the_android_sources_link_and_the_audit_refuses_the_result(ndk, engine, 
     )
     plan = plan_recipe(recipe)[1]
     image = ensure_android(engine, find_ndk(ndk, licence_accepted=False), Progress())
-    job = slim_job(plan.selection, KINDS["aar"].binaries(plan.artifacts["aar"]))
+    job = slim_job(plan.selection, KINDS["aar"].binaries(plan, plan.artifacts["aar"]))
     with Path("log").open("w") as log:
         compiler = Compiler(engine, image, CACHE_VOLUME, History(plan), Progress(), log)
         compiler.compile(job, Request(), Path("built"))

@@ -19,12 +19,13 @@ from builder.errors import CompileError, NotEnoughMemoryError, SetupError
 from builder.guest_files import guest_command
 from builder.memory.budget import Budget, Request
 from builder.memory.diagnosis import Cause, diagnose
-from builder.memory.profile import History, shipped_profile
+from builder.memory.history import History
+from builder.memory.profile import shipped_profile
 from builder.plan import plan_recipe
 from builder.progress import Progress
 from builder.selection import Selection
 from builder.units import MIB
-from builder.workspaces.job import BazelJob, Invocation
+from builder.workspaces.job import Invocation
 from builder.workspaces.slim import slim_job
 from helpers import write_recipe
 
@@ -50,16 +51,12 @@ def hoard(megabytes):
 
 def tiny_job(build_file, **sources):
     files = {"tiny/BUILD": build_file} | {f"tiny/it.{kind}": text for kind, text in sources.items()}
-    return BazelJob(
-        slim_job(Selection((), {}, xnnpack=False), []).files
-        | {name: text.encode() for name, text in files.items()},
-        [
-            Invocation(
-                "tiny",
-                ["--platforms=//platforms:linux-aarch64", "//tiny:it"],
-                {"BUILD": "tiny/BUILD"},
-            )
-        ],
+    job = slim_job(Selection((), {}, xnnpack=False), [])
+    arguments = ["--platforms=//platforms:linux-aarch64", "//tiny:it"]
+    return replace(
+        job,
+        files=job.files | {name: text.encode() for name, text in files.items()},
+        invocations=[Invocation("tiny", arguments, {"BUILD": "tiny/BUILD"})],
     )
 
 
@@ -70,7 +67,7 @@ def cause_of(engine, image):
         with engine.temporary_volume() as cache, Path("log").open("w") as log:
             spec = ContainerSpec(image, guest_command("supervise"), budget.limit, {cache: "/cache"})
             with engine.container(spec) as container:
-                command = bazel_run.bazel_command(budget)
+                command = bazel_run.bazel_command(job.bazel, budget)
                 evidence = bazel_run.run_bazel(container, job, command, log, lambda *_: None)
         print(Path("log").read_text()[-3000:], evidence.samples[-3:])
         return diagnose(evidence)

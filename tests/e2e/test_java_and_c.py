@@ -15,7 +15,7 @@ from builder.platforms import PLATFORMS
 from builder.progress import Progress
 from builder.proof.native_runners import java_runner
 from builder.proof.prover import Prover
-from builder.workspaces.job import CLASSES
+from builder.workspaces.job import classes_of
 from helpers import EXAMPLES, build, checks_of, one_op_model, run, write_recipe
 from model_writer import Graph, Tensor, write_model
 from real_models import download_wheel
@@ -61,10 +61,10 @@ def test_the_aars_classes_run_on_a_jvm_against_the_linux_library(built, engine, 
     jar = read_archive(path_of(built, "*.jar"), "")
     library = jar["org/tensorflow/lite/native/linux-x86_64/libtensorflowlite_jni.so"]
     plan = plan_recipe(write_recipe(artifacts="aar: {archs: x86_64}"))[1]
-    (binary,) = KINDS["aar"].binaries(plan.artifacts["aar"])
+    (binary,) = KINDS["aar"].binaries(plan, plan.artifacts["aar"])
     classes = {name: data for name, data in jar.items() if name.endswith(".class")}
     for name, data in {
-        CLASSES: zip_bytes(classes),
+        classes_of("jni"): zip_bytes(classes),
         binary.path: library,
         binary.symbols: b"",
     }.items():

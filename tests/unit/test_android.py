@@ -14,7 +14,7 @@ from builder.artifacts.packing import zip_bytes
 from builder.audit.archive import read_archive
 from builder.audit.packages import aar_min_sdk
 from builder.plan import plan_recipe
-from builder.workspaces.job import CLASSES
+from builder.workspaces.job import classes_of
 from helpers import DATA, write_recipe
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -112,8 +112,8 @@ def test_what_goes_into_an_aar_and_beside_it(api):
     names = [
         f"org/tensorflow/lite/{name}.class" for name in ("Interpreter", "InterpreterApi$Options")
     ]
-    built = {CLASSES: zip_bytes(dict.fromkeys(names, b""))}
-    for binary in KINDS["aar"].binaries(plan.artifacts["aar"]):
+    built = {classes_of("jni"): zip_bytes(dict.fromkeys(names, b""))}
+    for binary in KINDS["aar"].binaries(plan, plan.artifacts["aar"]):
         built |= {binary.path: b"library", binary.symbols: b"symbols"}
     for name, content in built.items():
         Path("built", name).parent.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,8 @@ from builder.memory.budget import Budget, Request, memory_needed, size_build
 from builder.memory.capacity import Capacity, Machine, capacity_of, enclosed_machine
 from builder.memory.diagnosis import Cause, diagnose
 from builder.memory.evidence import Evidence, Sample
-from builder.memory.profile import History, shipped_profile
+from builder.memory.history import History
+from builder.memory.profile import shipped_profile
 from builder.memory.recovery import learn
 from builder.memory.remedies import enlarge_engine
 from builder.plan import plan_recipe

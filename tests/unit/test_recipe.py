@@ -120,7 +120,6 @@ def test_every_error_comes_at_once_with_its_line_key_and_remedy():
     ("changes", "key"),
     [
         ({"extra": "extends: base.yaml"}, "extends"),
-        ({"extra": "runtime: {gpu: true}"}, "runtime.gpu"),
         ({"artifacts": "aot: {}"}, "artifacts.aot"),
         ({"models": "{path: chime.tflite, quantize: int8}"}, "models.quantize"),
     ],

@@ -22,6 +22,8 @@ def android_toolchain(abi, cpu, triple):
             "-funwind-tables",
             "-fstack-protector-strong",
         ] + _ABI_FLAGS.get(abi, []),
+        # As NDK r21 spells it.
+        reproducible_flags = ["-Xclang", "-fdebug-compilation-dir", "-Xclang", ".", "-Werror=date-time"],
         link_flags = ["-static-libstdc++", "-Wl,--no-undefined,-z,max-page-size=16384"],
         libraries = ["-lm", "-ldl", "-llog"],
     )

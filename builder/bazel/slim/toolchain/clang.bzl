@@ -14,9 +14,6 @@ _COMPILE_FLAGS = [
     "-fdata-sections",
     # Enough to symbolise a crash or a profile, at a fraction of the cost of full debug information.
     "-gline-tables-only",
-    # The same bytes from any folder, at any time.
-    "-ffile-compilation-dir=.",
-    "-Werror=date-time",
 ]
 
 _LINK_FLAGS = [
@@ -56,7 +53,7 @@ def _config(ctx):
             feature(name = "supports_pic", enabled = True),
             feature(name = "supports_start_end_lib", enabled = True),
             # Bazel puts a feature of this name first, so that a target's own flags can override it.
-            _flags("default_compile_flags", _COMPILES, target_flags + _COMPILE_FLAGS),
+            _flags("default_compile_flags", _COMPILES, target_flags + _COMPILE_FLAGS + attr.reproducible_flags),
             _flags("cxx_flags", [ACTION_NAMES.cpp_compile], ["-std=c++17", "-fvisibility-inlines-hidden"] + attr.cxx_flags),
             _flags("link_flags", _LINKS, target_flags + _LINK_FLAGS + attr.link_flags + attr.libraries),
         ],
@@ -68,6 +65,10 @@ _clang_config = rule(
         "cxx_flags": attr.string_list(),
         "libraries": attr.string_list(),
         "link_flags": attr.string_list(),
+        "reproducible_flags": attr.string_list(
+            doc = "The same bytes from any folder, at any time.",
+            default = ["-ffile-compilation-dir=.", "-Werror=date-time"],
+        ),
         "system_includes": attr.string_list(),
         "target_flags": attr.string_list(doc = "{min_sdk} stands for the value of --define=min_sdk."),
         "tools": attr.string(),

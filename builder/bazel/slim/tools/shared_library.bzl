@@ -18,9 +18,12 @@ def shipped_library(name, exports, deps, linkopts = []):
         linkshared = True,
         deps = deps,
     )
+    split_symbols(name, unstripped)
+
+def split_symbols(name, src):
     native.genrule(
         name = name + "-split",
-        srcs = [unstripped],
+        srcs = [src],
         outs = [name, name + ".debug"],
         cmd = " && ".join([
             "$(STRIP) --strip-all --remove-section=.comment $< -o $(location %s)" % name,

@@ -1,0 +1,5 @@
+alias(
+    name = "xnnpack_for_tflite",
+    actual = "@xnnpack",
+    visibility = ["//visibility:public"],
+)

@@ -1,0 +1,5 @@
+alias(
+    name = "instrumentation",
+    actual = "@image//:ruy",
+    visibility = ["//visibility:public"],
+)

@@ -1,0 +1,163 @@
+"""The upstream workspace: a TensorFlow tree, with one generated package that calls its macros."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+
+from builder.custom_ops import upstream_function
+from builder.engine.archives import Files
+from builder.locations import PACKAGE, files_under
+from builder.models.op_table_model import op_table_model
+from builder.pins import pins, upstream_pins
+from builder.plan import Plan
+from builder.platforms import Platform
+from builder.rendering import render
+from builder.sources.patches import patch_files
+from builder.workspaces.companions import companion_files
+from builder.workspaces.job import Bazel, BazelJob, Binary, Invocation, classes_of
+from builder.workspaces.slim import workspace_files
+
+OURS = "tflite_builder"  # our package in the tree
+
+_LIBRARIES = {
+    "c": ":libtensorflowlite_c.so",
+    "jni": ":libtensorflowlite_jni.so",
+    "flex": ":libtensorflowlite_flex_jni.so",
+    "gpu": "//tensorflow/lite/java:libtensorflowlite_gpu_jni.so",
+    "python": "//tensorflow/lite/python/interpreter_wrapper:"
+    "_pywrap_tensorflow_interpreter_wrapper.so",
+}
+_LINUX_CPUS = {"aarch64": "aarch64", "x86_64": "k8"}
+_ANDROID_CONFIGS = {"arm64-v8a": "arm64", "armeabi-v7a": "arm", "x86": "x86", "x86_64": "x86_64"}
+
+
+def upstream_job(plan: Plan, binaries: Sequence[Binary], scratch: Path) -> BazelJob:
+    pinned = not plan.downloads
+    files = {
+        **files_under(PACKAGE / "bazel/upstream"),
+        **{f"slim/{name}": content for name, content in workspace_files(plan.selection).items()},
+        **_package_files(plan, binaries),
+    }
+    if plan.tree.write_archive:  # with its patches already applied
+        plan.tree.write_archive(archive := scratch / "tree.tar")
+        files["tree.tar"], patches = archive, {}
+        unpack = [f"{OURS}/tree.tar", "0"]
+    else:
+        name = PurePosixPath(pins()["sources"]["packages"]["tensorflow"]["file"]).name
+        patches, unpack = patch_files(plan.source.patches), [f"/opt/sources/archives/{name}", "1"]
+
+    groups = defaultdict(list)
+    for binary in binaries:
+        groups[binary.platform, binary.min_sdk, binary.python].append(binary)
+    return BazelJob(
+        files={**{f"{OURS}/{name}": content for name, content in files.items()}, **patches},
+        prepare=["sh", f"{OURS}/prepare.sh", *unpack, "pinned" if pinned else "download", *patches],
+        invocations=[_invocation(plan, group) for group in groups.values()],
+        bazel=_bazel(plan, pinned=pinned),
+        network=not pinned,
+    )
+
+
+def _bazel(plan: Plan, *, pinned: bool) -> Bazel:
+    if pinned:
+        return Bazel.from_conda(
+            "/opt/upstream-bazel", upstream_pins()["pinned"]["bazel"]["version"]
+        )
+    assert plan.tree.bazel
+    trust = ("trustStore=/opt/upstream/trust-store.jks", "trustStorePassword=changeit")
+    startup = [f"--host_jvm_args=-Djavax.net.ssl.{setting}" for setting in trust]
+    return Bazel(plan.tree.bazel, ["/opt/upstream-bazel/bin/bazel-real", *startup])
+
+
+def _package_files(plan: Plan, binaries: Sequence[Binary]) -> Files:
+    selection = plan.selection
+    # Flex is selected by the types and attributes of each node, so it needs the real models.
+    flex_models = {
+        f"flex_{number}.tflite": model.summary.path
+        for number, model in enumerate(plan.models)
+        if any(op.flex for op in model.summary.ops)
+    }
+    interfaces = {"python" if binary.python else binary.interface for binary in binaries}
+    build_file = render(
+        "upstream/BUILD",
+        models=[] if selection.all_ops else ["selection.tflite"],
+        flex_models=list(flex_models),
+        deps=selection.custom_deps,
+        xnnpack=selection.xnnpack,
+        libraries={name: label for name, label in _LIBRARIES.items() if name in interfaces},
+    )
+    return {
+        "BUILD": build_file.encode(),
+        "selection.tflite": op_table_model(selection.kernels),
+        "custom_ops.cc": render("upstream/custom_ops.cc", functions=dict(_renamed(plan))).encode(),
+        **{f"custom_ops/{name}": text for name, text in selection.custom_sources.items()},
+        **flex_models,
+    }
+
+
+def _renamed(plan: Plan) -> Iterator[tuple[str, str]]:
+    for kernel in plan.selection.kernels:
+        # The runtime's own custom ops already answer to those names.
+        if kernel.custom and not kernel.sources:
+            expected, real = upstream_function(kernel.op), kernel.function.removeprefix("::")
+            if real != f"tflite::ops::custom::{expected}":
+                yield expected, real
+
+
+def _invocation(plan: Plan, binaries: Sequence[Binary]) -> Invocation:
+    first = binaries[0]
+    flags = [*_common_flags(plan), *_platform_flags(first.platform, first.min_sdk)]
+    if first.python:
+        flags.append(f"--define=python={first.python}")
+        flags += ["--define=tflite_pip_with_flex=true"] if plan.selection.flex_ops else []
+    built: dict[str, str] = {}
+    outputs: dict[str, str] = {}
+    for binary in binaries:
+        library = f"{'python' if binary.python else binary.interface}/library.so"
+        built |= {binary.path: library, binary.symbols: f"{library}.debug"}
+        if binary.has_classes:
+            built[classes_of(binary.interface)] = f"{binary.interface}-classes.jar"
+        outputs |= companion_files(binary, ".", plan.tree.headers)
+    return Invocation(
+        title=" ".join(filter(None, [first.platform.name, first.python])),
+        arguments=[*flags, *(f"//{OURS}:{file}" for file in built.values())],
+        outputs=outputs | {path: f"bazel-bin/{OURS}/{file}" for path, file in built.items()},
+    )
+
+
+def _common_flags(plan: Plan) -> list[str]:
+    flags = [
+        "--config=monolithic",
+        # Our toolchains, for every Bazel: 5 and 6 go by the suite, and 7 by the platform.
+        "--host_crosstool_top=@slim//toolchain:linux",
+        "--extra_toolchains=@slim//toolchain:all",
+        "--repo_env=BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN=1",
+        "--repo_env=PYTHON_BIN_PATH=/opt/upstream/python/bin/python3.10",
+        f"--override_repository=pybind11=/work/workspace/{OURS}/pybind11",
+        "--incompatible_strict_action_env",
+        "--check_visibility=false",
+        "--force_pic",
+        # The tree's version scripts expect every symbol to be visible until they hide it.
+        "--copt=-fvisibility=default",
+        "--linkopt=-Wl,--undefined-version",
+        # Older trees count on headers that newer C++ libraries no longer include for them.
+        *(f"--{where}cxxopt={flag}" for where in ("", "host_") for flag in ("-include", "cstdint")),
+        *("--strip=never", "--define=tflite_keep_symbols=true"),
+        f"--define=tflite_with_xnnpack={str(plan.selection.xnnpack).lower()}",
+        *("--define=tflite_with_xnnpack_qs8=true", "--define=tflite_with_xnnpack_qu8=true"),
+    ]
+    if not plan.downloads:
+        # The pinned XNNPACK is newer than the tree, and lacks what those kernels call.
+        flags.append("--define=tflite_kernel_use_xnnpack=false")
+    return flags
+
+
+def _platform_flags(platform: Platform, min_sdk: int | None) -> list[str]:
+    flags = [f"--platforms=@slim//platforms:{platform.name}"]
+    if platform.is_android:
+        return [
+            f"--config=android_{_ANDROID_CONFIGS[platform.arch]}",
+            f"--define=min_sdk={min_sdk}",
+            *flags,
+        ]
+    return ["--crosstool_top=@slim//toolchain:linux", f"--cpu={_LINUX_CPUS[platform.arch]}", *flags]

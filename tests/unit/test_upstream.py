@@ -1,0 +1,139 @@
+from pathlib import Path
+
+import pytest
+
+from builder.artifacts.kinds import KINDS
+from builder.artifacts.packing import zip_bytes
+from builder.audit.archive import read_archive
+from builder.flex_advice import advice_for
+from builder.memory.history import History
+from builder.plan import plan_recipe
+from builder.workspaces.job import classes_of
+from helpers import one_op_model, write_recipe
+
+
+@pytest.fixture(autouse=True)
+def _flex_model(project):
+    one_op_model("bert.tflite", "FlexErf")
+
+
+def flex_recipe(runtime="flex: true", **changes):
+    return write_recipe(
+        f"runtime: {{{runtime}}}", **{"models": "bert.tflite", "artifacts": "aar"} | changes
+    )
+
+
+def test_a_flex_model_is_refused_with_advice(cli):
+    result = cli("build", flex_recipe(runtime=""))
+    assert result.code == 2
+    for part in ("hours", "GiB of memory", "150 MB", "FlexErf: converting again may", "flex: true"):
+        assert part in result.err
+
+
+@pytest.mark.parametrize(
+    ("op", "advice"),
+    [
+        ("FlexConv2D", "CONV_2D is built in"),
+        ("FlexTensorListReserve", "batch size"),
+        ("FlexQr", "no built-in"),
+    ],
+)
+def test_advice(op, advice):
+    assert advice in advice_for(op)
+
+
+def test_a_flex_recipe_plans_two_aars_on_an_estimate(cli):
+    plan = cli("plan", flex_recipe(), "--json", "--memory", "7g", "--cpus", "16").json
+    assert plan["artifacts"][0]["files"] == ["demo-0.0.0.aar", "demo-0.0.0-select-tf-ops.aar"]
+    assert (plan["workspace"], plan["flex_ops"]) == ("upstream", ["FlexErf"])
+    assert (plan["memory"]["jobs"], plan["memory"]["figures"]) == (1, "estimate")
+
+    history = History(plan_recipe(flex_recipe())[1])
+    history.remember(history.shipped, finished=True)
+    assert history.figures == "learned"
+
+
+def test_flex_in_2_gib_is_refused(cli):
+    result = cli("plan", flex_recipe(), "--memory", "2g")
+    assert result.code == 4
+    assert "at least 6240m" in result.err
+
+
+@pytest.mark.parametrize(
+    ("extra", "workspace", "reason"),
+    [
+        ("runtime: {flex: true}", "slim", "a kernel for every op"),
+        ("source: {patches: chime.tflite}", "slim", "a kernel for every op"),
+        ("runtime: {gpu: true}", "upstream", "the GPU delegate"),
+        ("source: {git: 'https://git.example/fork', ref: v2.16.1}", "upstream", "your own source"),
+        ("source: {workspace: upstream}", "upstream", "asks for it"),
+    ],
+)
+def test_plan_says_which_workspace_and_why(cli, extra, workspace, reason):
+    plan = cli("plan", write_recipe(extra, artifacts="aar"), "--json", "--memory", "8g").json
+    assert plan["workspace"] == workspace
+    assert reason in plan["workspace_reason"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "key"),
+    [
+        ({"runtime": "flex: true}\nsource: {workspace: slim"}, "source.workspace"),
+        ({"runtime": "flex: true}\nsource: {dependencies: pinned"}, "source.dependencies"),
+        ({"artifacts": "jar"}, "artifacts.jar"),
+        ({"runtime": "flex: true, gpu: true", "artifacts": "wheel"}, "runtime.gpu"),
+    ],
+)
+def test_what_cannot_be_combined(cli, changes, key):
+    result = cli("plan", flex_recipe(**changes))
+    assert result.code == 2
+    assert f"{key}: " in result.err
+
+
+def test_a_tree_of_the_users_own_may_have_newer_ops(cli):
+    model = one_op_model("new.tflite", "STABLEHLO_ADD")
+    recipe = write_recipe("source: {git: 'https://git.example/fork'}", models=model)
+    assert cli("plan", recipe, "--json", "--memory", "8g").json["ops"] == ["STABLEHLO_ADD"]
+
+
+def test_the_flags_of_upstreams_scripts(cli):
+    Path("my_op.cc").touch()
+    flags = [
+        f"--input_models=bert.tflite,{one_op_model('own.tflite', 'MyOp')}",
+        "--target_archs=x86,arm64-v8a",
+        "--tflite_custom_ops_srcs=my_op.cc",
+        "--tflite_custom_ops_deps=//tensorflow/lite/kernels:padding",
+        "--cache_dir=cache",
+        "--memory=8g",
+    ]
+    assert "FlexErf" in cli("plan", *flags).err
+    plan = cli("plan", *flags, "--flex", "--json").json
+    (aar,) = plan["artifacts"]
+    assert aar["files"] == ["tensorflow-lite.aar", "tensorflow-lite-select-tf-ops.aar"]
+    assert (aar["archs"], plan["ops"]) == (
+        ["android-x86", "android-arm64-v8a"],
+        ["MyOp", "FlexErf"],
+    )
+    assert cli("plan", write_recipe(), "--flex").code == 2
+    assert (
+        "Did you mean arm64-v8a"
+        in cli("build", "--input_models=chime.tflite", "--target_archs=arm64-v8").err
+    )
+
+
+def test_each_delegate_gets_an_aar_and_a_maven_module():
+    plan = plan_recipe(flex_recipe("flex: true, gpu: true", artifacts="aar: {archs: x86}"))[1]
+    for binary in KINDS["aar"].binaries(plan, plan.artifacts["aar"]):
+        classes = zip_bytes({f"{binary.interface}.class": b""})
+        for name, content in {
+            binary.path: b"",
+            binary.symbols: b"",
+            classes_of(binary.interface): classes,
+        }.items():
+            Path("built", name).parent.mkdir(parents=True, exist_ok=True)
+            Path("built", name).write_bytes(content)
+    packages = KINDS["aar"].pack(plan, plan.artifacts["aar"], Path("built"))
+    assert [[n for n in read_archive(p.content, "") if n.startswith("jni/")] for p in packages] == [
+        [f"jni/x86/libtensorflowlite_{name}.so"] for name in ("jni", "flex_jni", "gpu_jni")
+    ]
+    assert packages[0].extras["gradle.txt"].decode().count("implementation(") == 3
