@@ -41,6 +41,7 @@ class AttemptRecord(BaseModel):
     oom_kills: int
     failure: str | None = None
     cpu_seconds: float | None = None
+    actions: dict[str, int] = {}  # by where Bazel ran or found them
     peaks: dict[str, int]  # of Bazel's server, the largest compile and the largest link
     samples: list[tuple[float, int, int]]  # seconds, bytes in use, kills so far
 
@@ -54,6 +55,14 @@ class MemoryRecord(BaseModel):
     history: list[AttemptRecord] = []
 
 
+class SizeRecord(BaseModel):
+    library: str  # its place under symbols/, which is the same in every version
+    bytes: int
+    components: dict[str, int]
+    ops: dict[str, int]  # what several ops share is split evenly
+    models: dict[str, int]  # the kernels and microkernels that no other model needs
+
+
 class ArtifactRecord(BaseModel):
     kind: str
     path: str
@@ -64,6 +73,7 @@ class ArtifactRecord(BaseModel):
     inputs: str  # the fingerprint of all that it was made from
     ndk: str | None = None
     companions: dict[str, str] = {}  # SHA-256 by path, of debug symbols and the like
+    sizes: list[SizeRecord] = []
 
 
 class Manifest(BaseModel):
@@ -76,6 +86,7 @@ class Manifest(BaseModel):
     models: list[ModelRecord]
     ops: list[str]
     xnnpack: bool
+    given_up: list[str] = []  # by `optimize: size`
     tensorflow: TreeRecord | None = None
     sources: list[SourceRecord]
     memory: MemoryRecord

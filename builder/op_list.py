@@ -18,6 +18,7 @@ class ListedOp(BaseModel):
     custom: bool
     min_version: int
     max_version: int
+    types: tuple[str, ...] | None = None  # if it has fewer than the runtime
 
 
 class OpList(BaseModel):
@@ -44,6 +45,8 @@ class OpList(BaseModel):
                     f"version {op.version} of {op.name} "
                     f"(it has {held.min_version} to {held.max_version})"
                 )
+            elif held.types and (missing := [t for t in op.types if t not in held.types]):
+                yield f"{', '.join(missing)} in {op.name} (it has {', '.join(held.types)})"
         yield from (f"the type {name}" for name in model.types if name not in self.types)
 
 

@@ -40,6 +40,12 @@ class OutputFolder:
                 )
             return read_manifest(self.path)
 
+    def newest_sibling(self) -> Manifest | None:
+        """The last build of another version, to compare a new version with."""
+        found = self.path.parent.glob(f"[!.]*/{manifest.FILENAME}")
+        newest = max(found, key=lambda path: path.stat().st_mtime, default=None)
+        return read_manifest(newest.parent) if newest else None
+
     def is_intact(self, artifact: ArtifactRecord) -> bool:
         files = {artifact.path: artifact.sha256, **artifact.companions}
         return all((self.path / name).is_file() for name in (_REPORT, _SUMS)) and all(

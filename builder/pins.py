@@ -9,6 +9,11 @@ import yaml
 
 from builder.locations import TOOLCHAIN_CONFIG
 
+RUNTIME_TYPES = (
+    *("bool", "complex64", "complex128", "float16", "float32", "float64", "int4", "int8", "int16"),
+    *("int32", "int64", "resource", "string", "uint8", "uint16", "uint32", "uint64", "variant"),
+)
+
 
 @dataclass(frozen=True)
 class Kernel:
@@ -51,6 +56,11 @@ def stock_kernels() -> dict[str, Kernel]:
         )
         for op, row in table.items()
     }
+
+
+@cache
+def xnnpack_table() -> dict[str, Any]:
+    return dict(json.loads((TOOLCHAIN_CONFIG / "xnnpack.json").read_bytes()))
 
 
 def runtime_version() -> str:

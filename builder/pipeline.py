@@ -87,7 +87,7 @@ def build(order: Order, engine: Callable[[], Engine], progress: Progress) -> Out
         for name, text in patch_files(order.plan.source.patches).items():
             (staged / name).parent.mkdir(parents=True)
             (staged / name).write_bytes(text)
-        order.folder.replace(staged, manifest, previous)
+        order.folder.replace(staged, manifest, previous or order.folder.newest_sibling())
     return Outcome(order.folder.path, manifest, rebuilt=True)
 
 

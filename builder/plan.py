@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -109,6 +109,8 @@ def plan_loaded(recipe: Recipe, folder: Path) -> Plan:
     selection = select(summaries, recipe.runtime, own_tree=recipe.source.is_own)
     raise_together(conflicts(recipe, selection))
     workspace, reason = choose_workspace(recipe, selection)
+    if workspace == "upstream":  # its rules select by op alone
+        selection = replace(selection, op_types={}, half_precision=True)
     return Plan(
         name=recipe.name,
         version=recipe.version,

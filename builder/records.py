@@ -42,6 +42,7 @@ def manifest_for(
         ],
         ops=plan.selection.op_names,
         xnnpack=plan.selection.xnnpack,
+        given_up=list(plan.selection.given_up),
         tensorflow=TreeRecord(
             version=plan.tree.version,
             origin=plan.tree.origin,
@@ -87,6 +88,7 @@ def _attempt_record(attempt: Attempt) -> AttemptRecord:
         oom_kills=attempt.evidence.oom_kills,
         failure=attempt.cause.value if attempt.cause else None,
         cpu_seconds=attempt.evidence.cpu_seconds,
+        actions=dict(attempt.evidence.actions),
         peaks=attempt.evidence.peaks,
         samples=[(w[-1].seconds, max(s.used for s in w), w[-1].oom_kills or 0) for w in windows],
     )

@@ -21,6 +21,11 @@ def c_string(text: str) -> str:
     return f'"{"".join(plain)}"'
 
 
+def c_type(name: str) -> str:
+    """A tensor type's name in the C API."""
+    return "kTfLite" + name.capitalize().replace("Uint", "UInt")
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -32,6 +37,10 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(
-        c_string=c_string, starlark=json.dumps, file_size=format_file_size, memory=format_memory
+        c_string=c_string,
+        c_type=c_type,
+        starlark=json.dumps,
+        file_size=format_file_size,
+        memory=format_memory,
     )
     return environment

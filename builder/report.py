@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from builder.changes import describe_changes
 from builder.manifest import AttemptRecord, Manifest
 from builder.rendering import render
 
@@ -27,10 +28,20 @@ class MemoryChart:
 
 
 def render_report(manifest: Manifest, previous: Manifest | None) -> str:
+    earlier = previous.artifacts if previous else []
+    # The same library differs little from one Python to the next.
+    libraries = {
+        (artifact.kind, size.library.partition("/")[0], size.library.rpartition("/")[2]): size
+        for artifact in manifest.artifacts
+        for size in artifact.sizes
+    }
     return render(
         "report.html",
         manifest=manifest,
-        previous_sizes={a.path: a.bytes for a in previous.artifacts} if previous else {},
+        previous=previous,
+        changes=describe_changes(previous, manifest),
+        libraries=libraries.values(),
+        previous_libraries={size.library: size for a in earlier for size in a.sizes},
         chart=memory_chart(manifest.memory.history),
     )
 

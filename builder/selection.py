@@ -1,18 +1,19 @@
 """Decides which kernels a runtime holds."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from builder.custom_ops import gather_sources
 from builder.errors import InputError
 from builder.flex_advice import refuse_flex
 from builder.models.summary import ModelSummary, OpUse
-from builder.pins import Kernel, runtime_version, stock_kernels
+from builder.pins import RUNTIME_TYPES, Kernel, runtime_version, stock_kernels
 from builder.recipe.schema import Runtime
 
-RUNTIME_TYPES = (
-    *("bool", "complex64", "complex128", "float16", "float32", "float64", "int4", "int8", "int16"),
-    *("int32", "int64", "resource", "string", "uint8", "uint16", "uint32", "uint64", "variant"),
+_ALLOWS_HALF_PRECISION = "reduced_precision_support"  # a key of a model's metadata
+_COST_OF_SIZE = (
+    "the built-in kernels are compiled for size, so nodes that XNNPACK does not take run slower",
+    "there are no unwind tables, so a stack trace needs the file in symbols/",
 )
 
 
@@ -25,6 +26,17 @@ class Selection:
     custom_deps: tuple[str, ...] = ()
     flex_ops: tuple[str, ...] = ()
     gpu: bool = False
+    op_types: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    half_precision: bool = False
+    optimize: str = "speed"
+
+    def types_of(self, op: str) -> tuple[str, ...]:
+        """The types that an op must serve."""
+        return self.op_types.get(op, RUNTIME_TYPES)
+
+    @property
+    def given_up(self) -> tuple[str, ...]:
+        return _COST_OF_SIZE if self.optimize == "size" else ()
 
     @property
     def op_names(self) -> list[str]:
@@ -58,7 +70,23 @@ def select(
         custom_deps=runtime.custom_op_deps,
         flex_ops=tuple(sorted({op.name for op in used if op.flex})),
         gpu=runtime.gpu,
+        op_types=_op_types(used, runtime),
+        half_precision=runtime.ops == "all"
+        or "float16" in runtime.extra_types
+        or any(_ALLOWS_HALF_PRECISION in model.metadata for model in models),
+        optimize=runtime.optimize,
     )
+
+
+def _op_types(used: Sequence[OpUse], runtime: Runtime) -> dict[str, tuple[str, ...]]:
+    if runtime.ops == "all":
+        return {}
+    extra = {*runtime.extra_types, *(["int64"] if "int16" in runtime.extra_types else [])}  # biases
+    # Nothing says how a later model will use an extra op, so it gets every type in sight.
+    types = {name: extra.union(*(op.types for op in used)) for name in runtime.extra_ops}
+    for op in used:
+        types.setdefault(op.name, set(extra)).update(op.types)
+    return {name: tuple(sorted(types[name])) for name in sorted(types)}
 
 
 def unsupported(

@@ -13,6 +13,7 @@ from builder.checks import Check, verdict
 from builder.manifest import ArtifactRecord
 from builder.plan import Plan
 from builder.proof.prover import Prover
+from builder.sizes import explain_size
 
 
 def pack_and_prove(
@@ -29,12 +30,18 @@ def pack_and_prove(
         for package in kind.pack(plan, options, built):
             # Everything from here on looks at the file that ships, as `verify` would.
             members = read_archive(package.content, package.name)
+            libraries = _libraries_by_symbols(package, members)
             checks = [
                 *kind.audit(package.name, members),
-                _check_symbols(package, members),
+                *_check_symbols(libraries, members),
                 *_check_size(package, options.max_size),
             ]
             records.append(_stage(package, staged, name, plan.fingerprint(name)))
+            records[-1].sizes = [
+                explain_size(_library_name(path), members[member], package.symbols[path], plan)
+                for member, path in libraries.items()
+                if path
+            ]
             subjects.append(Subject(kind, staged / package.name, members, checks))
 
     run_models(subjects, plan.models, prover, android_image)
@@ -65,15 +72,23 @@ def _stage(package: Package, staged: Path, kind: str, fingerprint: str) -> Artif
     )
 
 
-def _check_symbols(package: Package, members: Members) -> Check:
-    available = {build_id(content) for content in package.symbols.values()} - {None}
-    shipped = {name: build_id(data) for name, data in members.items() if data.startswith(MAGIC)}
-    unmatched = [name for name, found in shipped.items() if found not in available]
-    return verdict(
-        "debug symbols",
-        (f"none have the build ID of {name}" for name in unmatched),
-        f"build ID {', '.join(map(str, shipped.values()))}",
-    )
+def _libraries_by_symbols(package: Package, members: Members) -> dict[str, str | None]:
+    """For each shared library inside, the file of symbols that has its build ID."""
+    paths = {build_id(content): path for path, content in package.symbols.items()} | {None: None}
+    return {name: paths.get(build_id(data)) for name, data in members.items() if data[:4] == MAGIC}
+
+
+def _library_name(symbols_path: str) -> str:
+    return symbols_path.removeprefix("symbols/").removesuffix(".debug")
+
+
+def _check_symbols(libraries: dict[str, str | None], members: Members) -> Iterator[Check]:
+    if libraries:
+        yield verdict(
+            "debug symbols",
+            (f"none have the build ID of {name}" for name, path in libraries.items() if not path),
+            f"build ID {', '.join(str(build_id(members[name])) for name in libraries)}",
+        )
 
 
 def _check_size(package: Package, max_size: int | None) -> Iterator[Check]:

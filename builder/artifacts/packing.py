@@ -8,8 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from builder.op_list import ListedOp, OpList
+from builder.pins import RUNTIME_TYPES
 from builder.plan import Plan
-from builder.selection import RUNTIME_TYPES
+from builder.trimming.kernels import accepted_types
 from builder.workspaces.job import Binary
 
 _TAR_TIME = 318_211_200  # the same day as in a zip: 1 February 1980
@@ -64,6 +65,7 @@ def symbols(built: Path, binaries: Iterable[Binary], filename: str) -> dict[str,
 
 
 def op_list(plan: Plan, binaries: Sequence[Binary], api: str | None = None) -> bytes:
+    accepted = accepted_types(plan.selection)
     listed = OpList(
         name=plan.name,
         version=plan.version,
@@ -71,7 +73,11 @@ def op_list(plan: Plan, binaries: Sequence[Binary], api: str | None = None) -> b
         xnnpack=plan.selection.xnnpack,
         ops=[
             ListedOp(
-                name=k.op, custom=k.custom, min_version=k.versions[0], max_version=k.versions[1]
+                name=k.op,
+                custom=k.custom,
+                min_version=k.versions[0],
+                max_version=k.versions[1],
+                types=accepted.get(k),
             )
             for k in plan.selection.kernels
         ]

@@ -110,5 +110,7 @@ def _summarise(outcome: Outcome) -> None:
         (a.path, format_file_size(a.bytes), f"checks: {tally(c.status for c in a.checks)}")
         for a in artifacts
     )
+    for cost in outcome.manifest.given_up:
+        say(f"  for size: {cost}")
     for check in (check for a in artifacts for check in a.checks if check.status == "skipped"):
         say(f"  skipped: {check.name}: {check.reason}")

@@ -17,7 +17,10 @@ from builder.interrupts import treat_termination_as_interrupt
 from builder.logs import new_log
 from builder.text import printable
 
-_COMMANDS = ("init", "inspect", "plan", "build", "verify", "check", "doctor", "image", "schema")
+_COMMANDS = (
+    *("init", "inspect", "plan", "build", "verify", "check", "bench"),
+    *("doctor", "image", "schema"),
+)
 
 
 class _LazyGroup(click.Group):

@@ -74,6 +74,7 @@ def _describe(
         "ops": plan.selection.op_names,
         "flex_ops": plan.selection.flex_ops,
         "xnnpack": plan.selection.xnnpack,
+        "given_up": plan.selection.given_up,
         "artifacts": [{"kind": kind, **_options(plan, kind)} for kind in kinds],
         "memory": {
             "limit_bytes": budget.limit,
@@ -115,6 +116,7 @@ def _print(
                 f"TensorFlow Lite {document['runtime'] or 'from your source'}, {xnnpack} XNNPACK",
             ),
             ("workspace", f"{document['workspace']}: {document['workspace_reason']}"),
+            *(("for size", cost) for cost in document["given_up"]),
             ("models", listed([model["name"] for model in document["models"]])),
             (f"{len(document['ops'])} ops", listed(document["ops"])),
             *(

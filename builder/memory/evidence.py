@@ -1,7 +1,7 @@
 """What one run of Bazel left to judge it by."""
 
 import re
-from collections import deque
+from collections import Counter, deque
 from dataclasses import dataclass, field
 
 from builder.engine.container import Exit
@@ -9,6 +9,7 @@ from builder.guest.supervise import PROGRESS
 
 _ERROR = re.compile(r"(^ERROR: |^FATAL: |\berror: |Server terminated abruptly)")
 _ERROR_LINES = 25
+_TALLY = re.compile(r"INFO: \d+ process(?:es)?: (.*)")
 
 # Phrases that tell failures apart, wherever in the log they turn up.
 _SIGNS = {
@@ -42,11 +43,16 @@ class Evidence:
     bazel_code: int | None = None  # None if Bazel was not seen to end
     thrashing: bool = False
     cpu_seconds: float | None = None
+    actions: Counter[str] = field(default_factory=Counter)  # by where they ran or were found
     exit: Exit = field(default_factory=lambda: Exit(0, oom_killed=False))
     _error_is_open: bool = False
 
     def add_line(self, line: str) -> None:
         self.last_lines.append(line)
+        if tally := _TALLY.match(line):
+            self.actions.update(
+                {how: int(n) for n, how in re.findall(r"(\d+) ([\w -]+)", tally[1])}
+            )
         for sign, pattern in _SIGNS.items():
             if found := pattern.search(line):
                 self.signs.setdefault(sign, line[found.start() :][:600])

@@ -101,13 +101,12 @@ class _Reader:
         subgraphs = list(self._each(model.SubgraphsLength, model.Subgraphs))
         if not subgraphs:
             raise InputError(f"{self._path} has no graph in it.", "Convert the model again.")
-        for number, subgraph in enumerate(subgraphs):
-            self._read_subgraph(number, subgraph, codes)
+        nodes = [tuple(self._read_nodes(n, graph, codes)) for n, graph in enumerate(subgraphs)]
 
         return ModelSummary(
             path=self._path,
             size=len(self._data),
-            subgraphs=len(subgraphs),
+            nodes=tuple(nodes),
             ops=self._ops(codes),
             main=self._main(subgraphs[0]),
             signatures=tuple(
@@ -141,9 +140,9 @@ class _Reader:
             if number % 8 == 7 and hasattr(mmap, "MADV_DONTNEED"):
                 self._data.madvise(mmap.MADV_DONTNEED)
 
-    def _read_subgraph(
+    def _read_nodes(
         self, number: int, subgraph: Any, codes: list[tuple[str, int, bool]]
-    ) -> None:
+    ) -> Iterator[str]:
         subgraph.Name()
         types = [self._tensor_type(t) for t in self._each(subgraph.TensorsLength, subgraph.Tensors)]
         for node in self._each(subgraph.OperatorsLength, subgraph.Operators):
@@ -157,6 +156,7 @@ class _Reader:
             self._types[code].update(_at(types, index) for index in inputs + outputs if index != -1)
             if _at(codes, code)[0] == "DEQUANTIZE" and inputs and outputs:
                 self._dequantized_from[number, outputs[0]] = inputs[0]
+            yield codes[code][0]
 
     def _tensor_type(self, tensor: Any) -> str:
         tensor.Name()

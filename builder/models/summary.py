@@ -42,12 +42,16 @@ class EntryPoint:
 class ModelSummary:
     path: Path
     size: int
-    subgraphs: int
+    nodes: tuple[tuple[str, ...], ...]  # each node's op, per subgraph
     ops: tuple[OpUse, ...]
     main: EntryPoint
     signatures: tuple[EntryPoint, ...]
     quantized: bool
     metadata: tuple[str, ...]
+
+    @property
+    def subgraphs(self) -> int:
+        return len(self.nodes)
 
     @property
     def types(self) -> tuple[str, ...]:

@@ -8,17 +8,10 @@ from builder.audit.elf import Elf
 from builder.audit.manylinux import oldest_glibc
 from builder.locations import PACKAGE
 from builder.platforms import Platform
-from builder.proof.runners import (
-    DEBIAN_ROOT,
-    Runner,
-    describe_target,
-    gcc_folder,
-    on_target,
-    sysroot,
-)
+from builder.proof.runners import DEBIAN_ROOT, Runner, describe_target, linux_compiler, on_target
 from builder.workspaces.job import JNI_LIBRARY
 
-C_RUNNER = PACKAGE / "runners/runner.c"
+C_SOURCES = {name: PACKAGE / "runners" / name for name in ("calls.h", "runner.c", "bench.c")}
 TENSORFLOW_HEADERS = "/opt/sources/tensorflow"
 _JDK = "/opt/bazel/lib/jvm/bin"
 _SMALL_JVM = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:MaxRAMPercentage=50")
@@ -29,13 +22,7 @@ def c_runner(
 ) -> Runner:
     folder, name = _own_folder(), Path(elf.soname or "libruntime.so").name
     compile_it = [
-        *("clang", f"--target={platform.arch}-conda-linux-gnu", f"--sysroot={sysroot(platform)}"),
-        *(
-            "-fuse-ld=lld",
-            f"-B{gcc_folder(platform)}",
-            f"-L{gcc_folder(platform)}",
-            "-static-libgcc",
-        ),
+        *linux_compiler(platform),
         f"-I{folder}/include" if headers else f"-I{TENSORFLOW_HEADERS}",
         *(f"{folder}/runner.c", f"-L{folder}/lib", f"-l:{name}", "-Wl,--allow-shlib-undefined"),
         *("-o", f"{folder}/runner"),
@@ -48,7 +35,7 @@ def c_runner(
             f"{folder}/runner",
         ],
         files={
-            f"{folder}/runner.c": C_RUNNER,
+            **{f"{folder}/{name}": source for name, source in C_SOURCES.items()},
             f"{folder}/lib/{name}": library,
             **{f"{folder}/include/{header}": text for header, text in headers.items()},
         },

@@ -16,7 +16,7 @@ from builder.plan import Model
 from builder.platforms import Platform
 from builder.proof.cases import as_call
 from builder.proof.judge import Outcome, read_outcome
-from builder.proof.native_runners import C_RUNNER, TENSORFLOW_HEADERS
+from builder.proof.native_runners import C_SOURCES, TENSORFLOW_HEADERS
 from builder.proof.test_data import Case
 from builder.units import MIB
 
@@ -66,7 +66,7 @@ def _compile_runner(
         *("-Wl,-z,max-page-size=16384", "-o", "push/runner"),
     ]
     with engine.container(ContainerSpec(image, command, _COMPILE_MEMORY)) as container:
-        container.send({"runner.c": C_RUNNER, f"push/{library.name}": library.content})
+        container.send({**C_SOURCES, f"push/{library.name}": library.content})
         output = " ".join(container.run())
         if container.wait().code:
             return output[-500:]

@@ -40,6 +40,15 @@ def gcc_folder(platform: Platform) -> str:
     return f"{_SYSROOTS}/lib/gcc/{platform.arch}-conda-linux-gnu/{pins()['targets']['gcc']}"
 
 
+def linux_compiler(platform: Platform) -> list[str]:
+    """The start of a command that compiles and links a program for the oldest glibc we support."""
+    gcc = gcc_folder(platform)
+    return [
+        *("clang", f"--target={platform.arch}-conda-linux-gnu", f"--sysroot={sysroot(platform)}"),
+        *("-fuse-ld=lld", f"-B{gcc}", f"-L{gcc}", "-static-libgcc"),
+    ]
+
+
 def on_target(
     platform: Platform, engine_arch: str, libraries: Sequence[str], *, glibc: int
 ) -> list[str]:

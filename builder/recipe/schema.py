@@ -27,18 +27,9 @@ RESERVED_KEYS = {
     "extends",
     "artifacts.aot",
     *(f"models.{key}" for key in ("quantize", "calibration", "inputs", "outputs")),
-    *("models.class", "models.transforms", "runtime.extra_types"),
+    *("models.class", "models.transforms"),
 }
 """Keys of the format whose features this release lacks. They are refused, never ignored."""
-
-
-def _only(available: object) -> AfterValidator:
-    def check(value: object) -> object:
-        if value != available:
-            raise ValueError(f"`{str(value).lower()}` {NOT_YET}")
-        return value
-
-    return AfterValidator(check)
 
 
 def _known_format(number: int) -> int:
@@ -173,10 +164,13 @@ class Runtime(Section):
     """Keep the ops that the models use, or every op."""
     extra_ops: Many[values.OpName] = ()
     """Ops to keep for models to come."""
+    extra_types: Many[values.TensorType] = ()
+    """Types to keep in every op, for models to come."""
     custom_ops: dict[str, CustomOp] = {}
     """Your own ops, by the name that the models give them."""
     xnnpack: bool = True
-    optimize: Annotated[Literal["speed", "size"], choice("speed", "size"), _only("speed")] = "speed"
+    optimize: Annotated[Literal["speed", "size"], choice("speed", "size")] = "speed"
+    """size gives up some speed, and stack traces without the symbols, for bytes."""
     custom_op_deps: Many[values.BazelLabel] = ()
     """Targets of the TensorFlow tree that the custom ops' sources need."""
     flex: bool = False

@@ -21,7 +21,7 @@ from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
 from builder.errors import suggest
-from builder.pins import android_pins, numpy_versions, stock_kernels
+from builder.pins import RUNTIME_TYPES, android_pins, numpy_versions, stock_kernels
 from builder.platforms import Platform, find_platform
 from builder.units import MIB, parse_size
 
@@ -132,6 +132,12 @@ def _op(text: str) -> str:
     raise ValueError(f"the runtime has no op {text[:80]!r}.\n{suggest(text, stock_kernels())}")
 
 
+def _tensor_type(text: str) -> str:
+    if text.lower() not in RUNTIME_TYPES:
+        raise ValueError(f"the runtime has no type {text[:80]!r}.\n{suggest(text, RUNTIME_TYPES)}")
+    return text.lower()
+
+
 def parse_memory(text: str) -> int | None:
     if text.lower() == "auto":
         return None
@@ -234,6 +240,7 @@ Jobs = Annotated[int | None, _parsed(parse_jobs), _json("string", "integer")]
 Python = Annotated[str, _word(_python), _json("string", "number")]
 Tolerance = Annotated[float, _parsed(_tolerance), _json("number")]
 OpName = Annotated[str, _word(_op), _json("string")]
+TensorType = Annotated[str, _word(_tensor_type), _json("string")]
 LinuxPlatform = Annotated[Platform, platform_of("linux"), _json("string")]
 AndroidPlatform = Annotated[Platform, platform_of("android"), _json("string")]
 AnyPlatform = Annotated[Platform, platform_of("linux", "android"), _json("string")]

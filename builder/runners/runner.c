@@ -1,26 +1,10 @@
 // The runner for the C API, on Linux and Android. guest/wire.py describes its arguments and files.
-// It is a short-lived process on a little-endian machine, so it frees little and swaps no bytes.
 #include <stdarg.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "tensorflow/lite/c/c_api.h"
-#include "tensorflow/lite/c/c_api_experimental.h"
-#include "tensorflow/lite/c/common.h"
+#include "calls.h"
 
 enum { kNotApplied, kApplied, kUnknown };
-enum { kMaxRank = 16 };
-
-typedef struct {
-  char* name;
-  char* type;
-  int rank;
-  int dims[kMaxRank];
-  uint32_t size;
-  char* data;
-} Input;
 
 static char message[4096];
 static uint32_t xnnpack = kUnknown;
@@ -53,29 +37,6 @@ static void WatchForXnnpack(TfLiteInterpreterOptions* options) {
 static void WatchForXnnpack(TfLiteInterpreterOptions* options) {}
 #endif
 
-static uint32_t ReadNumber(FILE* file) {
-  uint32_t number;
-  if (fread(&number, sizeof number, 1, file) != 1) abort();
-  return number;
-}
-
-static char* ReadBytes(FILE* file, uint32_t size) {
-  char* bytes = calloc((size_t)size + 1, 1);
-  if (!bytes || fread(bytes, 1, size, file) != size) abort();
-  return bytes;
-}
-
-static char* ReadText(FILE* file) { return ReadBytes(file, ReadNumber(file)); }
-
-static void ReadInput(FILE* file, Input* input) {
-  input->name = ReadText(file);
-  input->type = ReadText(file);
-  if ((input->rank = ReadNumber(file)) > kMaxRank) abort();
-  for (int i = 0; i < input->rank; ++i) input->dims[i] = ReadNumber(file);
-  input->size = ReadNumber(file);
-  input->data = ReadBytes(file, input->size);
-}
-
 static void WriteNumber(FILE* file, uint32_t number) { fwrite(&number, sizeof number, 1, file); }
 
 static void WriteBytes(FILE* file, const void* bytes, size_t size) {
@@ -96,39 +57,10 @@ static void WriteTensor(FILE* file, const char* name, const TfLiteTensor* tensor
   WriteBytes(file, TfLiteTensorData(tensor), TfLiteTensorByteSize(tensor));
 }
 
-static TfLiteStatus Fill(TfLiteTensor* tensor, const Input* input) {
-  if (TfLiteTensorType(tensor) == kTfLiteString) {
-    // The C API has no call for strings. They own their memory, which the runtime frees.
-    free(tensor->data.raw);
-    tensor->data.raw = malloc(tensor->bytes = input->size);
-  }
-  return TfLiteTensorCopyFromBuffer(tensor, input->data, input->size);
-}
-
 static TfLiteStatus MakeCall(TfLiteInterpreter* interpreter, FILE* calls, FILE* results) {
-  const char* key = ReadText(calls);
-  TfLiteSignatureRunner* signature = *key ? TfLiteInterpreterGetSignatureRunner(interpreter, key) : NULL;
-  if (*key && !signature) return kTfLiteError;
-
-  const uint32_t count = ReadNumber(calls);
-  Input* inputs = calloc(count + 1, sizeof *inputs);
-  for (uint32_t i = 0; i < count; ++i) {
-    Input* input = &inputs[i];
-    ReadInput(calls, input);
-    TF_LITE_ENSURE_STATUS(
-        signature ? TfLiteSignatureRunnerResizeInputTensor(signature, input->name, input->dims, input->rank)
-                  : TfLiteInterpreterResizeInputTensor(interpreter, i, input->dims, input->rank));
-  }
-  TF_LITE_ENSURE_STATUS(signature ? TfLiteSignatureRunnerAllocateTensors(signature)
-                                  : TfLiteInterpreterAllocateTensors(interpreter));
-  for (uint32_t i = 0; i < count; ++i) {
-    TF_LITE_ENSURE_STATUS(Fill(signature ? TfLiteSignatureRunnerGetInputTensor(signature, inputs[i].name)
-                                         : TfLiteInterpreterGetInputTensor(interpreter, i),
-                               &inputs[i]));
-    free(inputs[i].data);
-  }
-  TF_LITE_ENSURE_STATUS(signature ? TfLiteSignatureRunnerInvoke(signature)
-                                  : TfLiteInterpreterInvoke(interpreter));
+  TfLiteSignatureRunner* signature;
+  TF_LITE_ENSURE_STATUS(PrepareCall(interpreter, calls, &signature));
+  TF_LITE_ENSURE_STATUS(Invoke(interpreter, signature));
 
   const uint32_t outputs = ReadNumber(calls);
   WriteNumber(results, outputs);

@@ -33,6 +33,10 @@ def conflicts(recipe: Recipe, selection: Selection) -> Iterator[InputError]:
             "source.dependencies: the pinned ones serve only Linux, and not Flex ops.",
             "Remove it, so that the tree downloads its own.",
         )
+    if selection.optimize == "size":
+        yield InputError(
+            "runtime.optimize: only the slim workspace can optimise for size.", "Remove it."
+        )
     if selection.gpu and "aar" not in artifacts:
         yield InputError(
             "runtime.gpu: the GPU delegate ships as an AAR.", "Add `aar` to artifacts."

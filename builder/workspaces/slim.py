@@ -11,6 +11,8 @@ from builder.platforms import Platform
 from builder.rendering import render
 from builder.selection import Selection
 from builder.sources.patches import patch_files
+from builder.trimming.kernels import accepted_types, trimmed_files
+from builder.trimming.xnnpack import microkernel_paths, trim_xnnpack
 from builder.workspaces.companions import companion_files
 from builder.workspaces.job import Bazel, BazelJob, Binary, Invocation, classes_of
 
@@ -34,21 +36,32 @@ def slim_job(
     )
 
 
-def workspace_files(selection: Selection) -> Files:
-    return {**files_under(PACKAGE / "bazel/slim"), **_selection_files(selection)}
-
-
-def _selection_files(selection: Selection) -> Files:
-    settings = render(
-        "selection.bzl",
-        gcc=pins()["targets"]["gcc"],
-        pythons={python: versions[-1] for python, versions in numpy_versions().items()},
-        kernel_sources=sorted({source for k in selection.kernels for source in k.sources}),
-        xnnpack=selection.xnnpack,
-    )
+def workspace_files(selection: Selection, *, whole_xnnpack: bool = False) -> Files:
+    trim = trim_xnnpack(selection)
+    generated = {
+        "selection.bzl": render(
+            "slim/selection.bzl",
+            gcc=pins()["targets"]["gcc"],
+            pythons={python: versions[-1] for python, versions in numpy_versions().items()},
+            selection=selection,
+            trimmed_files=trimmed_files(selection),
+            trim=trim,
+            microkernels=["src/"] if whole_xnnpack else microkernel_paths(trim.kept_configs),
+            unused_references=[
+                kind
+                for kind in ("binary", "unary")
+                if f"{kind}_reference" in trim.cut_configs and not whole_xnnpack
+            ],
+        ),
+        "op_resolver.cc": render(
+            "slim/op_resolver.cc", kernels=selection.kernels, accepted=accepted_types(selection)
+        ),
+        "delegation.h": render("slim/delegation.h", trim=trim),
+        "xnnpack_cuts.c": render("slim/xnnpack_cuts.c", trim=trim),
+    }
     return {
-        "selection/selection.bzl": settings.encode(),
-        "selection/op_resolver.cc": render("op_resolver.cc", kernels=selection.kernels).encode(),
+        **files_under(PACKAGE / "bazel/slim"),
+        **{f"selection/{name}": text.encode() for name, text in generated.items()},
         **{f"selection/custom_ops/{name}": text for name, text in selection.custom_sources.items()},
     }
 

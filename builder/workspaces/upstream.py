@@ -32,10 +32,10 @@ _ANDROID_CONFIGS = {"arm64-v8a": "arm64", "armeabi-v7a": "arm", "x86": "x86", "x
 
 
 def upstream_job(plan: Plan, binaries: Sequence[Binary], scratch: Path) -> BazelJob:
-    pinned = not plan.downloads
+    pinned, slim = not plan.downloads, workspace_files(plan.selection, whole_xnnpack=True)
     files = {
         **files_under(PACKAGE / "bazel/upstream"),
-        **{f"slim/{name}": content for name, content in workspace_files(plan.selection).items()},
+        **{f"slim/{name}": content for name, content in slim.items()},
         **_package_files(plan, binaries),
     }
     if plan.tree.write_archive:  # with its patches already applied

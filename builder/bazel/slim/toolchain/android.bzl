@@ -13,6 +13,7 @@ def android_toolchain(abi, cpu, triple):
     clang_toolchain(
         name = "android-" + abi,
         constraints = ["@platforms//os:android", "@platforms//cpu:" + cpu],
+        android = True,
         identity = "@image//:ndk-identity",
         tools = _ROOT + "/bin",
         system_includes = [_ROOT],

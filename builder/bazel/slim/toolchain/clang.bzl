@@ -2,6 +2,7 @@
 
 load("@bazel_tools//tools/build_defs/cc:action_names.bzl", "ACTION_NAMES")
 load("@bazel_tools//tools/cpp:cc_toolchain_config_lib.bzl", "feature", "flag_group", "flag_set", "tool_path")
+load("//selection:selection.bzl", "OPTIMIZE")
 
 _COMPILES = [ACTION_NAMES.c_compile, ACTION_NAMES.cpp_compile, ACTION_NAMES.preprocess_assemble]
 _LINKS = [ACTION_NAMES.cpp_link_executable, ACTION_NAMES.cpp_link_dynamic_library]
@@ -12,6 +13,7 @@ _COMPILE_FLAGS = [
     "-fvisibility=hidden",
     "-ffunction-sections",
     "-fdata-sections",
+    "-faddrsig",  # tells the linker which identical functions it may fold
     # Enough to symbolise a crash or a profile, at a fraction of the cost of full debug information.
     "-gline-tables-only",
 ]
@@ -20,7 +22,13 @@ _LINK_FLAGS = [
     "--driver-mode=g++",
     "-fuse-ld=lld",
     "-Wl,--as-needed,--gc-sections,--build-id=sha1,-z,relro,-z,now,-z,noexecstack",
+    "-Wl,-O2,--icf=safe",
 ]
+
+# Without unwind tables a stack trace needs the .debug file. Code that throws keeps its own.
+_SIZE_FLAGS = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"] if OPTIMIZE == "size" else []
+
+_PACKED_RELOCATIONS_SINCE = 23  # the Android API level. glibc has them only from 2.36.
 
 _TOOLS = {
     "ar": "llvm-ar",
@@ -40,6 +48,8 @@ def _flags(name, actions, flags):
 def _config(ctx):
     attr = ctx.attr
     target_flags = [flag.format(min_sdk = ctx.var.get("min_sdk")) for flag in attr.target_flags]
+    packs = attr.android and int(ctx.var.get("min_sdk", "0")) >= _PACKED_RELOCATIONS_SINCE
+    link_flags = _LINK_FLAGS + attr.link_flags + (["-Wl,--pack-dyn-relocs=android"] if packs else [])
     return cc_common.create_cc_toolchain_config_info(
         ctx = ctx,
         toolchain_identifier = ctx.label.name,
@@ -53,15 +63,16 @@ def _config(ctx):
             feature(name = "supports_pic", enabled = True),
             feature(name = "supports_start_end_lib", enabled = True),
             # Bazel puts a feature of this name first, so that a target's own flags can override it.
-            _flags("default_compile_flags", _COMPILES, target_flags + _COMPILE_FLAGS + attr.reproducible_flags),
+            _flags("default_compile_flags", _COMPILES, target_flags + _COMPILE_FLAGS + _SIZE_FLAGS + attr.reproducible_flags),
             _flags("cxx_flags", [ACTION_NAMES.cpp_compile], ["-std=c++17", "-fvisibility-inlines-hidden"] + attr.cxx_flags),
-            _flags("link_flags", _LINKS, target_flags + _LINK_FLAGS + attr.link_flags + attr.libraries),
+            _flags("link_flags", _LINKS, target_flags + link_flags + attr.libraries),
         ],
     )
 
 _clang_config = rule(
     implementation = _config,
     attrs = {
+        "android": attr.bool(),
         "cxx_flags": attr.string_list(),
         "libraries": attr.string_list(),
         "link_flags": attr.string_list(),

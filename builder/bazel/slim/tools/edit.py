@@ -1,6 +1,7 @@
 """The action behind `edited_source`: edit.py SOURCE OUTPUT EDITS_JSON."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -12,6 +13,8 @@ def main(source: str, output: str, edits_json: str) -> None:
         if anchor not in text:
             sys.exit(f"{source}: error: the slim workspace needs this text here: {anchor!r}")
         text = text.replace(anchor, replacement)
+    for pattern, replacement in edits["substitute"].items():
+        text = re.sub(pattern, replacement, text)
     if edits["includes"]:
         includes = "".join(f'#include "{header}"\n' for header in edits["includes"])
         text = f'{includes}#line 1 "{source}"\n{text}'

@@ -1,0 +1,1 @@
+"""How fast the models run, on the engine's machine or on a board."""

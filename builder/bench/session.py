@@ -1,0 +1,64 @@
+"""Builds a recipe's runtime for a machine, and times every model there."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from builder.audit.archive import read_archive
+from builder.bench.machines import Board, EngineMachine, Machine
+from builder.bench.processor import Processor, processor_of
+from builder.bench.timing import Timing, link_program, time_model
+from builder.bench.twins import Twins, compare_twins
+from builder.engine.client import Engine
+from builder.errors import InputError
+from builder.image.toolchain import ensure_toolchain
+from builder.memory.budget import Request
+from builder.output_folder import OutputFolder
+from builder.pipeline import Order, build
+from builder.plan import Plan
+from builder.platforms import PLATFORMS
+from builder.progress import Progress
+from builder.recipe.schema import CLibrary
+
+
+@dataclass(frozen=True)
+class Settings:
+    board: Board | None
+    threads: Sequence[int]  # empty for one thread and for all
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    machine: str
+    processor: Processor
+    timings: list[Timing]
+    twins: list[Twins]
+
+
+def run_benchmark(
+    plan: Plan, request: Request, settings: Settings, engine: Engine, progress: Progress
+) -> Benchmark:
+    if plan.selection.flex_ops:
+        raise InputError("`bench` uses the C library, which cannot hold Flex ops.")
+    machine: Machine = settings.board or EngineMachine(
+        engine, ensure_toolchain(engine, progress), progress
+    )
+    processor = processor_of(machine)
+    platform = PLATFORMS[f"linux-{processor.arch}"]
+    plan = replace(plan, artifacts={"c_library": CLibrary.model_construct(archs=(platform,))})
+    with tempfile.TemporaryDirectory() as folder:
+        order = Order(plan, OutputFolder(Path(folder, "out")), request, ["c_library"])
+        built = build(order, lambda: engine, progress)
+        library = read_archive(built.folder / built.manifest.artifacts[0].path, "the C library")
+    program = link_program(engine, built.manifest.image, library, platform)
+
+    threads = settings.threads or sorted({1, processor.cores})
+    timings = []
+    with progress.step(f"Timing the models on {machine.name}") as step:
+        for number, model in enumerate(plan.models):
+            step.update(model.name, number / len(plan.models))
+            timings += time_model(machine, program, model, threads, settings.seconds)
+    twins = list(compare_twins(plan.models, timings, processor))
+    return Benchmark(machine.name, processor, timings, twins)

@@ -1,0 +1,100 @@
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import click
+
+from builder.bench.machines import Board
+from builder.bench.session import Benchmark, Settings, run_benchmark
+from builder.cli import options
+from builder.cli.output import json_option, print_json, print_rows, say
+from builder.engine.client import connect
+from builder.plan import plan_recipe
+from builder.progress import Progress
+from builder.sources.resolve import resolve_tree
+from builder.units import format_memory
+
+
+def _thread_counts(text: str) -> list[int]:
+    if not re.fullmatch(r"[1-9][0-9]{0,2}(, ?[1-9][0-9]{0,2})*", text):
+        raise ValueError("write counts separated by commas, such as 1,4.")
+    return sorted({int(count) for count in text.split(",")})
+
+
+@click.command("bench")
+@click.argument("recipe_path", metavar="RECIPE", type=options.PATH)
+@click.option("--host", metavar="USER@HOST", help="Run on this Linux board, over SSH.")
+@click.option("--threads", type=_thread_counts, metavar="N,M", help="Thread counts [1 and all].")
+@click.option(
+    "--seconds", type=click.FloatRange(0, 3600), default=2.0, help="How long to time each [2]."
+)
+@options.memory_option
+@options.jobs_option
+@json_option
+def command(
+    recipe_path: Path,
+    host: str | None,
+    threads: list[int] | None,
+    seconds: float,
+    memory: str | None,
+    jobs: str | None,
+    as_json: bool,
+) -> None:
+    """Time each model on the recipe's runtime, and show what XNNPACK took."""
+    settings, progress = Settings(Board(host) if host else None, threads or (), seconds), Progress()
+    recipe, plan = plan_recipe(recipe_path)
+    plan = replace(plan, tree=resolve_tree(plan.source, recipe_path, progress, update_lock=False))
+    request = options.resource_request(recipe.resources, memory, jobs)
+    with connect() as engine:
+        benchmark = run_benchmark(plan, request, settings, engine, progress)
+    if as_json:
+        print_json(asdict(benchmark))
+    else:
+        _print(benchmark)
+
+
+def _print(benchmark: Benchmark) -> None:
+    cpu = benchmark.processor
+    say(f"{benchmark.machine}: {cpu.model}, {cpu.cores} x {cpu.arch}", bold=True)
+    say(f"  {' '.join(cpu.features)}")
+    for name in dict.fromkeys((timing.model, timing.signature) for timing in benchmark.timings):
+        timings = [t for t in benchmark.timings if (t.model, t.signature) == name]
+        say(", ".join(filter(None, name)), bold=True)
+        print_rows(
+            [
+                ("threads", "median", "p90", "memory"),
+                *(
+                    (str(t.threads), _ms(t.median_ms), _ms(t.p90_ms), format_memory(t.memory_bytes))
+                    for t in timings
+                ),
+            ]
+        )
+        first = timings[0]
+        print_rows(
+            [
+                ("on XNNPACK", _counted(first.xnnpack_nodes)),
+                ("built in", _counted(first.other_nodes)),
+                *(
+                    ("" if number else "slowest", f"{_ms(time)}  {op}")
+                    for number, (op, time) in enumerate(first.slowest_ops.items())
+                ),
+            ]
+        )
+    if benchmark.twins:
+        say("Float and quantised", bold=True)
+    for twins in benchmark.twins:
+        say(
+            f"  threads {twins.threads}: {twins.float_model} {_ms(twins.float_ms)}, "
+            f"{twins.quantized_model} {_ms(twins.quantized_ms)}"
+        )
+        for cause in twins.likely_causes:
+            say(f"    slower, probably because {cause}")
+
+
+def _ms(milliseconds: float) -> str:
+    return f"{milliseconds:.3f} ms"
+
+
+def _counted(nodes: Mapping[str, int]) -> str:
+    return ", ".join(f"{count} x {op}" for op, count in nodes.items()) or "nothing"

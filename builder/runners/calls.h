@@ -1,0 +1,87 @@
+// Makes the calls of a CALLS file, as guest/wire.py describes it, through the C API.
+// Its users are short-lived and little-endian, so it frees little and swaps no bytes.
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tensorflow/lite/c/c_api.h"
+#include "tensorflow/lite/c/c_api_experimental.h"
+#include "tensorflow/lite/c/common.h"
+
+enum { kMaxRank = 16 };
+
+typedef struct {
+  char* name;
+  char* type;
+  int rank;
+  int dims[kMaxRank];
+  uint32_t size;
+  char* data;
+} Input;
+
+static uint32_t ReadNumber(FILE* file) {
+  uint32_t number;
+  if (fread(&number, sizeof number, 1, file) != 1) abort();
+  return number;
+}
+
+static char* ReadBytes(FILE* file, uint32_t size) {
+  char* bytes = calloc((size_t)size + 1, 1);
+  if (!bytes || fread(bytes, 1, size, file) != size) abort();
+  return bytes;
+}
+
+static char* ReadText(FILE* file) { return ReadBytes(file, ReadNumber(file)); }
+
+static void ReadInput(FILE* file, Input* input) {
+  input->name = ReadText(file);
+  input->type = ReadText(file);
+  if ((input->rank = ReadNumber(file)) > kMaxRank) abort();
+  for (int i = 0; i < input->rank; ++i) input->dims[i] = ReadNumber(file);
+  input->size = ReadNumber(file);
+  input->data = ReadBytes(file, input->size);
+}
+
+static TfLiteStatus Fill(TfLiteTensor* tensor, const Input* input) {
+  if (TfLiteTensorType(tensor) == kTfLiteString) {
+    // The C API has no call for strings. They own their memory, which the runtime frees.
+    free(tensor->data.raw);
+    tensor->data.raw = malloc(tensor->bytes = input->size);
+  }
+  return TfLiteTensorCopyFromBuffer(tensor, input->data, input->size);
+}
+
+// Reads a call as far as its outputs, and sets its inputs. With no key, `chosen` becomes null.
+static TfLiteStatus PrepareCall(TfLiteInterpreter* interpreter, FILE* calls, TfLiteSignatureRunner** chosen) {
+  char* key = ReadText(calls);
+  TfLiteSignatureRunner* signature = *key ? TfLiteInterpreterGetSignatureRunner(interpreter, key) : NULL;
+  if (*key && !signature) return kTfLiteError;
+  *chosen = signature;
+  free(key);
+
+  const uint32_t count = ReadNumber(calls);
+  Input* inputs = calloc(count + 1, sizeof *inputs);
+  for (uint32_t i = 0; i < count; ++i) {
+    Input* input = &inputs[i];
+    ReadInput(calls, input);
+    TF_LITE_ENSURE_STATUS(
+        signature ? TfLiteSignatureRunnerResizeInputTensor(signature, input->name, input->dims, input->rank)
+                  : TfLiteInterpreterResizeInputTensor(interpreter, i, input->dims, input->rank));
+  }
+  TF_LITE_ENSURE_STATUS(signature ? TfLiteSignatureRunnerAllocateTensors(signature)
+                                  : TfLiteInterpreterAllocateTensors(interpreter));
+  for (uint32_t i = 0; i < count; ++i) {
+    TF_LITE_ENSURE_STATUS(Fill(signature ? TfLiteSignatureRunnerGetInputTensor(signature, inputs[i].name)
+                                         : TfLiteInterpreterGetInputTensor(interpreter, i),
+                               &inputs[i]));
+    free(inputs[i].name);
+    free(inputs[i].type);
+    free(inputs[i].data);
+  }
+  free(inputs);
+  return kTfLiteOk;
+}
+
+static TfLiteStatus Invoke(TfLiteInterpreter* interpreter, TfLiteSignatureRunner* signature) {
+  return signature ? TfLiteSignatureRunnerInvoke(signature) : TfLiteInterpreterInvoke(interpreter);
+}
