@@ -14,6 +14,7 @@ from builder.guest_files import guest_files
 from builder.memory.budget import Budget
 from builder.memory.evidence import Evidence, Sample
 from builder.progress import Update
+from builder.remote import BAZELRC, Remote
 from builder.units import MIB, format_memory
 from builder.workspaces.job import Bazel, BazelJob
 
@@ -26,13 +27,18 @@ _WORKSPACE = f"{WORK}/workspace"
 _OUTPUT_BASE = f"{WORK}/bazel"
 
 
-def bazel_command(bazel: Bazel, budget: Budget) -> list[str]:
+def bazel_command(bazel: Bazel, budget: Budget, remote: Remote | None = None) -> list[str]:
     """`bazel build`, held to the budget."""
     cpu, memory = "--local_resources=cpu=", "--local_resources=memory="
     if Version(bazel.version) < Version("7.1"):
         cpu, memory = "--local_cpu_resources=", "--local_ram_resources="
+    # Remote compiles take none of our memory. Those that fall back are held by the processors.
+    jobs, strategy = budget.jobs, []
+    if remote and remote.executor:
+        jobs, strategy = remote.jobs, ["--spawn_strategy=remote,local"]
     return [
         *bazel.program,
+        *([f"--bazelrc={BAZELRC}"] if remote else []),
         f"--output_base={_OUTPUT_BASE}",
         f"--host_jvm_args=-Xmx{budget.profile.heap // MIB}m",
         # The compilers are what need the cores and the memory, not the JVM's collector and JIT.
@@ -42,7 +48,7 @@ def bazel_command(bazel: Bazel, budget: Budget) -> list[str]:
         "build",
         # Bazel books every compile at about 250 MB whatever it uses, so only --jobs holds. Its own
         # estimates are given room to agree with that number.
-        f"--jobs={budget.jobs}",
+        f"--jobs={jobs}",
         f"{cpu}{budget.jobs}",
         f"{memory}{budget.jobs * 4096}",
         f"--repository_cache={DOWNLOADS}",
@@ -50,14 +56,21 @@ def bazel_command(bazel: Bazel, budget: Budget) -> list[str]:
         "--color=no",
         "--curses=no",
         "--show_progress_rate_limit=1",
+        *strategy,
     ]
 
 
 def run_bazel(
-    container: Container, job: BazelJob, command: Sequence[str], log: TextIO, update: Update
+    container: Container,
+    job: BazelJob,
+    command: Sequence[str],
+    log: TextIO,
+    update: Update,
+    remote: Remote | None = None,
 ) -> Evidence:
     workspace = {f"workspace/{name}": content for name, content in job.files.items()}
-    container.send({**workspace, **guest_files(_supervisor_job(job, command))})
+    settings = remote.files(job.bazel.version) if remote else {}
+    container.send({**workspace, **settings, **guest_files(_supervisor_job(job, command))})
     evidence = Evidence()
     title, action, fraction = "", "starting Bazel", None
     for event in map(_parse, container.run()):
@@ -66,9 +79,10 @@ def run_bazel(
                 title, action, fraction = event["title"], "analysing", None
                 print("$", shlex.join(event["argv"]), file=log)
             case "log":
-                print(event["line"], file=log)
-                evidence.add_line(event["line"])
-                if progress := PROGRESS.match(event["line"]):
+                line = remote.scrubbed(event["line"]) if remote else event["line"]
+                print(line, file=log)
+                evidence.add_line(line)
+                if progress := PROGRESS.match(line):
                     done, total = (int(count.replace(",", "")) for count in progress.group(1, 2))
                     action = f"{done}/{total} {progress[3].partition(';')[0]}"
                     # The first totals are tiny: Bazel is still finding out what there is to do.

@@ -31,6 +31,7 @@ from builder.memory.history import History
 from builder.memory.profile import Profile
 from builder.memory.recovery import MAX_ATTEMPTS, learn
 from builder.progress import Progress
+from builder.remote import Remote
 from builder.units import format_memory
 from builder.workspaces.job import BazelJob
 
@@ -68,6 +69,7 @@ class Compiler:
     history: History
     progress: Progress
     log: TextIO
+    remote: Remote | None = None
 
     def compile(self, job: BazelJob, request: Request, destination: Path) -> list[Attempt]:
         """Put the job's outputs in `destination`. The last attempt is the one that succeeded."""
@@ -79,6 +81,9 @@ class Compiler:
             self.history.remember(profile, finished=attempt.cause is None)
             if attempt.cause is None:
                 return attempts
+            if self.remote and attempt.cause is Cause.REMOTE_FAILED:
+                self.progress.warn("the remote service failed, so the build goes on without it.")
+                return attempts + replace(self, remote=None).compile(job, request, destination)
             if not attempt.cause.is_memory:
                 raise self._failure(attempt)
             if len(attempts) == MAX_ATTEMPTS or memory_needed(profile) > (request.memory or inf):
@@ -102,7 +107,7 @@ class Compiler:
                 guest_command("supervise"),
                 memory=budget_for(capacity).limit,
                 volumes=volumes,
-                network=job.network,
+                network=job.network or self.remote is not None,
                 # glibc otherwise keeps up to eight heaps per core for the JVM's threads.
                 environment={"MALLOC_ARENA_MAX": "2"} | (proxies() if job.network else {}),
             )
@@ -121,9 +126,8 @@ class Compiler:
             self._warn_about(budget, request)
             title = f"Compiling with {count_jobs(budget.jobs)} in {format_memory(budget.limit)}"
             with self.progress.step(title) as step:
-                evidence = run_bazel(
-                    container, job, bazel_command(job.bazel, budget), self.log, step.update
-                )
+                command = bazel_command(job.bazel, budget, self.remote)
+                evidence = run_bazel(container, job, command, self.log, step.update, self.remote)
                 cause = diagnose(evidence)
                 step.succeeded = cause is None
                 if step.succeeded:
@@ -133,6 +137,8 @@ class Compiler:
                 "the engine dropped the memory limit, so only the job count held this build back. "
                 "Rootless engines need cgroup v2 with the memory controller delegated."
             )
+        if cause is None and "remote" in evidence.signs:
+            self.progress.warn(f"the remote service failed at times: {evidence.signs['remote']}")
         return Attempt(budget, evidence, cause)
 
     def _warn_about(self, budget: Budget, request: Request) -> None:

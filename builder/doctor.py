@@ -39,7 +39,7 @@ def examine() -> Iterator[Finding]:
                     "This engine cannot limit a container's memory.",
                     "Use cgroup v2 with the memory controller delegated, or run it as root.",
                 )
-            image = toolchain_tag() if engine.image_id(toolchain_tag()) else None
+            image = toolchain_tag() if engine.images.has(toolchain_tag()) else None
             capacity = measure_capacity(engine, image)
             yield _asking("memory", lambda: _memory(engine, capacity))
             yield _asking("disk", lambda: _disk(capacity, has_image=image is not None))

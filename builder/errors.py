@@ -4,7 +4,6 @@ import difflib
 from collections.abc import Iterable
 from typing import ClassVar
 
-EXIT_BUG = 70
 EXIT_INTERRUPTED = 130
 
 
@@ -48,6 +47,10 @@ class CheckError(BuilderError):
     """An artifact failed a check or its size budget."""
 
     exit_code = 5
+
+
+class BugError(BuilderError):
+    exit_code = 70
 
 
 def raise_together(errors: Iterable[InputError]) -> None:

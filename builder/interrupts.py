@@ -1,11 +1,18 @@
-"""Ctrl-C and SIGTERM: both unwind the stack, and neither cuts a clean-up short."""
+"""Ctrl-C, SIGTERM and time limits: each unwinds the stack, and none cuts a clean-up short."""
 
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from builder.errors import InputError
+
 _SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
+_ALARM = [signal.SIGALRM] if hasattr(signal, "SIGALRM") else []
+
+
+class TimeIsUp(BaseException):
+    """Like an interrupt, it passes every handler of ordinary errors."""
 
 
 def treat_termination_as_interrupt() -> None:
@@ -22,7 +29,9 @@ def uninterrupted() -> Iterator[None]:
         yield
         return
     received: list[int] = []
-    previous = {n: signal.signal(n, lambda number, _: received.append(number)) for n in _SIGNALS}
+    previous = {
+        n: signal.signal(n, lambda number, _: received.append(number)) for n in _SIGNALS + _ALARM
+    }
     try:
         yield
     finally:
@@ -30,3 +39,24 @@ def uninterrupted() -> Iterator[None]:
             signal.signal(number, handler)
         if received:
             signal.raise_signal(received[0])
+
+
+@contextmanager
+def time_limit(seconds: float | None) -> Iterator[None]:
+    def ring(*_: object) -> None:
+        raise TimeIsUp
+
+    if seconds is None:
+        yield
+        return
+    if seconds <= 0:
+        raise TimeIsUp
+    if not _ALARM:
+        raise InputError("Time limits need Linux, macOS or WSL.", "Leave them out.")
+    previous = signal.signal(signal.SIGALRM, ring)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)

@@ -20,7 +20,7 @@ class ModelRecord(BaseModel):
 class SourceRecord(BaseModel):
     name: str
     version: str
-    sha256: str
+    sha256: str | None = None  # of its archive, if it came as one
     licence: str | None = None
 
 

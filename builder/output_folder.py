@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from builder import manifest
+from builder import manifest, sbom
 from builder.digests import file_digest
 from builder.errors import InputError, SetupError
 from builder.interrupts import uninterrupted
@@ -48,7 +48,9 @@ class OutputFolder:
 
     def is_intact(self, artifact: ArtifactRecord) -> bool:
         files = {artifact.path: artifact.sha256, **artifact.companions}
-        return all((self.path / name).is_file() for name in (_REPORT, _SUMS)) and all(
+        return all(
+            (self.path / name).is_file() for name in (_REPORT, _SUMS, sbom.FILENAME)
+        ) and all(
             _is_inside(name)
             and (path := self.path / name).is_file()
             and file_digest(path) == digest
@@ -92,8 +94,9 @@ class OutputFolder:
 
 
 def write_summary(folder: Path, built: Manifest, previous: Manifest | None) -> None:
-    """Add SHA256SUMS, the manifest and the report to a folder of artifacts."""
-    digests: dict[str, str] = {}
+    """Add the SBOM, SHA256SUMS, the manifest and the report to a folder of artifacts."""
+    (folder / sbom.FILENAME).write_bytes(sbom.sbom_for(built))
+    digests = {sbom.FILENAME: file_digest(folder / sbom.FILENAME)}
     for artifact in built.artifacts:
         digests |= {artifact.path: artifact.sha256, **artifact.companions}
     sums = "".join(f"{digest}  {name}\n" for name, digest in sorted(digests.items()))

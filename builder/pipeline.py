@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from builder.android.ndk import Ndk, missing_ndk
+from builder.android.ndk import Ndk
 from builder.artifacts.assembly import pack_and_prove
 from builder.artifacts.kinds import KINDS
 from builder.compiler import Compiler, cache_volume
@@ -23,9 +23,9 @@ from builder.memory.history import History
 from builder.output_folder import OutputFolder
 from builder.plan import Plan
 from builder.progress import Progress
-from builder.proof.cases import candidate_cases
 from builder.proof.prover import Prover
 from builder.records import manifest_for
+from builder.remote import Remote
 from builder.report import render_report
 from builder.sources.patches import patch_files
 from builder.workspaces.slim import slim_job
@@ -48,6 +48,8 @@ class Order:
     kinds: Sequence[str]
     use_cache: bool = True
     ndk: Ndk | None = None
+    remote: Remote | None = None
+    baseline: Manifest | None = None  # to compare with, if the folder has no earlier build
 
 
 @dataclass(frozen=True)
@@ -55,15 +57,6 @@ class Outcome:
     folder: Path
     manifest: Manifest
     rebuilt: bool
-
-
-def refuse_early(order: Order) -> None:
-    """Raise whatever can be known without an engine."""
-    if order.plan.needs_ndk(order.kinds) and order.ndk is None:
-        raise missing_ndk()
-    order.folder.previous()
-    for model in order.plan.models:
-        candidate_cases(model)
 
 
 def build(order: Order, engine: Callable[[], Engine], progress: Progress) -> Outcome:
@@ -87,8 +80,15 @@ def build(order: Order, engine: Callable[[], Engine], progress: Progress) -> Out
         for name, text in patch_files(order.plan.source.patches).items():
             (staged / name).parent.mkdir(parents=True)
             (staged / name).write_bytes(text)
-        order.folder.replace(staged, manifest, previous or order.folder.newest_sibling())
+        baseline = previous or order.baseline or order.folder.newest_sibling()
+        order.folder.replace(staged, manifest, baseline)
     return Outcome(order.folder.path, manifest, rebuilt=True)
+
+
+def is_up_to_date(order: Order, published: Manifest) -> bool:
+    """Whether the order's folder, which holds `published`, has all that a build would make."""
+    kept = _still_valid(order, published)
+    return kept == published.artifacts and {a.kind for a in kept} == set(order.kinds)
 
 
 def _still_valid(order: Order, previous: Manifest | None) -> list[ArtifactRecord]:
@@ -137,7 +137,7 @@ def _build_kinds(
         log_path.open("w", encoding="utf-8", buffering=1) as log,
         cache_volume(engine, shared=order.use_cache) as cache,
     ):
-        compiler = Compiler(engine, image, cache, history, progress, log)
+        compiler = Compiler(engine, image, cache, history, progress, log, order.remote)
         attempts = compiler.compile(job, order.request, built)
 
     prover = Prover(engine, image, progress, order.request.memory)
@@ -153,7 +153,7 @@ def _prepare(engine: Engine, memory: int, progress: Progress) -> str:
     """The image, built only once the engine is known to have room for what follows."""
     if removed := engine.remove_orphans():
         progress.note(f"Removed {removed} container(s) that a killed build left behind")
-    image = toolchain_tag() if engine.image_id(toolchain_tag()) else None
+    image = toolchain_tag() if engine.images.has(toolchain_tag()) else None
     capacity = measure_capacity(engine, image)
     require_memory(engine, capacity, memory)
     require_disk(capacity, has_image=image is not None)

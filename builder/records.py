@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from builder import __version__
 from builder.compiler import Attempt
@@ -55,16 +55,7 @@ def manifest_for(
             },
             dependencies="download" if plan.downloads else "pinned",
         ),
-        sources=[
-            SourceRecord(
-                name=name,
-                version=package["version"],
-                sha256=package["sha256"],
-                licence=package.get("licence", {}).get("id"),
-            )
-            for name, package in pins()["sources"]["packages"].items()
-            if (not plan.source.is_own if name == "tensorflow" else not plan.downloads)
-        ],
+        sources=list(_sources(plan)),
         memory=MemoryRecord(
             limit_bytes=attempts[-1].budget.limit,
             peak_bytes=max(attempt.evidence.peak for attempt in attempts),
@@ -75,6 +66,25 @@ def manifest_for(
         ),
         artifacts=list(artifacts),
     )
+
+
+def _sources(plan: Plan) -> Iterator[SourceRecord]:
+    for name, package in pins()["sources"]["packages"].items():
+        if not plan.source.is_own if name == "tensorflow" else not plan.downloads:
+            licence = package.get("licence", {}).get("id")
+            yield SourceRecord(
+                name=name, version=package["version"], sha256=package["sha256"], licence=licence
+            )
+    platforms = [platform for options in plan.artifacts.values() for platform in options.archs]
+    if not all(platform.is_android for platform in platforms):
+        licence = "GPL-3.0-or-later WITH GCC-exception-3.1"
+        yield SourceRecord(name="libstdc++", version=pins()["targets"]["gcc"], licence=licence)
+    if any(platform.is_android for platform in platforms):
+        licence = "Apache-2.0 WITH LLVM-exception"
+        yield SourceRecord(name="libc++", version="the NDK's", licence=licence)
+    if "wheel" in plan.artifacts:
+        version = pins()["pypi"]["headers"]["pybind11"]
+        yield SourceRecord(name="pybind11", version=version, licence="BSD-3-Clause")
 
 
 def _attempt_record(attempt: Attempt) -> AttemptRecord:

@@ -21,6 +21,16 @@ def parse_size(text: str) -> int:
     raise ValueError(f"{text!r} is not a size.\nWrite a number and a unit: 1.5MB, 512m or 4 GiB.")
 
 
+def parse_duration(text: str) -> float:
+    """Seconds in `90s`, `45m` or `1h30m`."""
+    part = r"(\d{1,6}(?:\.\d+)?) ?([smh]) ?"
+    if re.fullmatch(f"(?:{part})+", text.lower()):
+        parts = re.findall(part, text.lower())
+        if seconds := sum(float(number) * 60 ** "smh".index(unit) for number, unit in parts):
+            return float(seconds)
+    raise ValueError(f"{text!r} is not a duration.\nWrite a number and a unit: 90s, 45m or 2h.")
+
+
 def format_memory(size: int) -> str:
     return f"{size / GIB:.1f} GiB" if size >= 2 * GIB else f"{size / MIB:.0f} MiB"
 

@@ -1,13 +1,12 @@
 """The AAR: a replacement for org.tensorflow:tensorflow-lite."""
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from builder import op_list
 from builder.artifacts import packing
 from builder.artifacts.kind import Kind, Package
+from builder.artifacts.maven import Coordinates, modules_of, repository_files
 from builder.audit.archive import Members, read_archive
 from builder.audit.headers import runtime_libraries
 from builder.audit.java import is_api_class
@@ -21,25 +20,14 @@ from builder.rendering import render
 from builder.workspaces.job import HEADERS, JNI_LIBRARY, Binary, classes_of
 
 
-@dataclass(frozen=True)
-class Coordinates:
-    group: str
-    artifact: str
-    version: str
-
-
 def _binaries(plan: Plan, options: Aar) -> list[Binary]:
     return [Binary(p, name, options.min_sdk) for name in plan.aar_files() for p in options.archs]
 
 
 def _pack(plan: Plan, options: Aar, built: Path) -> list[Package]:
     """The runtime's AAR, then one for each delegate."""
-    binaries, base = _binaries(plan, options), options.maven.artifact or f"{plan.name}-tflite"
-    modules = {
-        name: Coordinates(options.maven.group, base + AAR_SUFFIXES[name], plan.version)
-        for name in plan.aar_files()
-    }
-    split = options.api == "split"
+    binaries, split = _binaries(plan, options), options.api == "split"
+    modules = {name: module for name, module in modules_of(plan).items() if name != "jar"}
     for_play = {
         f"{b.platform.arch}/{_library(b)}.dbg": (built / b.symbols).read_bytes() for b in binaries
     }
@@ -53,7 +41,8 @@ def _pack(plan: Plan, options: Aar, built: Path) -> list[Package]:
     for name, filename in plan.aar_files().items():
         own = [binary for binary in binaries if binary.interface == name]
         content = _aar(plan, options, own, built)
-        extras = _maven_repository(plan, modules[name], content, split=split and name == "jni")
+        api = Coordinates(**android_pins()["api_artifact"]) if split and name == "jni" else None
+        extras = repository_files(plan, modules[name], "aar", content, api)
         symbols = packing.symbols(built, own, _library(own[0]))
         packages.append(Package(filename, content, options.archs, symbols, extras | shared))
     return packages
@@ -87,19 +76,6 @@ def _library(binary: Binary) -> str:
     return (
         JNI_LIBRARY if binary.interface == "jni" else f"libtensorflowlite_{binary.interface}_jni.so"
     )
-
-
-def _maven_repository(plan: Plan, own: Coordinates, aar: bytes, *, split: bool) -> dict[str, bytes]:
-    folder = f"maven/{own.group.replace('.', '/')}/{own.artifact}"
-    stem = f"{folder}/{own.version}/{own.artifact}-{own.version}"
-    api = Coordinates(**android_pins()["api_artifact"]) if split else None
-    files = {
-        f"{stem}.aar": aar,
-        f"{stem}.pom": render("aar/pom.xml", own=own, api=api, name=plan.name).encode(),
-        f"{folder}/maven-metadata.xml": render("aar/maven-metadata.xml", own=own).encode(),
-    }
-    sums = {f"{name}.sha1": hashlib.sha1(data).hexdigest().encode() for name, data in files.items()}
-    return files | sums
 
 
 def _replaced(plan: Plan, *, split: bool) -> list[tuple[str, str]]:

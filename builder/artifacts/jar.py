@@ -5,6 +5,7 @@ from pathlib import Path, PurePosixPath
 from builder import op_list
 from builder.artifacts import packing
 from builder.artifacts.kind import Kind, Package
+from builder.artifacts.maven import modules_of, repository_files
 from builder.audit.archive import Members, read_archive
 from builder.audit.libraries import read_libraries
 from builder.audit.packages import audit_jar
@@ -38,7 +39,8 @@ def _pack(plan: Plan, options: Jar, built: Path) -> list[Package]:
         }
     )
     symbols = packing.symbols(built, binaries, JNI_LIBRARY)
-    return [Package(f"{plan.name}-{plan.version}.jar", content, options.archs, symbols)]
+    maven = repository_files(plan, modules_of(plan)["jar"], "jar", content)
+    return [Package(f"{plan.name}-{plan.version}.jar", content, options.archs, symbols, maven)]
 
 
 def _runners(jar: Path, members: Members, engine_arch: str) -> list[Runner]:

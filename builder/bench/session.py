@@ -10,13 +10,13 @@ from builder.bench.machines import Board, EngineMachine, Machine
 from builder.bench.processor import Processor, processor_of
 from builder.bench.timing import Timing, link_program, time_model
 from builder.bench.twins import Twins, compare_twins
-from builder.engine.client import Engine
+from builder.engine.client import connect
 from builder.errors import InputError
+from builder.flags import Flags
 from builder.image.toolchain import ensure_toolchain
-from builder.memory.budget import Request
-from builder.output_folder import OutputFolder
-from builder.pipeline import Order, build
-from builder.plan import Plan
+from builder.orders import make_order
+from builder.pipeline import build
+from builder.plan import plan_recipe
 from builder.platforms import PLATFORMS
 from builder.progress import Progress
 from builder.recipe.schema import CLibrary
@@ -37,28 +37,27 @@ class Benchmark:
     twins: list[Twins]
 
 
-def run_benchmark(
-    plan: Plan, request: Request, settings: Settings, engine: Engine, progress: Progress
-) -> Benchmark:
+def run_benchmark(path: Path, flags: Flags, settings: Settings, progress: Progress) -> Benchmark:
+    recipe, plan = plan_recipe(path)
     if plan.selection.flex_ops:
         raise InputError("`bench` uses the C library, which cannot hold Flex ops.")
-    machine: Machine = settings.board or EngineMachine(
-        engine, ensure_toolchain(engine, progress), progress
-    )
-    processor = processor_of(machine)
-    platform = PLATFORMS[f"linux-{processor.arch}"]
-    plan = replace(plan, artifacts={"c_library": CLibrary.model_construct(archs=(platform,))})
-    with tempfile.TemporaryDirectory() as folder:
-        order = Order(plan, OutputFolder(Path(folder, "out")), request, ["c_library"])
+    with connect() as engine, tempfile.TemporaryDirectory() as folder:
+        machine: Machine = settings.board or EngineMachine(
+            engine, ensure_toolchain(engine, progress), progress
+        )
+        processor = processor_of(machine)
+        platform = PLATFORMS[f"linux-{processor.arch}"]
+        plan = replace(plan, artifacts={"c_library": CLibrary.model_construct(archs=(platform,))})
+        order = make_order(path, recipe, plan, Path(folder, "out"), flags, progress)
         built = build(order, lambda: engine, progress)
         library = read_archive(built.folder / built.manifest.artifacts[0].path, "the C library")
-    program = link_program(engine, built.manifest.image, library, platform)
+        program = link_program(engine, built.manifest.image, library, platform)
 
-    threads = settings.threads or sorted({1, processor.cores})
-    timings = []
-    with progress.step(f"Timing the models on {machine.name}") as step:
-        for number, model in enumerate(plan.models):
-            step.update(model.name, number / len(plan.models))
-            timings += time_model(machine, program, model, threads, settings.seconds)
+        threads = settings.threads or sorted({1, processor.cores})
+        timings = []
+        with progress.step(f"Timing the models on {machine.name}") as step:
+            for number, model in enumerate(plan.models):
+                step.update(model.name, number / len(plan.models))
+                timings += time_model(machine, program, model, threads, settings.seconds)
     twins = list(compare_twins(plan.models, timings, processor))
     return Benchmark(machine.name, processor, timings, twins)

@@ -1,6 +1,6 @@
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -8,11 +8,10 @@ import click
 from builder.bench.machines import Board
 from builder.bench.session import Benchmark, Settings, run_benchmark
 from builder.cli import options
+from builder.cli.building_options import building_options
 from builder.cli.output import json_option, print_json, print_rows, say
-from builder.engine.client import connect
-from builder.plan import plan_recipe
+from builder.flags import Flags
 from builder.progress import Progress
-from builder.sources.resolve import resolve_tree
 from builder.units import format_memory
 
 
@@ -29,25 +28,19 @@ def _thread_counts(text: str) -> list[int]:
 @click.option(
     "--seconds", type=click.FloatRange(0, 3600), default=2.0, help="How long to time each [2]."
 )
-@options.memory_option
-@options.jobs_option
+@building_options
 @json_option
 def command(
     recipe_path: Path,
     host: str | None,
     threads: list[int] | None,
     seconds: float,
-    memory: str | None,
-    jobs: str | None,
+    flags: Flags,
     as_json: bool,
 ) -> None:
     """Time each model on the recipe's runtime, and show what XNNPACK took."""
     settings, progress = Settings(Board(host) if host else None, threads or (), seconds), Progress()
-    recipe, plan = plan_recipe(recipe_path)
-    plan = replace(plan, tree=resolve_tree(plan.source, recipe_path, progress, update_lock=False))
-    request = options.resource_request(recipe.resources, memory, jobs)
-    with connect() as engine:
-        benchmark = run_benchmark(plan, request, settings, engine, progress)
+    benchmark = run_benchmark(recipe_path, flags, settings, progress)
     if as_json:
         print_json(asdict(benchmark))
     else:

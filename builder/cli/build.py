@@ -1,27 +1,24 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import click
 
-from builder.android.ndk import find_ndk
 from builder.cli import options
+from builder.cli.building_options import building_options
 from builder.cli.output import json_option, print_json, print_rows, say, tally
 from builder.cli.script_flags import ScriptFlags, script_options
 from builder.engine.client import connect
 from builder.errors import InputError, raise_together
-from builder.memory.budget import memory_needed, require_limit
-from builder.memory.history import History
-from builder.output_folder import OutputFolder
-from builder.pipeline import Order, Outcome, build, refuse_early
+from builder.flags import Flags
+from builder.orders import make_order
+from builder.pipeline import Outcome, build
 from builder.plan import Plan, plan_recipe
 from builder.progress import Progress
 from builder.recipe.schema import Recipe
-from builder.sources.resolve import ndk_release, resolve_tree
 from builder.units import format_file_size
 
 
@@ -29,46 +26,20 @@ from builder.units import format_file_size
 @click.argument("recipes", metavar="RECIPE...", nargs=-1, type=options.PATH)
 @click.option("--out", type=options.PATH, default="dist", help="Write to OUT/NAME/VERSION [dist].")
 @options.only_option
-@options.memory_option
-@options.jobs_option
-@click.option("--no-cache", is_flag=True, help="Compile from nothing. The image is kept.")
-@options.ndk_options
-@click.option("--update-lock", is_flag=True, help="Resolve source.ref again.")
+@building_options
 @json_option
 @script_options
 def command(
-    recipes: tuple[Path, ...],
-    out: Path,
-    only: tuple[str, ...],
-    memory: str | None,
-    jobs: str | None,
-    no_cache: bool,
-    ndk: Path | None,
-    accept_android_licenses: bool,
-    update_lock: bool,
-    as_json: bool,
-    **script_flags: Any,
+    recipes: tuple[Path, ...], out: Path, flags: Flags, as_json: bool, **script_flags: Any
 ) -> None:
     """Build, check and publish each recipe's artifacts."""
-    planned = _plan_all(recipes, ScriptFlags(**script_flags))
-    progress, orders = Progress(), []
-    for path, recipe, plan in planned:
-        kinds = plan.kinds(only)
-        request = options.resource_request(recipe.resources, memory, jobs)
-        require_limit(memory_needed(History(plan).profile()), request.memory)  # before any fetch
-        plan = replace(
-            plan, tree=resolve_tree(plan.source, path, progress, update_lock=update_lock)
-        )
-        found = None
-        if plan.needs_ndk(kinds):
-            found = find_ndk(
-                ndk,
-                licence_accepted=accept_android_licenses or recipe.android.accept_licenses,
-                release=partial(ndk_release, plan.tree, plan.source) if plan.downloads else None,
-            )
-        folder = OutputFolder(out / plan.name / plan.version)
-        orders.append(Order(plan, folder, request, kinds, use_cache=not no_cache, ndk=found))
-        refuse_early(orders[-1])
+    progress = Progress()
+    orders = [
+        make_order(path, recipe, plan, out / plan.name / plan.version, flags, progress)
+        for path, recipe, plan in _plan_all(recipes, ScriptFlags(**script_flags))
+    ]
+    for order in orders:
+        order.folder.previous()  # refuses a place that cannot be written
 
     documents = []
     with ExitStack() as stack:

@@ -1,25 +1,22 @@
 """The entry point, and the one place where a failure becomes a message and an exit code."""
 
-import errno
 import importlib
 import io
-import os
 import sys
-import traceback
 from typing import NoReturn
 
 import click
 
 from builder import __version__
 from builder.cli.output import print_json
-from builder.errors import EXIT_BUG, EXIT_INTERRUPTED, BuilderError, InputError, SetupError
+from builder.errors import EXIT_INTERRUPTED, InputError
 from builder.interrupts import treat_termination_as_interrupt
-from builder.logs import new_log
 from builder.text import printable
+from builder.unexpected import as_builder_error
 
 _COMMANDS = (
-    *("init", "inspect", "plan", "build", "verify", "check", "bench"),
-    *("doctor", "image", "schema"),
+    *("init", "inspect", "plan", "build", "verify", "check", "bench", "nightly", "pin"),
+    *("doctor", "image", "cache", "schema"),
 )
 
 
@@ -66,18 +63,8 @@ def run(arguments: list[str]) -> int:
     except click.UsageError as error:
         path = error.ctx.command_path if error.ctx else "tflite-builder"
         return fail(InputError.exit_code, error.format_message(), f"See `{path} --help`.")
-    except BuilderError as error:
-        return fail(error.exit_code, error.message, error.remedy)
     except (KeyboardInterrupt, click.Abort):
         return fail(EXIT_INTERRUPTED, "Interrupted.")
     except Exception as error:
-        if isinstance(error, OSError) and error.errno in _ENVIRONMENT_ERRORS:
-            where = f": {error.filename}" if error.filename else ""
-            return fail(SetupError.exit_code, f"{os.strerror(error.errno)}{where}.", _CHECK_FOLDERS)
-        log = new_log("bug")
-        log.write_text(traceback.format_exc(), encoding="utf-8")
-        return fail(EXIT_BUG, f"A bug in tflite-builder: {error!r}", f"Please report it with {log}")
-
-
-_ENVIRONMENT_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EPERM)
-_CHECK_FOLDERS = "Check space and permissions. TMPDIR and TFLITE_BUILDER_STATE move our own files."
+        known = as_builder_error(error)
+        return fail(known.exit_code, known.message, known.remedy)

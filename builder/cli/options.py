@@ -6,8 +6,6 @@ from typing import TypeVar
 
 import click
 
-from builder.memory.budget import Request
-from builder.recipe.schema import Resources
 from builder.recipe.values import parse_jobs, parse_memory
 
 T = TypeVar("T")
@@ -47,11 +45,3 @@ def ndk_options(command: Callable[..., T]) -> Callable[..., T]:
         help="Accept the NDK's licence, so that the pinned release can be downloaded.",
     )
     return own(pinned(command))
-
-
-def resource_request(resources: Resources, memory: str | None, jobs: str | None) -> Request:
-    """A flag overrides the recipe, even when it says auto."""
-    return Request(
-        memory=resources.memory if memory is None else parse_memory(memory),
-        jobs=resources.jobs if jobs is None else parse_jobs(jobs),
-    )

@@ -9,6 +9,7 @@ from builder.cli import options
 from builder.cli.output import json_option, print_json, print_rows, say
 from builder.cli.script_flags import ScriptFlags, script_options
 from builder.errors import NotEnoughMemoryError
+from builder.flags import Flags
 from builder.memory.budget import MARGIN, Budget, memory_needed, require_limit, size_build
 from builder.memory.history import History
 from builder.pins import runtime_version
@@ -40,7 +41,7 @@ def command(
     from_flags = ScriptFlags(**script_flags).plan(has_recipe=recipe_path is not None)
     recipe, plan = from_flags or plan_recipe(recipe_path or Path())
     kinds = plan.kinds(only)
-    request = options.resource_request(recipe.resources, memory, jobs)
+    request = Flags(memory, jobs).request(recipe)
     history = History(plan)
     profile = history.profile()
     needed, available = memory_needed(profile), request.memory or psutil.virtual_memory().available

@@ -3,20 +3,19 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import docker
 import docker.errors
 from docker.types import LogConfig, Mount, Ulimit
 
-from builder.engine.archives import Files, packed
 from builder.engine.container import WORK, Container, ContainerSpec
 from builder.engine.failures import engine_call
+from builder.engine.images import Images
 from builder.engine.ownership import OURS, is_orphan, owner_labels
 from builder.engine.podman import podman_service
 from builder.errors import SetupError
@@ -58,7 +57,7 @@ def connect() -> Iterator["Engine"]:
     """The engine that the Docker command would use or, failing that, a private Podman service."""
     with ExitStack() as stack:
         try:
-            client = docker.from_env(timeout=10)
+            client = docker.from_env(timeout=10, use_ssh_client=bool(shutil.which("ssh")))
         except Exception as error:  # each transport, such as SSH, raises its own kinds
             if os.environ.get("DOCKER_HOST") or not shutil.which("podman"):
                 raise _unreachable(error) from error
@@ -90,6 +89,7 @@ def _unreachable(error: Exception) -> SetupError:
 class Engine:
     def __init__(self, api: docker.APIClient) -> None:
         self._api = api
+        self.images = Images(api)
 
     @cached_property
     def facts(self) -> EngineFacts:
@@ -111,44 +111,6 @@ class Engine:
             rootless="rootless" in str(info.get("SecurityOptions")),
             limits_memory=info.get("MemoryLimit", True),
         )
-
-    def image_id(self, tag: str) -> str | None:
-        with engine_call("looking for an image"):
-            try:
-                return str(self._api.inspect_image(tag)["Id"])
-            except docker.errors.NotFound:
-                return None
-
-    def pull(self, tag: str) -> str | None:
-        """Pull an image. Returns why that failed, or None."""
-        with engine_call("pulling an image"):
-            try:
-                # A failure can also arrive inside a successful response.
-                events = list(self._api.pull(tag, stream=True, decode=True))
-            except docker.errors.APIError as error:
-                return str(error.explanation)
-        return next((str(event["error"]) for event in events if "error" in event), None)
-
-    def import_image(self, root_archive: Path, tag: str) -> None:
-        repository, _, version = tag.rpartition(":")
-        with engine_call("importing an image"):
-            self._api.import_image_from_file(str(root_archive), repository, version)
-
-    def build_image(self, context: Files, tag: str, arguments: Mapping[str, str]) -> Iterator[str]:
-        """Build an image and yield the output. It has failed if `tag` does not exist afterwards."""
-        with packed(context) as archive, engine_call("building an image"):
-            for event in self._api.build(
-                fileobj=archive,
-                custom_context=True,
-                tag=tag,
-                buildargs=dict(arguments),
-                labels={OURS: ""},
-                network_mode="host",  # a proxy or mirror may be reachable only from there
-                rm=True,
-                forcerm=True,
-                decode=True,
-            ):
-                yield from str(event.get("stream") or event.get("error") or "").splitlines()
 
     @contextmanager
     def container(self, spec: ContainerSpec) -> Iterator[Container]:
@@ -197,6 +159,16 @@ class Engine:
             except docker.errors.NotFound:
                 self._api.create_volume(name, labels={OURS: ""})
         return name
+
+    def has_volume(self, name: str) -> bool:
+        """Whether this program made a volume of that name."""
+        with engine_call("listing volumes"):
+            volumes = self._api.volumes(filters={"label": OURS})["Volumes"] or []
+        return any(volume["Name"] == name for volume in volumes)
+
+    def is_mounted(self, volume: str) -> bool:
+        with engine_call("listing containers"):
+            return bool(self._api.containers(all=True, filters={"volume": volume}))
 
     @contextmanager
     def temporary_volume(self) -> Iterator[str]:

@@ -20,11 +20,11 @@ def ensure_base(engine: Engine, update: Update, log: TextIO) -> str:
     official, suite = pins()["base"]["image"], pins()["base"]["suite"]
     bootstrapped = f"tflite-builder-base:{suite}"
     for tag in (official, bootstrapped):
-        if engine.image_id(tag):
+        if engine.images.has(tag):
             return str(tag)
 
     update(f"pulling {official}", None)
-    pull_failure = engine.pull(official)
+    pull_failure = engine.images.pull(official)
     if pull_failure is None:
         return str(official)
 
@@ -39,7 +39,7 @@ def ensure_base(engine: Engine, update: Update, log: TextIO) -> str:
     with tempfile.TemporaryDirectory() as folder:
         archive = Path(folder, "base.tar")
         _bootstrap(suite, _DEBIAN_ARCHS[engine.facts.arch], archive, log)
-        engine.import_image(archive, bootstrapped)
+        engine.images.import_root(archive, bootstrapped)
     return bootstrapped
 
 

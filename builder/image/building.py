@@ -11,6 +11,7 @@ from builder.engine.client import Engine
 from builder.engine.failures import FREE_DISK
 from builder.errors import SetupError
 from builder.image import network
+from builder.image.sharing import pull_prebuilt, team_repository
 from builder.locks import engine_lock
 from builder.logs import new_log
 from builder.progress import Progress, Update
@@ -23,9 +24,13 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def ensure_image(engine: Engine, tag: str, name: str, prepare: Prepare, progress: Progress) -> str:
-    if not engine.image_id(tag):
+    if not engine.images.has(tag):
         with engine_lock(engine.facts.id, f"{name} image", progress.note):
-            if not engine.image_id(tag):
+            if engine.images.has(tag):
+                return tag
+            if repository := team_repository():
+                pull_prebuilt(engine, repository, tag, progress)
+            else:
                 _build(engine, tag, name, prepare, progress)
     return tag
 
@@ -39,7 +44,7 @@ def _build(engine: Engine, tag: str, name: str, prepare: Prepare, progress: Prog
     ):
         settings = network.build_arguments()
         base, context = prepare(step.update, log)
-        output = engine.build_image(
+        output = engine.images.build(
             {**context, "ca-bundle.pem": network.ca_bundle()}, tag, {"BASE": base, **settings}
         )
         stage, fraction = "", 0.0
@@ -53,7 +58,7 @@ def _build(engine: Engine, tag: str, name: str, prepare: Prepare, progress: Prog
                 last_lines.clear()
             last_lines.append(line)
             step.update(f"{stage}: {line[:80]}", fraction)
-        if not engine.image_id(tag):
+        if not engine.images.has(tag):
             raise _failure(name, list(last_lines), log_path)
 
 

@@ -7,6 +7,7 @@ from builder.units import MIB
 
 _BAZEL_OUT_OF_HEAP = 33
 _BAZEL_CRASHED = 37
+_BAZEL_REMOTE_ERRORS = (32, 34, 39)
 _SIGKILL_EXITS = (137, -9)
 _FULL_DISK = 4 * MIB
 
@@ -21,6 +22,7 @@ class Cause(Enum):
     KILLED_FROM_OUTSIDE = "something outside the build killed it"
     SERVER_CRASHED = "Bazel's server crashed"
     DOWNLOAD_FAILED = "a download failed"
+    REMOTE_FAILED = "the remote cache or executor failed"
     PATCH_FAILED = "a patch does not apply"
     COMPILE_ERROR = "the compile failed"
 
@@ -56,6 +58,8 @@ def diagnose(evidence: Evidence) -> Cause | None:
         return Cause.HEAP_EXHAUSTED
     if all_killed or "killed" in signs:
         return Cause.KILLED_FROM_OUTSIDE
+    if code in _BAZEL_REMOTE_ERRORS:
+        return Cause.REMOTE_FAILED
     if "download" in signs:
         return Cause.DOWNLOAD_FAILED
     if "patch" in signs:

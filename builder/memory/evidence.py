@@ -19,6 +19,7 @@ _SIGNS = {
     "download": re.compile(
         r"Error downloading \[|error running 'git fetch|No matching distribution"
     ),
+    "remote": re.compile(r"(?<=^WARNING: )Remote Cache: "),
     "patch": re.compile(r"^error: the patch does not apply"),
     "server": re.compile(r"Server terminated abruptly|Server crashed during startup"),
 }

@@ -38,21 +38,23 @@ class Document:
     data: object = None
     lines: dict[KeyPath, int] = field(default_factory=dict)
     errors: list[tuple[int, InputError]] = field(default_factory=list)
+    files: dict[KeyPath, Path] = field(default_factory=dict)  # of the keys that a base gave
 
     def complain(self, key: KeyPath, message: str, remedy: str, line: int | None = None) -> None:
-        line = line or self.line_of(key)
+        written = self._nearest(key)
+        line, file = line or self.lines.get(written, 1), self.files.get(written, self.path)
         name = "".join(f"[{p}]" if isinstance(p, int) else f".{p[:60]}" for p in key).lstrip(".")
-        place = f"{self.path}:{line}: " if self.lines else f"{self.path}: "
+        place = f"{file}:{line}: " if self.lines else f"{file}: "
         place += f"{name}: " if name else ""
         self.errors.append((line, InputError(place + message, remedy)))
 
-    def line_of(self, key: KeyPath) -> int:
-        """The line of `key`, or of the nearest thing around it that the file has."""
+    def _nearest(self, key: KeyPath) -> KeyPath:
+        """`key`, or the nearest thing around it that the file has."""
         found: KeyPath = ()
         for part in key:
             if (*found, part) in self.lines:
                 found = (*found, part)
-        return self.lines.get(found, 1)
+        return found
 
 
 def read_document(path: Path) -> Document:

@@ -8,7 +8,8 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import ErrorDetails, core_schema
 
 from builder.errors import InputError, raise_together, suggest
-from builder.recipe.document import Document, KeyPath, read_document
+from builder.recipe.document import Document, KeyPath
+from builder.recipe.inheritance import read_with_bases
 from builder.recipe.schema import NOT_YET, RESERVED_KEYS, Recipe
 
 _MAX_ERRORS = 50
@@ -23,7 +24,7 @@ _EXPLANATIONS["dict_type"] = _EXPLANATIONS["model_type"]
 
 
 def load_recipe(path: Path) -> Recipe:
-    return validate_document(read_document(path))
+    return validate_document(read_with_bases(path))
 
 
 def validate_document(document: Document) -> Recipe:
@@ -38,10 +39,10 @@ def validate_document(document: Document) -> Recipe:
 
 
 def json_schema() -> JsonSchemaValue:
-    return {
-        "$schema": _SchemaForEditors.schema_dialect,
-        **Recipe.model_json_schema(schema_generator=_SchemaForEditors),
-    }
+    schema = Recipe.model_json_schema(schema_generator=_SchemaForEditors)
+    # A base may give any of the keys that a recipe needs.
+    schema["anyOf"] = [{"required": schema.pop("required")}, {"required": ["extends"]}]
+    return {"$schema": _SchemaForEditors.schema_dialect, **schema}
 
 
 class _SchemaForEditors(GenerateJsonSchema):

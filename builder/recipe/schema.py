@@ -24,7 +24,6 @@ DEFAULT_MIN_SDK = 24
 NOT_YET = "is not available in this release.\nRemove it."
 
 RESERVED_KEYS = {
-    "extends",
     "artifacts.aot",
     *(f"models.{key}" for key in ("quantize", "calibration", "inputs", "outputs")),
     *("models.class", "models.transforms"),
@@ -89,7 +88,7 @@ class Wheel(Artifact):
 class Maven(Section):
     group: values.MavenName = "local.tflite"
     artifact: values.MavenName | None = None
-    """The default is NAME-tflite."""
+    """The default is NAME-tflite, or for a jar NAME-tflite-jvm."""
 
 
 class Aar(Artifact):
@@ -106,7 +105,7 @@ class Aar(Artifact):
 
 
 class Jar(Artifact):
-    pass
+    maven: Maven = Maven()
 
 
 class CLibrary(Artifact):
@@ -233,6 +232,8 @@ class Recipe(Section):
     model_config = ConfigDict(json_schema_extra={"patternProperties": {"^x-": {}}})
 
     format: Annotated[int, AfterValidator(_known_format)] = FORMAT
+    extends: values.File | None = None
+    """A base to start from. Mappings merge, and lists replace."""
     name: values.Name
     version: values.Version = "0.0.0"
     models: OneOrMore[ModelEntry]

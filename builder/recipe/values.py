@@ -23,6 +23,7 @@ from pydantic_core import CoreSchema
 from builder.errors import suggest
 from builder.pins import RUNTIME_TYPES, android_pins, numpy_versions, stock_kernels
 from builder.platforms import Platform, find_platform
+from builder.recipe.inheritance import InheritedText
 from builder.units import MIB, parse_size
 
 T = TypeVar("T")
@@ -154,10 +155,22 @@ def parse_jobs(text: str) -> int | None:
     return int(text)
 
 
+def _recipe_folder(info: ValidationInfo) -> Path:
+    return Path(info.context["folder"] if info.context else "")
+
+
+def _git_address(value: object, info: ValidationInfo) -> str:
+    if not re.fullmatch(r"(?!-|\w+::)[^\x00-\x1f]+", text := _text(value)):
+        raise ValueError(f"{text[:80]!r} is not a git address.\nWrite a URL or a folder.")
+    if isinstance(value, InheritedText) and os.path.isdir(value.folder / text):  # noqa: PTH112
+        return Path(os.path.relpath(value.folder / text, _recipe_folder(info))).as_posix()
+    return text
+
+
 def _files(value: object, info: ValidationInfo) -> tuple[Path, ...]:
     """The files that a path or pattern names, relative to the recipe."""
     text = _text(value)
-    folder: Path = info.context["folder"] if info.context else Path()
+    folder = value.folder if isinstance(value, InheritedText) else _recipe_folder(info)
     portable = os.path.expanduser(text.replace("\\", "/"))  # noqa: PTH111 (never raises)
     # macOS stores an accent as two characters where other systems store one.
     spellings = [portable, *(unicodedata.normalize(form, portable) for form in ("NFC", "NFD"))]
@@ -258,11 +271,7 @@ File = Annotated[Path, PlainValidator(_file), _json("string")]
 FilePattern = Annotated[tuple[Path, ...], PlainValidator(_files), _json("string")]
 Folder = Annotated[Path, PlainValidator(_folder), _json("string")]
 NdkRelease = Annotated[str, _parsed(_ndk), _json("string")]
-GitUrl = Annotated[
-    str,
-    _matching(r"(?!-|\w+::)[^\x00-\x1f]+", "a git address", "Write a URL or a folder."),
-    _json("string"),
-]
+GitUrl = Annotated[str, PlainValidator(_git_address), _json("string")]
 GitRef = Annotated[
     str,
     _matching(

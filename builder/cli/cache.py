@@ -1,0 +1,56 @@
+import click
+
+from builder.caches import survey_caches
+from builder.cli.output import json_option, print_json, print_rows
+from builder.engine.client import connect
+from builder.progress import Progress
+from builder.units import format_memory, parse_size
+
+
+@click.group("cache", invoke_without_command=True)
+@json_option
+@click.pass_context
+def command(context: click.Context, as_json: bool) -> None:
+    """Show the size of the caches, or prune them."""
+    if context.invoked_subcommand is None:
+        _survey(None, as_json)
+
+
+@command.command("list")
+@json_option
+def list_caches(as_json: bool) -> None:
+    """Show the size of each cache."""
+    _survey(None, as_json)
+
+
+@command.command("prune")
+@click.option(
+    "--max-size",
+    type=lambda text: 0 if text == "0" else parse_size(text),
+    required=True,
+    metavar="SIZE",
+    help="What may remain in all, such as 5g, or 0.",
+)
+@json_option
+def prune_caches(max_size: int, as_json: bool) -> None:
+    """Delete what has gone unused the longest."""
+    _survey(max_size, as_json)
+
+
+def _survey(limit: int | None, as_json: bool) -> None:
+    with connect() as engine:
+        caches = survey_caches(engine, limit, Progress())
+    if as_json:
+        print_json({"caches": [{"name": name, **sizes} for name, sizes in caches.items()]})
+        return
+    print_rows(
+        (
+            (
+                name,
+                format_memory(sizes["bytes"]),
+                "" if limit is None else f"{format_memory(sizes['removed_bytes'])} removed",
+            )
+            for name, sizes in caches.items()
+        ),
+        indent=0,
+    )

@@ -1,0 +1,41 @@
+"""What lets pip and Maven read a store. Each function takes builds' folders, oldest first."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from builder.artifacts.maven import METADATA, Coordinates, metadata_files
+from builder.nightly import durable
+from builder.rendering import render
+
+_PROJECT = "tflite-runtime"
+
+
+def write_simple_index(product: Path, builds: Sequence[Path]) -> None:
+    """PEP 503."""
+    links = {
+        name: (f"../../{build.name}/{name}", digest)
+        for build in builds
+        for sums in build.glob("SHA256SUMS")
+        for digest, name in re.findall(r"(?m)^(\w+)  (.+\.whl)$", sums.read_text("utf-8"))
+    }
+    if links or (product / "simple").exists():
+        pages = {f"simple/{_PROJECT}": links, "simple": {_PROJECT: (f"{_PROJECT}/", None)}}
+        for folder, listed in pages.items():
+            page = render("store/simple.html", title=product.name, links=listed)
+            durable.write_file(product / folder / "index.html", page.encode())
+
+
+def write_maven(store: Path, builds: Sequence[Path]) -> None:
+    versions = defaultdict(list)
+    for build in builds:
+        for metadata in build.glob(f"maven/**/{METADATA}"):
+            module = metadata.parent.relative_to(build)
+            versions[module].append(build.name)
+            if not (store / module / build.name).exists():
+                durable.link_folder(build / module / build.name, store / module / build.name)
+    for module, listed in versions.items():
+        coordinates = Coordinates(".".join(module.parts[1:-1]), module.name, listed[-1])
+        for name, content in metadata_files(coordinates, listed).items():
+            durable.write_file(store / name, content)

@@ -1,0 +1,112 @@
+"""Which recipes in a folder are products, and which of those a shard builds."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from builder.artifacts.maven import modules_of
+from builder.errors import BuilderError, InputError
+from builder.nightly.store import RESERVED_NAMES
+from builder.plan import Plan, plan_recipe
+from builder.recipe.document import read_document
+from builder.recipe.inheritance import base_of
+from builder.recipe.schema import Recipe, Wheel
+from builder.unexpected import as_builder_error
+
+
+@dataclass(frozen=True)
+class Shard:
+    number: int
+    count: int
+
+    def __str__(self) -> str:
+        return f"{self.number}/{self.count}"
+
+
+@dataclass(frozen=True)
+class Product:
+    path: Path
+    planned: tuple[Recipe, Plan] | None
+    problem: BuilderError | None = None
+
+    @property
+    def name(self) -> str:
+        return self.planned[1].name if self.planned else self.path.stem
+
+    def cells(self) -> Iterator[str]:
+        for kind, options in self.planned[1].artifacts.items() if self.planned else ():
+            for platform in options.archs:
+                for python in options.python if isinstance(options, Wheel) else [""]:
+                    yield f"{kind} {platform.name} {python}".rstrip()
+
+
+def parse_shard(text: str) -> Shard:
+    match = re.fullmatch(r"([0-9]{1,4})/([0-9]{1,4})", text.strip())
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise ValueError("write I/N, with I from 1 to N, such as 2/3.")
+    return Shard(int(match[1]), int(match[2]))
+
+
+def find_recipes(folder: Path) -> tuple[list[Path], list[Path]]:
+    """The products' recipes, and the bases that they extend."""
+    files = sorted(p for p in folder.glob("[!.]*") if p.suffix.lower() in (".yaml", ".yml"))
+    extends = {}
+    for path in files:
+        with suppress(InputError):  # planning it will say why
+            if base := base_of(read_document(path)):
+                extends[path.resolve()] = base.resolve()
+    # Files that extend each other stay products, so that their circle is reported.
+    extended = {base for heir, base in extends.items() if not _leads_to(base, heir, extends)}
+    bases = [path for path in files if path.resolve() in extended]
+    if len(bases) == len(files):
+        raise InputError(f"{folder} has no recipe in it.", "Name a folder of .yaml files.")
+    return [path for path in files if path.resolve() not in extended], bases
+
+
+def _leads_to(start: Path, goal: Path, extends: dict[Path, Path]) -> bool:
+    seen = {start}
+    while start in extends and extends[start] not in seen:
+        seen.add(start := extends[start])
+    return goal in seen
+
+
+def plan_products(recipes: Sequence[Path], shard: Shard | None) -> list[Product]:
+    """All are planned, so that a clash with another shard's product is seen too."""
+    products = [_plan(path) for path in recipes]
+    claimants = defaultdict(list)
+    for product in products:
+        for claim in _claims(product):
+            claimants[claim].append(product.path.name)
+
+    def checked(product: Product) -> Product:
+        for claim in _claims(product):
+            if len(rivals := claimants[claim]) > 1:
+                clash = InputError(f"{' and '.join(rivals)} both use {claim}.", "Change one.")
+                return Product(product.path, product.planned, clash)
+        return product
+
+    ours = products[shard.number - 1 :: shard.count] if shard else products
+    return list(map(checked, ours))
+
+
+def _plan(path: Path) -> Product:
+    try:
+        recipe, plan = plan_recipe(path)
+        if plan.name.lower() in RESERVED_NAMES:
+            raise InputError(
+                f"{path}: a store keeps the name {plan.name} for itself.", "Change it."
+            )
+    except Exception as error:
+        return Product(path, None, as_builder_error(error))
+    return Product(path, (recipe, plan))
+
+
+def _claims(product: Product) -> Iterator[str]:
+    """The places in a store that a product needs to itself, on any file system."""
+    if product.planned:
+        yield f"the name {product.name.lower()}"
+        for module in modules_of(product.planned[1]).values():
+            yield f"the Maven module {module.group.lower()}:{module.artifact.lower()}"
