@@ -1,14 +1,17 @@
-"""The engine's volumes that this program caches in."""
+"""What this program caches, and only that."""
 
 import json
 
 from builder.bazel_run import CACHE, DOWNLOADS
 from builder.compiler import CACHE_VOLUME, DOWNLOADS_VOLUME
+from builder.conversion.worker import CACHE_FOLDER
 from builder.engine.client import Engine
 from builder.engine.container import ContainerSpec
 from builder.errors import SetupError
+from builder.guest.prune import prune
 from builder.guest_files import guest_command, guest_files
 from builder.image.toolchain import toolchain_tag
+from builder.locations import state_folder
 from builder.locks import engine_lock
 from builder.progress import Progress
 from builder.units import MIB
@@ -21,10 +24,20 @@ _CACHES = {
 }
 
 
-def survey_caches(
-    engine: Engine, limit: int | None, progress: Progress
-) -> dict[str, dict[str, int]]:
-    """The bytes in each cache, once they have been pruned to `limit` in all."""
+Sizes = dict[str, dict[str, int]]
+
+
+def survey_caches(engine: Engine, limit: int | None, progress: Progress) -> Sizes:
+    """The bytes in each cache, once they have been pruned to `limit` in all.
+
+    Conversions, which are on this machine, have the first call on that room.
+    """
+    here = prune({"conversions": (str(state_folder(CACHE_FOLDER)), "*")}, limit)
+    rest = None if limit is None else limit - here["conversions"]["bytes"]
+    return _survey_volumes(engine, rest, progress) | here
+
+
+def _survey_volumes(engine: Engine, limit: int | None, progress: Progress) -> Sizes:
     volumes = {name: folder for name, folder in _VOLUMES.items() if engine.has_volume(name)}
     if not volumes:
         return {name: {"bytes": 0, "removed_bytes": 0} for name in _CACHES}

@@ -18,7 +18,10 @@ def artifact_sizes(manifest: Manifest) -> dict[str, int]:
 def describe_changes(before: Manifest | None, after: Manifest) -> list[str]:
     if before is None:
         return []
-    old, new = ({model.name: model.sha256 for model in m.models} for m in (before, after))
+    old, new = (
+        {model.name: model.sha256 for models in (m.models, m.conversions) for model in models}
+        for m in (before, after)
+    )
     old_sizes, new_sizes = artifact_sizes(before), artifact_sizes(after)
     groups = {
         "models added": [name for name in new if name not in old],

@@ -17,6 +17,46 @@ class ModelRecord(BaseModel):
     ops: list[str]
 
 
+class StepRecord(BaseModel):
+    """A graph after one transform."""
+
+    transform: str
+    signature: str
+    changed: bool
+    nodes: int
+    bytes: int
+    batch_norms: int
+    error: float | None = None  # against the original, as a fraction of an output's peak
+    milliseconds: float | None = None
+
+
+class ConversionRecord(BaseModel):
+    name: str
+    sha256: str
+    format: str
+    source_bytes: int
+    quantize: str
+    path: str | None = None  # of the .tflite file, if one ships
+    bytes: int | None = None
+    error: float | None = None
+    steps: list[StepRecord] = []
+    notes: list[str] = []
+
+
+class AotRecord(BaseModel):
+    """One class of an `aot` artifact, beside what the interpreter would take."""
+
+    cpp_class: str
+    model: str
+    program_bytes: int  # a stripped program that only runs it
+    constants_bytes: int
+    weights_bytes: int  # in the original model
+    scratch_bytes: int
+    float_scratch_bytes: int | None = None  # if its weights were not quantised
+    tflite_bytes: int | None = None
+    runtime_bytes: int | None = None  # the selective C library, for all the recipe's models
+
+
 class SourceRecord(BaseModel):
     name: str
     version: str
@@ -70,10 +110,11 @@ class ArtifactRecord(BaseModel):
     bytes: int
     sha256: str
     checks: list[Check]
-    inputs: str  # the fingerprint of all that it was made from
+    inputs: str = ""  # the fingerprint of all that it was made from
     ndk: str | None = None
     companions: dict[str, str] = {}  # SHA-256 by path, of debug symbols and the like
     sizes: list[SizeRecord] = []
+    classes: list[AotRecord] = []
 
 
 class Manifest(BaseModel):
@@ -84,6 +125,7 @@ class Manifest(BaseModel):
     workspace: str
     image: str
     models: list[ModelRecord]
+    conversions: list[ConversionRecord] = []
     ops: list[str]
     xnnpack: bool
     given_up: list[str] = []  # by `optimize: size`

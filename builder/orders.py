@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from builder.android.ndk import find_ndk, missing_ndk
+from builder.conversion.worker import memory_for
 from builder.flags import Flags
 from builder.memory.budget import memory_needed, require_limit
 from builder.memory.history import History
@@ -22,6 +23,8 @@ def make_order(
 ) -> Order:
     kinds, request = plan.kinds(flags.only), flags.request(recipe)
     require_limit(memory_needed(History(plan).profile()), request.memory)  # before any fetch
+    for source_model in plan.source_models:
+        require_limit(memory_for(source_model), request.memory)
     tree = resolve_tree(plan.source, path, progress, update_lock=flags.update_lock)
     plan, ndk = replace(plan, tree=tree), None
     if plan.needs_ndk(kinds):

@@ -42,6 +42,11 @@ def upstream_pins() -> dict[str, Any]:
 
 
 @cache
+def tensorflow_pins() -> dict[str, Any]:
+    return _read("tensorflow.yaml")
+
+
+@cache
 def memory_pins() -> dict[str, Any]:
     return _read("memory.yaml")
 

@@ -1,7 +1,7 @@
 """The main job: plan, image, Bazel in a sized container, package, verify, publish."""
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +9,8 @@ from builder.android.ndk import Ndk
 from builder.artifacts.assembly import pack_and_prove
 from builder.artifacts.kinds import KINDS
 from builder.compiler import Compiler, cache_volume
+from builder.conversion.preparation import prepare
+from builder.conversion.worker import Worker
 from builder.engine.client import Engine
 from builder.errors import CheckError
 from builder.image.android import ensure_android
@@ -24,10 +26,13 @@ from builder.output_folder import OutputFolder
 from builder.plan import Plan
 from builder.progress import Progress
 from builder.proof.prover import Prover
+from builder.recipe.schema import Aot
 from builder.records import manifest_for
 from builder.remote import Remote
 from builder.report import render_report
 from builder.sources.patches import patch_files
+from builder.workspaces.aot import aot_job
+from builder.workspaces.job import BazelJob
 from builder.workspaces.slim import slim_job
 from builder.workspaces.upstream import upstream_job
 
@@ -118,46 +123,59 @@ def _build_kinds(
     built: Path,
     staged: Path,
 ) -> Manifest:
-    plan, history = order.plan, History(order.plan)
-    progress.note(f"Building {plan.name} {plan.version}: {len(plan.selection.op_names)} ops")
-    image = _prepare(engine, memory_needed(history.profile()), progress)
+    history = History(order.plan)
+    progress.note(f"Building {order.plan.name} {order.plan.version}")
+    _require_room(engine, memory_needed(history.profile()), progress)
+    worker = Worker(lambda: engine, progress, order.request.memory)
+    prepared = prepare(order.plan, kinds, worker, built.parent, reuse=order.use_cache)
+    plan, image = prepared.plan, ensure_toolchain(engine, progress)
     ndk = order.ndk if plan.needs_ndk(kinds) else None
     if ndk:
         image = ensure_android(engine, ndk, progress)
-    binaries = [b for kind in kinds for b in KINDS[kind].binaries(plan, plan.artifacts[kind])]
     if plan.workspace == "upstream":
-        image = ensure_upstream(
-            engine, image, plan.tree.bazel if plan.downloads else None, progress
-        )
-        job = upstream_job(plan, binaries, scratch=built.parent)
-    else:
-        job = slim_job(plan.selection, binaries, plan.source.patches)
+        bazel = plan.tree.bazel if plan.downloads else None
+        image = ensure_upstream(engine, image, bazel, progress)
+
     log_path = new_log(plan.name)
     with (
         log_path.open("w", encoding="utf-8", buffering=1) as log,
         cache_volume(engine, shared=order.use_cache) as cache,
     ):
         compiler = Compiler(engine, image, cache, history, progress, log, order.remote)
-        attempts = compiler.compile(job, order.request, built)
+        runs = [
+            compiler.compile(job, order.request, built) for job in _jobs(plan, kinds, built.parent)
+        ]
 
     prover = Prover(engine, image, progress, order.request.memory)
-    artifacts = pack_and_prove(plan, kinds, built, staged, prover, (lambda: image) if ndk else None)
+    android_image = (lambda: image) if ndk else None
+    artifacts = pack_and_prove(prepared, kinds, built, staged, prover, android_image)
     for artifact in artifacts:
+        artifact.inputs = order.plan.fingerprint(artifact.kind)
         artifact.ndk = _ndk_for(order, artifact.kind)
-    manifest = manifest_for(plan, image, attempts, artifacts)
+    manifest = manifest_for(plan, image, [attempt for run in runs for attempt in run], artifacts)
+    manifest.conversions = prepared.records
     _require_checks(manifest, log_path.with_suffix(".html"))
     return manifest
 
 
-def _prepare(engine: Engine, memory: int, progress: Progress) -> str:
-    """The image, built only once the engine is known to have room for what follows."""
+def _jobs(plan: Plan, kinds: Sequence[str], scratch: Path) -> Iterator[BazelJob]:
+    binaries = [b for kind in kinds for b in KINDS[kind].binaries(plan, plan.artifacts[kind])]
+    if binaries and plan.workspace == "upstream":
+        yield upstream_job(plan, binaries, scratch)
+    elif binaries:
+        yield slim_job(plan.selection, binaries, plan.source.patches)
+    if isinstance(options := plan.artifacts.get("aot"), Aot) and "aot" in kinds:
+        yield aot_job(plan, options)
+
+
+def _require_room(engine: Engine, memory: int, progress: Progress) -> None:
+    """Before any image is built."""
     if removed := engine.remove_orphans():
         progress.note(f"Removed {removed} container(s) that a killed build left behind")
     image = toolchain_tag() if engine.images.has(toolchain_tag()) else None
     capacity = measure_capacity(engine, image)
     require_memory(engine, capacity, memory)
     require_disk(capacity, has_image=image is not None)
-    return ensure_toolchain(engine, progress)
 
 
 def _require_checks(manifest: Manifest, report: Path) -> None:

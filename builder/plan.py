@@ -1,37 +1,25 @@
 """What to build. Nothing here depends on the machine that will build it."""
 
-import os
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
+from builder.aot.compiled import CompiledModel
+from builder.conversion.source_model import SourceModel
 from builder.digests import data_digest, file_digest, tree_digest
 from builder.errors import InputError, raise_together, suggest
 from builder.locations import DOCKERFILES, PACKAGE, TOOLCHAIN_CONFIG, files_under
-from builder.models.reader import read_model
-from builder.models.summary import ModelSummary
-from builder.proof.test_data import TestData, read_test_data
+from builder.models.gathering import gather_models
+from builder.models.model import Model
 from builder.recipe.load import load_recipe
-from builder.recipe.schema import Aar, Artifact, ModelEntry, Recipe, Source
-from builder.selection import Selection, select, unsupported
+from builder.recipe.schema import Aar, Artifact, Recipe, Source
+from builder.selection import Selection, select
 from builder.sources.tree import Tree
 from builder.workspaces.choice import choose_workspace, conflicts
 
 AAR_SUFFIXES = {"jni": "", "flex": "-select-tf-ops", "gpu": "-gpu"}
-
-
-@dataclass(frozen=True)
-class Model:
-    name: str  # unique in its plan
-    summary: ModelSummary
-    test_data: TestData | None = None
-    tolerance: float | None = None
-
-    @cached_property
-    def sha256(self) -> str:
-        return file_digest(self.summary.path)
 
 
 @dataclass(frozen=True)
@@ -43,8 +31,14 @@ class Plan:
     artifacts: Mapping[str, Artifact]  # options, by kind
     workspace: str
     workspace_reason: str
-    source: Source
+    recipe: Recipe
+    source_models: tuple[SourceModel, ...] = ()
+    compiled: tuple[CompiledModel, ...] = ()  # once those have been through XLA
     tree: Tree = field(default_factory=Tree)  # exact only once the source has been resolved
+
+    @property
+    def source(self) -> Source:
+        return self.recipe.source
 
     def fingerprint(self, kind: str) -> str:
         """Changes whenever the artifacts of this kind, or their checks, could."""
@@ -59,6 +53,8 @@ class Plan:
                     [m.name, m.sha256, m.tolerance, m.test_data and file_digest(m.test_data.path)]
                     for m in self.models
                 ],
+                "source_models": [model.identity() for model in self.source_models],
+                "runtime": repr(self.recipe.runtime.model_dump(exclude={"custom_ops"})),
                 "selection": asdict(self.selection)
                 | {"custom_sources": tree_digest(self.selection.custom_sources)},
                 "source": [
@@ -104,49 +100,35 @@ def plan_recipe(path: Path) -> tuple[Recipe, Plan]:
 
 
 def plan_loaded(recipe: Recipe, folder: Path) -> Plan:
-    models = _read_models(recipe, folder)
+    models, source_models = gather_models(recipe, folder)
+    return Plan(
+        name=recipe.name,
+        version=recipe.version,
+        artifacts=recipe.artifacts.requested(),
+        recipe=recipe,
+        source_models=source_models,
+        **_runtime_for(recipe, models),
+    )
+
+
+def with_models(plan: Plan, converted: Iterable[Model]) -> Plan:
+    return replace(plan, **_runtime_for(plan.recipe, (*plan.models, *converted)))
+
+
+def _runtime_for(recipe: Recipe, models: tuple[Model, ...]) -> dict[str, Any]:
+    """The parts of a plan that follow from its .tflite models."""
     summaries = [model.summary for model in models]
     selection = select(summaries, recipe.runtime, own_tree=recipe.source.is_own)
     raise_together(conflicts(recipe, selection))
     workspace, reason = choose_workspace(recipe, selection)
     if workspace == "upstream":  # its rules select by op alone
         selection = replace(selection, op_types={}, half_precision=True)
-    return Plan(
-        name=recipe.name,
-        version=recipe.version,
-        models=models,
-        selection=selection,
-        artifacts=recipe.artifacts.requested(),
-        workspace=workspace,
-        workspace_reason=reason,
-        source=recipe.source,
-    )
-
-
-def _read_models(recipe: Recipe, folder: Path) -> tuple[Model, ...]:
-    entries: dict[Path, tuple[Path, ModelEntry]] = {}
-    for entry in recipe.models:
-        for path in entry.path:
-            # A file that a pattern also matches keeps the options of its own entry.
-            if entry.test_data or entry.tolerance is not None or path.resolve() not in entries:
-                entries[path.resolve()] = (path, entry)
-
-    namesakes = Counter(path.name for path, _ in entries.values())
-    models: list[Model] = []
-    errors: list[InputError] = []
-    for path, entry in entries.values():
-        name = path.name
-        if namesakes[name] > 1:
-            name = Path(os.path.relpath(path, folder)).as_posix()
-        try:
-            summary = read_model(path)
-            errors += unsupported(summary, recipe.runtime, own_tree=recipe.source.is_own)
-            test_data = read_test_data(entry.test_data, summary) if entry.test_data else None
-            models.append(Model(name, summary, test_data, entry.tolerance))
-        except InputError as error:
-            errors.append(error)
-    raise_together(errors)
-    return tuple(models)
+    return {
+        "models": models,
+        "selection": selection,
+        "workspace": workspace,
+        "workspace_reason": reason,
+    }
 
 
 @cache

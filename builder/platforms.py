@@ -19,6 +19,11 @@ class Platform:
         return self.system == "android"
 
     @property
+    def llvm_triple(self) -> str:
+        """With the vendor, which XLA cannot do without."""
+        return (self.android_triple or f"{self.arch}-linux-gnu").replace("-", "-unknown-", 1)
+
+    @property
     def name(self) -> str:
         return f"{self.system}-{self.arch}"
 

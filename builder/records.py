@@ -60,7 +60,7 @@ def manifest_for(
             limit_bytes=attempts[-1].budget.limit,
             peak_bytes=max(attempt.evidence.peak for attempt in attempts),
             jobs=attempts[-1].budget.jobs,
-            attempts=len(attempts),
+            attempts=1 + sum(attempt.cause is not None for attempt in attempts),
             oom_kills=sum(attempt.evidence.oom_kills for attempt in attempts),
             history=[_attempt_record(attempt) for attempt in attempts],
         ),

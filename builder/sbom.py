@@ -25,6 +25,8 @@ def sbom_for(manifest: Manifest) -> bytes:
     files = [_component("file", a.path, a.sha256) for a in manifest.artifacts]
     # A runtime is built for the models, and does not hold them.
     models = [_component("machine-learning-model", m.name, m.sha256) for m in manifest.models]
+    originals = {c.name: c.sha256 for c in manifest.conversions}
+    models += [_component("machine-learning-model", *pair) for pair in originals.items()]
     parts = [library["bom-ref"] for library in libraries]
     body = {
         "metadata": {

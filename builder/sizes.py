@@ -11,7 +11,8 @@ from typing import Any
 from elftools.elf.elffile import ELFFile
 
 from builder.manifest import SizeRecord
-from builder.plan import Model, Plan
+from builder.models.model import Model
+from builder.plan import Plan
 from builder.selection import Selection
 from builder.trimming.xnnpack import microkernel_paths, trim_xnnpack
 

@@ -1,7 +1,9 @@
 """Packs the binaries into artifacts, then audits each artifact and runs the models on it."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from builder.artifacts.kind import Package
@@ -10,47 +12,53 @@ from builder.artifacts.running import Subject, run_models
 from builder.audit.archive import Members, read_archive
 from builder.audit.elf import MAGIC, build_id
 from builder.checks import Check, verdict
+from builder.conversion.preparation import Prepared
 from builder.manifest import ArtifactRecord
-from builder.plan import Plan
 from builder.proof.prover import Prover
 from builder.sizes import explain_size
 
 
 def pack_and_prove(
-    plan: Plan,
+    prepared: Prepared,
     kinds: Sequence[str],
     built: Path,
     staged: Path,
     prover: Prover,
     android_image: Callable[[], str] | None,
 ) -> list[ArtifactRecord]:
-    records, subjects = [], []
+    plan, records = prepared.plan, []
+    to_run = defaultdict(list)  # by where their models come from
     for name in kinds:
         kind, options = KINDS[name], plan.artifacts[name]
         for package in kind.pack(plan, options, built):
+            if name != "aot":
+                extras = {**package.extras, **prepared.files}
+                package = replace(package, extras=extras, checks=prepared.checks)
             # Everything from here on looks at the file that ships, as `verify` would.
             members = read_archive(package.content, package.name)
             libraries = _libraries_by_symbols(package, members)
-            checks = [
+            records.append(record := _stage(package, staged, name))
+            record.checks = [
+                *package.checks,
                 *kind.audit(package.name, members),
                 *_check_symbols(libraries, members),
                 *_check_size(package, options.max_size),
             ]
-            records.append(_stage(package, staged, name, plan.fingerprint(name)))
-            records[-1].sizes = [
+            record.sizes = [
                 explain_size(_library_name(path), members[member], package.symbols[path], plan)
                 for member, path in libraries.items()
                 if path
             ]
-            subjects.append(Subject(kind, staged / package.name, members, checks))
+            if name != "aot" or not package.platforms[0].is_android:
+                subject = Subject(kind, staged / package.name, members, record.checks)
+                to_run[kind.models].append(subject)
 
-    run_models(subjects, plan.models, prover, android_image)
-    for record, subject in zip(records, subjects, strict=True):
-        record.checks = subject.checks
+    for models, subjects in to_run.items():
+        run_models(subjects, models(plan), prover, android_image)
     return records
 
 
-def _stage(package: Package, staged: Path, kind: str, fingerprint: str) -> ArtifactRecord:
+def _stage(package: Package, staged: Path, kind: str) -> ArtifactRecord:
     digests = {}
     for name, content in {
         package.name: package.content,
@@ -67,7 +75,7 @@ def _stage(package: Package, staged: Path, kind: str, fingerprint: str) -> Artif
         bytes=len(package.content),
         sha256=digests.pop(package.name),
         checks=[],
-        inputs=fingerprint,
+        classes=list(package.classes),
         companions=digests,
     )
 

@@ -7,6 +7,8 @@ from typing import Any
 
 from builder.audit.archive import Members
 from builder.checks import Check
+from builder.manifest import AotRecord
+from builder.models.model import Model
 from builder.plan import Plan
 from builder.platforms import Platform
 from builder.proof.on_device import AndroidLibrary
@@ -23,6 +25,8 @@ class Package:
     platforms: tuple[Platform, ...]
     symbols: Mapping[str, bytes]
     extras: Mapping[str, bytes] = field(default_factory=dict)
+    checks: Sequence[Check] = ()  # that are settled before it is audited
+    classes: Sequence[AotRecord] = ()
 
 
 @dataclass(frozen=True)
@@ -37,3 +41,5 @@ class Kind:
     """How to run it on Linux, from a file, its contents and the engine's architecture."""
     android_libraries: Callable[[Path, Members], Sequence[AndroidLibrary]] = lambda *_: ()
     """What in it can be run on a device."""
+    models: Callable[[Plan], Sequence[Model]] = lambda plan: plan.models
+    """Those to prove it with."""

@@ -10,7 +10,7 @@ from builder.artifacts.kind import Kind
 from builder.audit.archive import Members
 from builder.audit.java import DELEGATE_LIBRARIES
 from builder.checks import Check, skipped
-from builder.plan import Model
+from builder.models.model import Model
 from builder.proof.judge import judge
 from builder.proof.on_device import AndroidLibrary, run_on_device
 from builder.proof.prover import Prover

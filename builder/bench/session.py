@@ -14,12 +14,14 @@ from builder.engine.client import connect
 from builder.errors import InputError
 from builder.flags import Flags
 from builder.image.toolchain import ensure_toolchain
+from builder.models.model import Model
+from builder.models.reader import read_model
 from builder.orders import make_order
 from builder.pipeline import build
-from builder.plan import plan_recipe
+from builder.plan import Plan
 from builder.platforms import PLATFORMS
 from builder.progress import Progress
-from builder.recipe.schema import CLibrary
+from builder.recipe.schema import CLibrary, Recipe
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,9 @@ class Benchmark:
     twins: list[Twins]
 
 
-def run_benchmark(path: Path, flags: Flags, settings: Settings, progress: Progress) -> Benchmark:
-    recipe, plan = plan_recipe(path)
+def run_benchmark(
+    path: Path, recipe: Recipe, plan: Plan, flags: Flags, settings: Settings, progress: Progress
+) -> Benchmark:
     if plan.selection.flex_ops:
         raise InputError("`bench` uses the C library, which cannot hold Flex ops.")
     with connect() as engine, tempfile.TemporaryDirectory() as folder:
@@ -53,11 +56,13 @@ def run_benchmark(path: Path, flags: Flags, settings: Settings, progress: Progre
         library = read_archive(built.folder / built.manifest.artifacts[0].path, "the C library")
         program = link_program(engine, built.manifest.image, library, platform)
 
+        converted = (built.folder / str(record.path) for record in built.manifest.conversions)
+        models = [*plan.models, *(Model(file.name, read_model(file)) for file in converted)]
         threads = settings.threads or sorted({1, processor.cores})
         timings = []
         with progress.step(f"Timing the models on {machine.name}") as step:
-            for number, model in enumerate(plan.models):
-                step.update(model.name, number / len(plan.models))
+            for number, model in enumerate(models):
+                step.update(model.name, number / len(models))
                 timings += time_model(machine, program, model, threads, settings.seconds)
-    twins = list(compare_twins(plan.models, timings, processor))
+    twins = list(compare_twins(models, timings, processor))
     return Benchmark(machine.name, processor, timings, twins)

@@ -16,8 +16,8 @@ from builder.engine.client import Engine
 from builder.engine.container import ContainerSpec
 from builder.errors import CheckError
 from builder.guest.wire import encode_calls
+from builder.models.model import Model
 from builder.models.summary import EntryPoint
-from builder.plan import Model
 from builder.platforms import Platform
 from builder.proof.cases import as_call, candidate_cases
 from builder.proof.native_runners import C_SOURCES

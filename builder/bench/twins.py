@@ -6,8 +6,8 @@ from itertools import product
 
 from builder.bench.processor import Processor
 from builder.bench.timing import Timing
+from builder.models.model import Model
 from builder.models.summary import ModelSummary
-from builder.plan import Model
 
 _HEAVY_OPS = ("BATCH_MATMUL", "CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED", "TRANSPOSE_CONV")
 

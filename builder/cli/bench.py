@@ -2,6 +2,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,9 +10,15 @@ from builder.bench.machines import Board
 from builder.bench.session import Benchmark, Settings, run_benchmark
 from builder.cli import options
 from builder.cli.building_options import building_options
+from builder.cli.graph_flags import graph_options, model_from_flags
 from builder.cli.output import json_option, print_json, print_rows, say
+from builder.conversion.one_off import run_task
+from builder.conversion.source_model import tensorflow_format
+from builder.errors import InputError
 from builder.flags import Flags
+from builder.plan import plan_recipe
 from builder.progress import Progress
+from builder.recipe.values import parse_memory
 from builder.units import format_memory
 
 
@@ -28,6 +35,7 @@ def _thread_counts(text: str) -> list[int]:
 @click.option(
     "--seconds", type=click.FloatRange(0, 3600), default=2.0, help="How long to time each [2]."
 )
+@graph_options
 @building_options
 @json_option
 def command(
@@ -35,16 +43,46 @@ def command(
     host: str | None,
     threads: list[int] | None,
     seconds: float,
+    inputs: str | None,
+    outputs: str | None,
+    shapes: str | None,
     flags: Flags,
     as_json: bool,
 ) -> None:
-    """Time each model on the recipe's runtime, and show what XNNPACK took."""
-    settings, progress = Settings(Board(host) if host else None, threads or (), seconds), Progress()
-    benchmark = run_benchmark(recipe_path, flags, settings, progress)
-    if as_json:
-        print_json(asdict(benchmark))
+    """Time each model on the recipe's runtime, and show what XNNPACK took.
+
+    In place of a recipe, a TensorFlow model is timed in TensorFlow, as benchmark_model did.
+    """
+    document: dict[str, Any] = {}
+    if tensorflow_format(recipe_path):
+        if host or threads:
+            raise InputError("TensorFlow runs on the engine, on one thread.", "Name a recipe.")
+        sources = [model_from_flags(recipe_path, inputs, outputs, shapes)]
     else:
-        _print(benchmark)
+        if inputs or outputs or shapes:
+            raise InputError(
+                "A recipe states its own inputs, outputs and shapes.", "Put them in it."
+            )
+        settings = Settings(Board(host) if host else None, threads or (), seconds)
+        recipe, plan = plan_recipe(recipe_path)
+        benchmark = run_benchmark(recipe_path, recipe, plan, flags, settings, Progress())
+        document, sources = asdict(benchmark), [] if host else list(plan.source_models)
+        if not as_json:
+            _print(benchmark)
+
+    memory = parse_memory(flags.memory or "auto")
+    document["tensorflow"] = [
+        {"model": model.path.name, **timing}
+        for model in {model.path: model for model in sources}.values()
+        for timing in run_task("Timing", model, memory, task="bench", seconds=seconds)[0]["timings"]
+    ]
+    if as_json:
+        print_json(document)
+        return
+    for timing in document["tensorflow"]:
+        say(f"{timing['model']}, {timing['signature']}, in TensorFlow on one thread", bold=True)
+        say(f"  median {_ms(timing['median_ms'])}, p90 {_ms(timing['p90_ms'])}")
+        print_rows(_slowest(timing["slowest_ops"]))
 
 
 def _print(benchmark: Benchmark) -> None:
@@ -68,10 +106,7 @@ def _print(benchmark: Benchmark) -> None:
             [
                 ("on XNNPACK", _counted(first.xnnpack_nodes)),
                 ("built in", _counted(first.other_nodes)),
-                *(
-                    ("" if number else "slowest", f"{_ms(time)}  {op}")
-                    for number, (op, time) in enumerate(first.slowest_ops.items())
-                ),
+                *_slowest(first.slowest_ops),
             ]
         )
     if benchmark.twins:
@@ -83,6 +118,10 @@ def _print(benchmark: Benchmark) -> None:
         )
         for cause in twins.likely_causes:
             say(f"    slower, probably because {cause}")
+
+
+def _slowest(ops: Mapping[str, float]) -> list[tuple[str, str]]:
+    return [("" if n else "slowest", f"{_ms(ops[op])}  {op}") for n, op in enumerate(ops)]
 
 
 def _ms(milliseconds: float) -> str:

@@ -11,6 +11,7 @@ from builder.cli import options
 from builder.cli.building_options import building_options
 from builder.cli.output import json_option, print_json, print_rows, say, tally
 from builder.cli.script_flags import ScriptFlags, script_options
+from builder.cli.tables import print_aot_sizes, print_conversions
 from builder.engine.client import connect
 from builder.errors import InputError, raise_together
 from builder.flags import Flags
@@ -85,3 +86,5 @@ def _summarise(outcome: Outcome) -> None:
         say(f"  for size: {cost}")
     for check in (check for a in artifacts for check in a.checks if check.status == "skipped"):
         say(f"  skipped: {check.name}: {check.reason}")
+    print_conversions(outcome.manifest)
+    print_aot_sizes(outcome.manifest)

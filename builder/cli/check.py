@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from builder.audit.aot import find_contents
 from builder.audit.archive import read_artifact
 from builder.cli.output import json_option, print_json, say
 from builder.errors import CheckError, InputError
@@ -20,7 +21,9 @@ def command(artifact: Path, models: tuple[Path, ...], as_json: bool) -> int:
 
     Needs no engine: it reads the list of ops inside the artifact.
     """
-    listed = find_op_list(read_artifact(artifact))
+    listed = find_op_list(members := read_artifact(artifact))
+    if find_contents(members):
+        raise InputError("An AOT library runs only the models inside it.", "Build it again.")
     if listed is None:
         raise InputError(
             f"{artifact} has no list of its ops, so tflite-builder did not build it.",

@@ -9,6 +9,7 @@ from builder.engine.client import Engine, connect
 from builder.engine.images import Image
 from builder.errors import InputError, suggest
 from builder.image import sharing
+from builder.image.tensorflow import ensure_tensorflow, tensorflow_tag
 from builder.image.toolchain import ensure_toolchain, toolchain_tag
 from builder.memory.admission import require_disk
 from builder.memory.capacity import measure_capacity
@@ -26,10 +27,13 @@ def command() -> None:
 
 
 @command.command("build")
-def build_image() -> None:
+@click.option("--tensorflow", is_flag=True, help="Also the image for TensorFlow models.")
+def build_image(tensorflow: bool) -> None:
     """Build the toolchain image unless the engine has it, and print its tag."""
     with connect() as engine:
         say(_toolchain(engine))
+        if tensorflow:
+            say(ensure_tensorflow(engine, Progress()))
 
 
 @command.command("list")
@@ -101,9 +105,9 @@ def _toolchain(engine: Engine) -> str:
 
 
 def _images(engine: Engine) -> dict[Image, bool]:
-    """Each image, and whether it is this release's toolchain or is built on it."""
+    """Each image, and whether it is one of this release's or is built on one."""
     images = sorted(engine.images.ours(), key=lambda image: image.tag)
-    roots = [image.layers for image in images if image.tag == toolchain_tag()]
+    roots = [image.layers for image in images if image.tag in (toolchain_tag(), tensorflow_tag())]
     return {image: any(image.layers[: len(root)] == root for root in roots) for image in images}
 
 

@@ -4,6 +4,7 @@ import click
 from pydantic import TypeAdapter, ValidationError
 
 from builder.cli.output import say
+from builder.conversion.source_model import read_source_model, tensorflow_format
 from builder.errors import InputError
 from builder.models.reader import read_models
 from builder.progress import Progress
@@ -33,12 +34,14 @@ def command(models: tuple[Path, ...], name: str | None, out: Path, force: bool) 
             TypeAdapter(Name).validate_python(name)
         except ValidationError as error:
             raise InputError(f"--name: {error.errors()[0]['ctx']['error']}") from error
-    summaries = read_models(models)
+    sources = [read_source_model(path) for path in models if tensorflow_format(path)]
+    summaries = read_models(path for path in models if not tensorflow_format(path))
     problems = [problem for model in summaries for problem in unsupported(model, Runtime())]
     for problem in problems:
         Progress().warn(str(problem))
 
-    text = starter_recipe([model.path for model in summaries], out.parent, name)
+    paths = [model.path for group in (summaries, sources) for model in group]
+    text = starter_recipe(paths, out.parent, name)
     if str(out) == "-":
         click.echo(text, nl=False)
         return

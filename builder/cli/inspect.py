@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from builder.cli.output import json_option, print_json, print_rows, say
+from builder.conversion.source_model import SourceModel, read_source_model, tensorflow_format
 from builder.models.reader import read_models
 from builder.models.summary import EntryPoint, ModelSummary
 from builder.recipe.schema import Runtime
@@ -18,13 +19,47 @@ from builder.units import format_file_size
 )
 @json_option
 def command(models: tuple[Path, ...], as_json: bool) -> None:
-    """Show each model's ops, versions, types and signatures."""
-    summaries = read_models(models)
+    """Show each model's ops, versions, types and signatures.
+
+    A TensorFlow model is summarised as summarize_graph did, which needs an engine.
+    """
+    summaries = read_models(path for path in models if not tensorflow_format(path))
+    graphs = [_summarise(read_source_model(path)) for path in models if tensorflow_format(path)]
     if as_json:
-        print_json({"models": [_describe(model) for model in summaries]})
+        print_json({"models": [*map(_describe, summaries), *graphs]})
         return
     for model in summaries:
         _print(model)
+    for graph in graphs:
+        _print_graph(graph)
+
+
+def _summarise(model: SourceModel) -> dict[str, Any]:
+    from builder.conversion.one_off import run_task  # the Docker SDK is slow to import
+
+    findings, _ = run_task("Reading", model, task="inspect")
+    return {"path": str(model.path), "bytes": model.size, "format": model.format, **findings}
+
+
+def _print_graph(graph: dict[str, Any]) -> None:
+    say(f"{graph['path']}  ({format_file_size(graph['bytes'])}, {graph['format']})", bold=True)
+    for entry in graph["signatures"]:
+        if graph["format"] == "saved_model":
+            say(f"  signature {entry['key']}")
+        print_rows(
+            (
+                role,
+                port["name"],
+                port["type"],
+                str(port["shape"]).replace("None", "?"),
+                port["tensor"],
+            )
+            for role, group in (("in", "inputs"), ("out", "outputs"))
+            for port in entry[group]
+        )
+        counts = ("nodes", "parameters", "variables", "control_edges", "batch_norms")
+        say("  " + ", ".join(f"{entry[name]:,} {name.replace('_', ' ')}" for name in counts))
+        print_rows((op, f"x{count}") for op, count in entry["ops"].items())
 
 
 def _describe(model: ModelSummary) -> dict[str, Any]:

@@ -15,7 +15,18 @@ from builder.text import printable
 from builder.unexpected import as_builder_error
 
 _COMMANDS = (
-    *("init", "inspect", "plan", "build", "verify", "check", "bench", "nightly", "pin"),
+    *(
+        "init",
+        "inspect",
+        "plan",
+        "build",
+        "verify",
+        "check",
+        "bench",
+        "transform",
+        "nightly",
+        "pin",
+    ),
     *("doctor", "image", "cache", "schema"),
 )
 

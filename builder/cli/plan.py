@@ -8,12 +8,14 @@ import psutil
 from builder.cli import options
 from builder.cli.output import json_option, print_json, print_rows, say
 from builder.cli.script_flags import ScriptFlags, script_options
+from builder.conversion.transforms import order_warnings
 from builder.errors import NotEnoughMemoryError
 from builder.flags import Flags
 from builder.memory.budget import MARGIN, Budget, memory_needed, require_limit, size_build
 from builder.memory.history import History
 from builder.pins import runtime_version
 from builder.plan import Plan, plan_recipe
+from builder.text import printable
 from builder.units import format_memory
 
 
@@ -54,6 +56,9 @@ def command(
         )
     cpus = cpus or os.cpu_count() or 1
     budget = size_build(profile, request, available=available, cpus=cpus)
+    for model in plan.source_models:
+        for warning in order_warnings(model.options.transforms):
+            click.echo(printable(f"warning: {model.path.name}: {warning}"), err=True)
     document = _describe(plan, kinds, budget, cpus, history.figures)
     if as_json:
         print_json(document)
@@ -72,6 +77,15 @@ def _describe(
         "workspace": plan.workspace,
         "workspace_reason": plan.workspace_reason,
         "models": [{"name": model.name, "bytes": model.summary.size} for model in plan.models],
+        "conversions": [
+            {
+                "name": model.path.name,
+                "format": model.format,
+                "quantize": model.options.quantize,
+                "transforms": model.options.transforms,
+            }
+            for model in plan.source_models
+        ],
         "ops": plan.selection.op_names,
         "flex_ops": plan.selection.flex_ops,
         "xnnpack": plan.selection.xnnpack,
@@ -119,6 +133,10 @@ def _print(
             ("workspace", f"{document['workspace']}: {document['workspace_reason']}"),
             *(("for size", cost) for cost in document["given_up"]),
             ("models", listed([model["name"] for model in document["models"]])),
+            *(
+                ("converts", f"{c['name']} (quantize: {c['quantize']}), whose ops come on top")
+                for c in document["conversions"]
+            ),
             (f"{len(document['ops'])} ops", listed(document["ops"])),
             *(
                 (a["kind"], "; ".join(f"{k} {listed(v)}" for k, v in a.items() if k != "kind"))

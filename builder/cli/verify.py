@@ -10,11 +10,11 @@ from builder.audit.archive import read_artifact
 from builder.cli import options
 from builder.cli.output import json_option, print_json, print_rows, say, tally
 from builder.engine.client import connect
-from builder.errors import CheckError
+from builder.errors import CheckError, InputError
 from builder.image.android import ensure_android
 from builder.image.toolchain import ensure_toolchain
+from builder.models.model import Model
 from builder.models.reader import read_models
-from builder.plan import Model
 from builder.progress import Progress
 from builder.proof.prover import Prover
 
@@ -37,10 +37,12 @@ def command(
     accept_android_licenses: bool,
     as_json: bool,
 ) -> int:
-    """Audit a wheel, AAR, jar or C library, whoever built it."""
+    """Audit a wheel, AAR, jar, C or AOT library, whoever built it."""
     members = read_artifact(artifact)
     models = [Model(str(summary.path), summary) for summary in read_models(model_paths)]
     kind = kind_of(artifact, members)
+    if kind == "aot" and models:
+        raise InputError("An AOT library runs only the models inside it.", "Leave out --model.")
     subject = Subject(
         KINDS[kind], artifact, members, list(KINDS[kind].audit(artifact.name, members))
     )

@@ -1,5 +1,6 @@
 """What a model needs from a runtime, and how it is called."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +28,10 @@ class Port:
     declared_shape: tuple[int, ...]  # -1 where the size may change
     step: float = 0.0  # the value of one unit, if it is quantised or was just dequantised
     zero_point: int = 0
+
+    @property
+    def elements(self) -> int:
+        return math.prod(self.shape)
 
 
 @dataclass(frozen=True)

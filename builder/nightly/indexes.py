@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from builder import durable
 from builder.artifacts.maven import METADATA, Coordinates, metadata_files
-from builder.nightly import durable
 from builder.rendering import render
 
 _PROJECT = "tflite-runtime"

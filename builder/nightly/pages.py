@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from builder.nightly import durable
+from builder import durable
 from builder.nightly.night import FOLDER, Night, Result, read_nights
 from builder.nightly.store import Shelf, Store
 from builder.rendering import render

@@ -14,9 +14,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from builder import durable
 from builder.errors import InputError, SetupError
 from builder.manifest import Manifest, read_manifest
-from builder.nightly import durable
 from builder.nightly.indexes import write_maven, write_simple_index
 from builder.nightly.versions import NightlyVersion, parse_version
 

@@ -1,13 +1,12 @@
 """The calls that a proof makes on a model."""
 
-import math
 
 import numpy as np
 
 from builder.errors import InputError
 from builder.guest.wire import Array, Call
+from builder.models.model import Model
 from builder.models.summary import Port
-from builder.plan import Model
 from builder.proof.test_data import MAX_BYTES, Case
 
 ROUNDS = 2  # a second call shows whether state carries over as it should
@@ -53,7 +52,7 @@ def as_call(case: Case) -> Call:
 def _values(
     model: Model, port: Port, random: np.random.Generator, integers: tuple[int, int]
 ) -> Array:
-    if min(port.shape, default=0) < 0 or math.prod(port.shape) * 8 > MAX_BYTES:
+    if min(port.shape, default=0) < 0 or port.elements * 8 > MAX_BYTES:
         raise _cannot_feed(model, port, f"has shape {list(port.shape)}")
     if port.type == "string":
         words = np.array(_WORDS, dtype=object)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from builder.checks import Check, skipped, verdict
 from builder.guest.wire import Results, Tensors, decode_results
-from builder.plan import Model
+from builder.models.model import Model
 from builder.proof.compare import Comparison, compare
 from builder.proof.test_data import Case
 
@@ -62,7 +62,7 @@ def judge(
 
     found = list(_comparisons(model, cases, outcome.results.outputs, expected))
     worst = max((comparison.share_of_allowed for _, comparison in found), default=0)
-    source = "test_data" if model.test_data else "the reference"
+    source = model.test_data.origin if model.test_data else "the reference"
     detail = f"match {source}; the largest error is {worst:.1%} of what is allowed"
     if all(comparison.weak for _, comparison in found):
         detail += ". These inputs give outputs near zero, so test_data would prove more"

@@ -11,8 +11,8 @@ from builder.android.ndk import TOOLCHAIN
 from builder.engine.client import Engine
 from builder.engine.container import ContainerSpec
 from builder.guest.wire import encode_calls
+from builder.models.model import Model
 from builder.pins import android_pins
-from builder.plan import Model
 from builder.platforms import Platform
 from builder.proof.cases import as_call
 from builder.proof.judge import Outcome, read_outcome

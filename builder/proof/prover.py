@@ -16,7 +16,7 @@ from builder.guest.wire import encode_calls
 from builder.guest_files import guest_command, guest_files
 from builder.memory.admission import admitted
 from builder.memory.capacity import Capacity
-from builder.plan import Model
+from builder.models.model import Model
 from builder.progress import Progress
 from builder.proof.cases import as_call, candidate_cases
 from builder.proof.judge import Outcome, judge, read_outcome

@@ -31,10 +31,11 @@ class Case:
 class TestData:
     path: Path
     cases: tuple[Case, ...] = field(compare=False)
+    origin: str = "test_data"  # of the expected outputs
 
 
 def read_test_data(path: Path, model: ModelSummary) -> TestData:
-    arrays = _load(path)
+    arrays = load_arrays(path)
     unused, cases = set(arrays), []
     for entry in (*model.signatures, model.main):
         prefixes = [f"{entry.key}/"] * bool(entry.key) + [""] * (len(model.signatures) < 2)
@@ -56,7 +57,7 @@ def read_test_data(path: Path, model: ModelSummary) -> TestData:
     return TestData(path, tuple(cases))
 
 
-def _load(path: Path) -> dict[str, Array]:
+def load_arrays(path: Path) -> dict[str, Array]:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:

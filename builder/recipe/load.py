@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails, core_schema
 from builder.errors import InputError, raise_together, suggest
 from builder.recipe.document import Document, KeyPath
 from builder.recipe.inheritance import read_with_bases
-from builder.recipe.schema import NOT_YET, RESERVED_KEYS, Recipe
+from builder.recipe.schema import Recipe
 
 _MAX_ERRORS = 50
 
@@ -72,8 +72,6 @@ def _explain(error: ErrorDetails) -> str:
     if kind == "value_error":
         return str(error["ctx"]["error"])
     if kind == "extra_forbidden":
-        if ".".join(part for part in key if isinstance(part, str)) in RESERVED_KEYS:
-            return f"this key {NOT_YET}"
         return f"unknown key.\n{_remedy_for_unknown(key)}"
     explanation = _EXPLANATIONS.get(kind) or _EXPLANATIONS.get(kind.partition("_")[0])
     return explanation or f"{error['msg'].lower()}.\nCorrect the value."

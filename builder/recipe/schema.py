@@ -21,15 +21,6 @@ from builder.recipe.values import Many, OneOrMore, choice
 FORMAT = 1
 DEFAULT_MIN_SDK = 24
 
-NOT_YET = "is not available in this release.\nRemove it."
-
-RESERVED_KEYS = {
-    "artifacts.aot",
-    *(f"models.{key}" for key in ("quantize", "calibration", "inputs", "outputs")),
-    *("models.class", "models.transforms"),
-}
-"""Keys of the format whose features this release lacks. They are refused, never ignored."""
-
 
 def _known_format(number: int) -> int:
     if number != FORMAT:
@@ -58,11 +49,33 @@ class Section(BaseModel):
 
 class ModelEntry(Section):
     path: values.FilePattern
-    """A .tflite file, or a pattern such as models/*.tflite."""
+    """A .tflite, Keras or frozen graph file, a SavedModel, or a pattern such as *.tflite."""
     test_data: values.File | None = None
     """An .npz file of inputs and expected outputs, used in place of the reference runtime."""
     tolerance: values.Tolerance | None = None
     """The error allowed in an output, as a fraction of its largest expected value."""
+    quantize: Annotated[
+        Literal["none", "float16", "dynamic", "int8"], choice("none", "float16", "dynamic", "int8")
+    ] = "none"
+    calibration: values.File | None = None
+    """An .npz file of typical inputs. int8 needs it, and errors are measured on it."""
+    signature: values.Text | None = None
+    """The one signature of a SavedModel to keep."""
+    inputs: Many[values.Text] = ()
+    outputs: Many[values.Text] = ()
+    shapes: dict[str, values.Shape] = {}
+    """By input, in place of the model's own."""
+    config: values.File | None = None
+    """A tfcompile config.pbtxt, in place of inputs, outputs and shapes."""
+    cpp_class: values.CppClass | None = Field(None, alias="class")
+    """For aot. The default comes from the file's name."""
+    transforms: values.Transforms = ()
+
+    @model_validator(mode="after")
+    def _one_source_of_ports(self) -> "ModelEntry":
+        if self.config and (self.inputs or self.outputs or self.shapes):
+            raise ValueError("config states the inputs, outputs and shapes.\nRemove it, or them.")
+        return self
 
     @classmethod
     def _expand(cls, data: object) -> object:
@@ -114,6 +127,10 @@ class CLibrary(Artifact):
     """For the Android architectures."""
 
 
+class Aot(CLibrary):
+    pass
+
+
 class Artifacts(Section):
     wheel: Wheel | None = None
     """A drop-in replacement for the tflite-runtime package."""
@@ -123,6 +140,8 @@ class Artifacts(Section):
     """The same Java API, for Linux JVMs."""
     c_library: CLibrary | None = None
     """A shared library with the C API, for Linux or Android."""
+    aot: Aot | None = None
+    """A static library with a C++ class per TensorFlow model, and no interpreter."""
 
     @classmethod
     def _expand(cls, data: object) -> object:
@@ -236,7 +255,7 @@ class Recipe(Section):
     """A base to start from. Mappings merge, and lists replace."""
     name: values.Name
     version: values.Version = "0.0.0"
-    models: OneOrMore[ModelEntry]
+    models: values.Listed[ModelEntry]
     artifacts: Artifacts
     runtime: Runtime = Runtime()
     source: Source = Source()

@@ -20,6 +20,7 @@ from pydantic import (
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
+from builder.conversion.transforms import parse_transforms
 from builder.errors import suggest
 from builder.pins import RUNTIME_TYPES, android_pins, numpy_versions, stock_kernels
 from builder.platforms import Platform, find_platform
@@ -95,6 +96,11 @@ Many = Annotated[tuple[T, ...], BeforeValidator(_listed), AfterValidator(_distin
 """A list, or its only item."""
 
 OneOrMore = Annotated[Many[T], AfterValidator(_at_least_one)]
+
+Listed = Annotated[
+    tuple[T, ...], BeforeValidator(_listed), AfterValidator(_at_least_one), _OrOneItem()
+]
+"""As OneOrMore, for items that may repeat."""
 
 
 def choice(*choices: str) -> BeforeValidator:
@@ -216,6 +222,19 @@ def _ndk(text: str) -> str:
     return text.lower()
 
 
+def _shape(value: object) -> tuple[int, ...]:
+    sizes = value if isinstance(value, list) else re.split(r"\s*[,x]\s*", _text(value))
+    if not all(isinstance(n, str) and re.fullmatch(r"-1|[1-9][0-9]{0,8}", n) for n in sizes):
+        raise ValueError("this is not a shape.\nWrite [1, 224, 224, 3], with -1 for any size.")
+    return tuple(map(int, sizes))
+
+
+def _transforms(value: object) -> tuple[str, ...]:
+    """YAML splits `[remove_nodes(op=A, op=B)]` at its comma, so a list is joined up again."""
+    items = value if isinstance(value, list) else [value]
+    return parse_transforms(", ".join(map(_text, items)))
+
+
 def platform_of(*systems: str) -> Any:
     return _word(lambda text: find_platform(text, systems))
 
@@ -290,6 +309,19 @@ BazelLabel = Annotated[
         r"(?=[@/])(@[\w.-]+)?(//[\w/.+-]*)?(:[\w/.+-]+)?",
         "a Bazel label",
         "Write //package:target.",
+    ),
+    _json("string"),
+]
+Text = Annotated[str, _parsed(str), _json("string")]
+Shape = Annotated[tuple[int, ...], PlainValidator(_shape), _json("array", "string")]
+Transforms = Annotated[tuple[str, ...], PlainValidator(_transforms), _json("array", "string")]
+CppClass = Annotated[
+    str,
+    _matching(
+        r"(?=.{1,200}$)(?!.*\b(class|namespace|new|default|int|float|std|template|operator)\b)"
+        r"[A-Za-z]\w*(::[A-Za-z]\w*)*",
+        "the name of a C++ class",
+        "Write the name alone, such as foo::bar::Model.",
     ),
     _json("string"),
 ]

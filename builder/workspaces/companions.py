@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from builder.pins import pins
 from builder.workspaces.job import HEADERS, PYTHON_MODULES, Binary
 
+_APACHE = "/usr/share/common-licenses/Apache-2.0"
 _PYTHON_MODULES = ("interpreter.py", "metrics/metrics_interface.py", "metrics/metrics_portable.py")
 C_API_HEADERS = tuple(
     f"tensorflow/lite/{name}.h"
@@ -39,13 +40,20 @@ def companion_files(
     return files
 
 
-def _licences(binary: Binary) -> dict[str, str]:
-    found = {
+def aot_licences() -> dict[str, str]:
+    return {"Apache-2.0": _APACHE, "eigen": _source_licences()["eigen"]}
+
+
+def _source_licences() -> dict[str, str]:
+    return {
         name.partition("-")[0]: f"/opt/sources/{name}/{licence['file']}"
         for name, package in pins()["sources"]["packages"].items()
         if (licence := package.get("licence"))
     }
-    found["Apache-2.0"] = "/usr/share/common-licenses/Apache-2.0"  # ruy's notice refers to it
+
+
+def _licences(binary: Binary) -> dict[str, str]:
+    found = _source_licences() | {"Apache-2.0": _APACHE}  # ruy's notice refers to it
     # Debian's statements hold the exceptions under which each C++ library is linked in.
     if binary.platform.is_android:
         found["libc++"] = "/usr/share/doc/clang-19/copyright"

@@ -77,7 +77,9 @@ def _invocation(platform: Platform, min_sdk: int | None, binaries: Sequence[Bina
         if binary.interface == "jni":
             targets.append("//:classes")
             outputs[classes_of("jni")] = "bazel-bin/classes.jar"
-    flags = [f"--platforms=//platforms:{platform.name}"]
-    if min_sdk:
-        flags.append(f"--define=min_sdk={min_sdk}")
-    return Invocation(platform.name, flags + targets, outputs)
+    return Invocation(platform.name, platform_flags(platform, min_sdk) + targets, outputs)
+
+
+def platform_flags(platform: Platform, min_sdk: int | None) -> list[str]:
+    level = [f"--define=min_sdk={min_sdk}"] if min_sdk else []
+    return [f"--platforms=//platforms:{platform.name}", *level]

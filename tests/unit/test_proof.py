@@ -10,9 +10,9 @@ from hypothesis.extra import numpy as strategies
 from builder.errors import InputError
 from builder.guest import prove
 from builder.guest.wire import Call, Results, decode_calls, encode_calls
+from builder.models.model import Model
 from builder.models.reader import read_model
 from builder.models.summary import Port
-from builder.plan import Model
 from builder.proof.cases import candidate_cases
 from builder.proof.compare import compare
 from builder.proof.judge import Outcome, judge

@@ -1,0 +1,1 @@
+"""Models that XLA has compiled ahead of time."""

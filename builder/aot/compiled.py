@@ -1,0 +1,55 @@
+"""One model after XLA: its code for each platform, and how it is called."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from builder.checks import Check
+from builder.conversion.source_model import SourceModel
+from builder.models.model import Model
+from builder.models.summary import EntryPoint, ModelSummary, Port
+from builder.proof.test_data import read_test_data
+
+
+@dataclass(frozen=True)
+class CompiledModel:
+    source: SourceModel
+    entry: EntryPoint
+    layouts: Mapping[str, Mapping[str, Any]]  # by platform, as guest/tf/xla_output.py writes them
+    folder: Path
+    weights_bytes: int
+    float_memory_bytes: int | None
+    accuracy: Check
+
+    def kernels(self, platform: str) -> Path:
+        return self.folder / f"{platform}.o"
+
+    def constants(self, platform: str) -> Path:
+        return self.folder / f"{platform}.constants"
+
+    def for_proof(self) -> Model:
+        """To the runner, a model is a file that holds the name of its class."""
+        (path := self.folder / "class").write_text(self.source.cpp_class)
+        size = self.weights_bytes
+        summary = ModelSummary(path, size, (), (), self.entry, (), quantized=False, metadata=())
+        data = replace(read_test_data(self.folder / "cases.npz", summary), origin="TensorFlow")
+        return Model(self.source.cpp_class, summary, data)
+
+
+def read_compiled(
+    source: SourceModel, findings: Any, folder: Path, accuracy: Check
+) -> CompiledModel:
+    inputs, outputs = (
+        tuple(Port(p["name"], p["type"], (*p["shape"],), (*p["shape"],)) for p in findings[role])
+        for role in ("inputs", "outputs")
+    )
+    return CompiledModel(
+        source=source,
+        entry=EntryPoint(None, inputs, outputs),
+        layouts=findings["layouts"],
+        folder=folder,
+        weights_bytes=findings["weights_bytes"],
+        float_memory_bytes=findings["float_memory_bytes"],
+        accuracy=accuracy,
+    )

@@ -1,0 +1,1 @@
+"""TensorFlow models. TensorFlow itself runs only in a container."""

@@ -1,0 +1,1 @@
+"""The programs of the TensorFlow image. Nothing on the host imports them."""

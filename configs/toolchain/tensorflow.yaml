@@ -1,0 +1,35 @@
+# The image that converts, transforms and compiles TensorFlow models. It uses private modules of
+# this exact release, and reads the header that its tfcompile writes.
+version: 2.22.0
+
+# What it needs in order to be imported.
+pypi:
+  absl-py: "2.5.1"
+  astunparse: "1.6.3"
+  certifi: "2026.10.19.post1"
+  charset-normalizer: "3.5.3"
+  flatbuffers: "26.12.11"
+  gast: "0.7.0"
+  google-pasta: "0.2.0"
+  grpcio: "1.86.1"
+  h5py: "3.14.0"
+  idna: "3.22"
+  keras: "3.16.0"
+  markdown-it-py: "4.4.0"
+  mdurl: "0.1.2"
+  ml-dtypes: "0.7.0"
+  namex: "0.1.0"
+  numpy: "2.4.6"
+  opt-einsum: "3.4.0"
+  optree: "0.20.0"
+  packaging: "26.4"
+  protobuf: "7.37.1"
+  pyelftools: "0.33"
+  pygments: "2.21.1"
+  requests: "2.34.2"
+  rich: "15.0.0"
+  six: "1.17.0"
+  termcolor: "3.4.0"
+  typing-extensions: "4.16.0"
+  urllib3: "2.8.1"
+  wrapt: "2.5.2"
