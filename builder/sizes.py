@@ -24,10 +24,10 @@ _COMPONENTS = {
     _MICROKERNELS: r" xnn_\w+_ukernel",
     "ruy": r" _ZZ?(GVZ|T[VIS])?NK?3ruy",
     "cpuinfo and pthreadpool": r" (cpuinfo|pthreadpool)_|^(fastpath|portable-api|pthreads)\.c ",
-    "Language binding": r"^(python[\d.]+|c|\w+_jni|jni_utils)\.cc |8pybind11",
-    "XNNPACK and its delegate": r" xnn_|xnnpack|^[\w-]+\.c ",
-    "Interpreter": r"tflite|TfLite|11flatbuffers|^(loading|running|kernel_support)\.cc ",
-    "C++ library": r"",
+    "Language binding": r"^((python[\d.]+|c)-group|\w+_jni|jni_utils)\.cc |8pybind11",
+    "XNNPACK and its delegate": r" xnn_|xnnpack|^(?!unwind-)\w+-[\w-]+\.c ",
+    "Interpreter": r"tflite|TfLite|11flatbuffers|-group\.cc ",
+    "C++ library and the rest": r"",
 }
 
 
@@ -40,9 +40,9 @@ def explain_size(name: str, library: bytes, symbols: bytes, plan: Plan) -> SizeR
         if component == _MICROKERNELS:
             families = (part for part in users if symbol.startswith(part))
             parts[max(families, key=len, default="")] += size
-        elif file in users:
+        elif file in users and component != "ruy":
             parts[file] += size
-            component = component if component == "ruy" else _KERNELS
+            component = _KERNELS
         components[component] += size
     components[_UNNAMED] = len(library) - components.total()
 

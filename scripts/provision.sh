@@ -28,7 +28,10 @@ case $1 in
     has mmdebstrap || useful='mmdebstrap debian-archive-keyring'
     ;;
   e2e)
-    has cc && has cmake && has pkg-config && has git || needed='gcc libc6-dev cmake pkgconf git'
+    for program in c++:g++ cmake:cmake pkg-config:pkgconf git:git ssh:openssh-client \
+      /usr/sbin/sshd:openssh-server docker-registry:docker-registry; do
+      has "${program%:*}" || needed="$needed ${program#*:}"
+    done
     ;;
 esac
 
@@ -37,7 +40,7 @@ if [ "$(id -u)" = 0 ] && has apt-get; then
   # One unreachable third-party repository should not stop the rest.
   apt-get update -qq || true
   # shellcheck disable=SC2086
-  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $needed $useful
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $needed $useful
 elif [ -n "$needed" ]; then
   echo "Some packages are missing. On Debian or Ubuntu, run this and try again:" >&2
   echo "  sudo apt-get install $needed $useful" >&2

@@ -1,6 +1,8 @@
 import json
+import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from model_writer import Graph, Tensor, write_model
@@ -52,3 +54,17 @@ def git(folder, *arguments):
     identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     command = ["git", "-C", str(folder), *identity, *arguments]
     return subprocess.check_output(command, text=True).strip()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def wait_for_port(port, is_alive):
+    while True:
+        with socket.socket() as client:
+            if client.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        assert is_alive()
+        time.sleep(0.2)

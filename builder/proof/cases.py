@@ -1,6 +1,5 @@
 """The calls that a proof makes on a model."""
 
-
 import numpy as np
 
 from builder.errors import InputError

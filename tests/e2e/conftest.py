@@ -1,3 +1,9 @@
+import os
+import shutil
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
 import docker
 import pytest
 
@@ -42,3 +48,22 @@ def containers_of(client):
 def real_models(tmp_path_factory):
     fetch_real_models(folder := tmp_path_factory.mktemp("real"))
     return folder
+
+
+@pytest.fixture
+def ssh_board(tmp_path_factory, monkeypatch):
+    """Makes `ssh board` reach a real SSH server on this machine, through a pipe."""
+    folder = tmp_path_factory.mktemp("ssh")
+    subprocess.run(["ssh-keygen", "-qN", "", "-t", "ed25519", "-f", folder / "key"], check=True)
+    with suppress(PermissionError):  # only root's server needs it
+        Path("/run/sshd").mkdir(exist_ok=True)
+    (folder / "server").write_text(
+        f"HostKey {folder}/key\nAuthorizedKeysFile {folder}/key.pub\nStrictModes no\n"
+    )
+    (folder / "client").write_text(
+        f"IdentityFile {folder}/key\nUserKnownHostsFile {folder}/known\nLogLevel ERROR\n"
+        f"StrictHostKeyChecking no\nProxyCommand /usr/sbin/sshd -i -f {folder}/server\n"
+    )
+    (folder / "ssh").write_text(f'#!/bin/sh\nexec {shutil.which("ssh")} -F {folder}/client "$@"\n')
+    (folder / "ssh").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")

@@ -157,6 +157,16 @@ def test_a_crashed_server_is_not_blamed_on_memory(cause_of):
     )
 
 
+def test_a_failed_download_is_named_and_is_no_compile_error(compile_job):
+    job = tiny_job('alias(name = "it", actual = "@absent//file")')
+    workspace = job.files["WORKSPACE"].read_text() + (
+        'load("@bazel_tools//tools/build_defs/repo:http.bzl", "http_file")\n'
+        'http_file(name = "absent", url = "https://127.0.0.1:9/absent.zip")\n'
+    )
+    with pytest.raises(SetupError, match=r"could not be downloaded.*127.0.0.1:9/absent.zip"):
+        compile_job(replace(job, files=job.files | {"WORKSPACE": workspace.encode()}))
+
+
 def test_a_full_disk(compile_job, client):
     volume = client.volumes.create(driver_opts={"type": "tmpfs", "device": "tmpfs", "o": "size=8m"})
     try:

@@ -42,7 +42,7 @@ def test_the_example_is_built_and_proved_with_no_kill(example):
     assert 0 < memory["peak_bytes"] < memory["limit_bytes"]
 
     sums = Path(example["folder"], "SHA256SUMS").read_text().splitlines()
-    assert len(sums) == 4  # two wheels, and their symbols
+    assert len(sums) == 5  # two wheels, their symbols and the SBOM
     for digest, name in map(str.split, sums):
         assert file_digest(Path(example["folder"], name)) == digest
 

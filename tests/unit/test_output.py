@@ -66,10 +66,10 @@ def test_the_folder_is_replaced_whole(folder):
         "a.whl",
         "manifest.json",
         "report.html",
+        "sbom.cdx.json",
     ]
-    assert (
-        folder.path / "SHA256SUMS"
-    ).read_text() == f"{hashlib.sha256(b'new').hexdigest()}  a.whl\n"
+    sums = (folder.path / "SHA256SUMS").read_text()
+    assert sums.startswith(f"{hashlib.sha256(b'new').hexdigest()}  a.whl\n")
     assert list(folder.path.parent.iterdir()) == [folder.path]
 
 

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from builder.errors import InputError
+from builder.nightly.products import find_recipes
 from builder.plan import plan_recipe
 from builder.recipe.load import json_schema, load_recipe
 from builder.units import parse_size
@@ -86,6 +87,34 @@ def test_anchors_and_merges():
     assert (wheel.archs[0].arch, wheel.python) == ("x86_64", ("3.12",))
 
 
+def test_a_base_merges_mappings_and_keeps_its_own_paths():
+    Path("shared").mkdir()
+    Path("shared/base.yaml").write_text(
+        "models: ../chime.tflite\nartifacts: {wheel: {archs: x86_64, python: [3.10, 3.11]}}\n"
+    )
+    Path("r.yaml").write_text(
+        "extends: shared\\base.yaml\nname: a\nartifacts: {wheel: {python: 3.12}}"
+    )
+    recipe = load_recipe(Path("r.yaml"))
+    wheel = recipe.artifacts.wheel
+    assert (wheel.archs[0].arch, wheel.python) == ("x86_64", ("3.12",))
+    assert recipe.models[0].path[0].samefile("chime.tflite")
+
+
+@pytest.mark.parametrize(
+    ("base", "message"),
+    [
+        ("\n\nruntime: {xnpack: true}", "base.yaml:3: runtime.xnpack: unknown key"),
+        ("extends: demo.yaml", "base.yaml:1: extends: the bases form a circle"),
+        ("extends: gone.yaml", "base.yaml:1: extends: no file matches gone.yaml"),
+        ("- a", "demo.yaml:5: extends: base.yaml has no keys"),
+    ],
+)
+def test_an_error_in_a_base_names_the_base(base, message):
+    Path("base.yaml").write_text(base)
+    assert message in refusal(write_recipe("extends: base.yaml"))
+
+
 def test_two_models_with_one_base_name_stay_apart():
     for folder, model in (("a", "chime"), ("b", "person_int8")):
         Path(folder).mkdir()
@@ -114,20 +143,6 @@ def test_every_error_comes_at_once_with_its_line_key_and_remedy():
         "r.yaml:10: runtime.extra_ops: the runtime has no op 'CONV2D'.",
         "  Did you mean CONV_2D?",
     ]
-
-
-@pytest.mark.parametrize(
-    ("changes", "key"),
-    [
-        ({"extra": "extends: base.yaml"}, "extends"),
-        ({"artifacts": "aot: {}"}, "artifacts.aot"),
-        ({"models": "{path: chime.tflite, quantize: int8}"}, "models.quantize"),
-    ],
-)
-def test_a_key_whose_feature_is_missing_is_refused_by_name(changes, key):
-    message = refusal(write_recipe(**changes))
-    assert f" {key}: " in message
-    assert "not available in this release" in message
 
 
 @pytest.mark.parametrize("text", ["../up", "a/b", '"$(reboot)"', '"a\\nb"', "-x", "x" * 65, ".."])
@@ -169,7 +184,8 @@ def test_limits_and_malformed_files(content, message):
 
 KEYS = st.sampled_from(
     "name version models path artifacts wheel archs python max_size runtime ops extra_ops "  # noqa: SIM905
-    "custom_ops sources register resources memory jobs format tolerance test_data <<".split()
+    "custom_ops sources register resources memory jobs format tolerance test_data << "
+    "extends aot transforms shapes inputs class quantize".split()
 )
 SCALARS = st.none() | st.booleans() | st.floats() | st.text(max_size=8) | st.just("chime.tflite")
 TREES = st.recursive(
@@ -199,7 +215,7 @@ def test_damaged_bytes_raise_nothing_but_an_input_error(position, noise):
 def test_the_published_schema_is_current_and_agrees_with_the_loader():
     schema = json.loads((ROOT / "docs/recipe.schema.json").read_text())
     assert schema == json_schema(), "run `make generated`"
-    for example in EXAMPLES.glob("*.yaml"):
+    for example in find_recipes(EXAMPLES)[0]:
         jsonschema.validate(yaml.safe_load(example.read_text()), schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(yaml.safe_load(write_recipe("runtim: {}").read_text()), schema)

@@ -218,7 +218,13 @@ def test_check_names_each_missing_op_and_version(cli):
     )
     assert result.code == 5
     assert [model["missing"] for model in result.json["models"]] == [
-        ["the op ADD", "the op CONV_2D", "the op DEPTHWISE_CONV_2D", "the op MEAN"],
+        [
+            "the op ADD",
+            "the op CONV_2D",
+            "the op DEPTHWISE_CONV_2D",
+            "int8 in FULLY_CONNECTED (it has bool, float32, int32)",
+            "the op MEAN",
+        ],
         ["version 9 of TANH (it has 1 to 3)"],
     ]
 

@@ -1,0 +1,150 @@
+"""Nightly builds, and everything that reaches beyond one machine, on servers on loopback."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from builder import caches
+from builder.engine.container import ContainerSpec
+from builder.errors import SetupError
+from builder.image.building import ensure_image
+from builder.image.sharing import SETTING
+from builder.progress import Progress
+from builder.units import GIB
+from helpers import build, free_port, one_op_model, run, wait_for_port, write_recipe
+
+pytestmark = pytest.mark.usefixtures("project", "image")
+
+SMALL = "runtime: {xnnpack: false}"
+# BuildBox's storage daemon is also an execution service. It is in the release after the image's.
+WORKER = """
+sed -i s/trixie/forky/ /etc/apt/sources.list /etc/apt/sources.list.d/* 2> /dev/null
+apt-get update -qq && apt-get install -qq buildbox &&
+exec buildbox-casd --bind=127.0.0.1:$PORT --buildbox-run=buildbox-run-hosttools --jobs=2 storage
+"""
+
+
+@pytest.fixture
+def serve():
+    servers = []
+
+    def start(command, port):
+        servers.append(server := subprocess.Popen(command, stderr=subprocess.DEVNULL))
+        wait_for_port(port, lambda: server.poll() is None)
+
+    yield start
+    for server in servers:
+        server.terminate()
+        server.wait()
+
+
+def test_pip_installs_each_products_own_wheel_from_the_store(serve):
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    wheel = f"wheel: {{archs: {os.uname().machine}, python: {python}}}"
+    models = {"bell": "chime.tflite", "lock": one_op_model("floor.tflite", "FLOOR")}
+    for name, model in models.items():
+        write_recipe(SMALL, name=name, models=model, artifacts=wheel)
+    run("nightly", ".", "--out", "store")
+    offline = os.environ | {"DOCKER_HOST": "unix:///nonexistent.sock"}
+    assert "2 unchanged" in run("nightly", ".", "--out", "store", env=offline).stdout
+
+    port = free_port()
+    serve([sys.executable, "-m", "http.server", "-b127.0.0.1", "-dstore", str(port)], port)
+    program = (
+        "import sys, tflite_runtime.interpreter as tflite\n"
+        "model = tflite.Interpreter(sys.argv[1]); model.allocate_tensors(); model.invoke()"
+    )
+    for name in models:
+        index = f"--index-url=http://127.0.0.1:{port}/{name}/simple/"
+        pip = [sys.executable, "-m", "pip", "--isolated", "install", "--no-deps", index]
+        subprocess.run([*pip, f"--target={name}", "tflite-runtime"], check=True)
+        for owner, model in models.items():
+            done = subprocess.run([sys.executable, "-c", program, f"../{model}"], cwd=name)
+            assert (done.returncode == 0) == (owner == name)
+
+
+def test_remote_execution_and_cache_give_the_same_bytes_as_a_local_build(
+    engine, image, monkeypatch
+):
+    port, secret = free_port(), "s3cret-token"
+    monkeypatch.setenv("TFLITE_BUILDER_STATE", "state")
+    monkeypatch.setenv("TFLITE_BUILDER_REMOTE_HEADER", f"Authorization=Bearer {secret}")
+    recipe = write_recipe(SMALL, models=one_op_model("m.tflite", "FLOOR"), artifacts="c_library")
+    spec = ContainerSpec(image, ["sh", "-c", WORKER], 2 * GIB, {}, {"PORT": str(port)}, True)
+    with engine.container(spec) as worker:
+        engine._api.start(worker.id)
+        wait_for_port(port, lambda: engine._api.inspect_container(worker.id)["State"]["Running"])
+        url = f"grpc://127.0.0.1:{port}"
+        executed = build(recipe, "--no-cache", "--out=executed", f"--remote-executor={url}")
+        cached = build(recipe, "--no-cache", "--out=cached", f"--remote-cache={url}")
+    shutil.copy(recipe, "moved.yaml")
+    done = run("build", "moved.yaml", "--json", "--jobs=1", f"--remote-cache={url}")
+    (local,) = json.loads(done.stdout)["builds"]
+    assert "goes on without it" in done.stderr
+
+    def actions(manifest):
+        counts = manifest["memory"]["history"][-1]["actions"]
+        return {how: count for how, count in counts.items() if how != "internal"}
+
+    assert actions(executed).keys() == {"remote"}
+    assert actions(cached)["remote cache hit"] >= 0.95 * sum(actions(cached).values())
+    sums = {Path(m["folder"], "SHA256SUMS").read_text() for m in (executed, cached, local)}
+    assert len(sums) == 1
+    written = [path for path in Path().rglob("*") if path.is_file()]
+    assert not [path for path in written if secret.encode() in path.read_bytes()]
+
+
+@pytest.mark.usefixtures("ssh_board")
+def test_an_engine_over_ssh():
+    recipe = write_recipe(SMALL, models=one_op_model("m.tflite", "FLOOR"), artifacts="c_library")
+    assert build(recipe, env=os.environ | {"DOCKER_HOST": "ssh://board"})["rebuilt"]
+
+
+@pytest.fixture
+def tiny_image(engine):
+    tag = f"tflite-builder:test-{os.getpid()}"
+    context = {"Dockerfile": b"FROM scratch\nCOPY Dockerfile /\n"}
+    print(*engine.images.build(context, tag, {}))
+    yield tag
+    engine.images.remove(tag)
+
+
+def test_an_image_travels_as_a_file(engine, tiny_image):
+    run("image", "save", "image.tar.gz", "--tag", tiny_image)
+    engine.images.remove(tiny_image)
+    run("image", "load", "image.tar.gz")
+    listed = json.loads(run("image", "list", "--json").stdout)["images"]
+    assert [image["current"] for image in listed if image["tag"] == tiny_image] == [False]
+    assert "could not be loaded" in run("image", "load", "chime.tflite", expect=2).stderr
+
+
+def test_a_teammate_pulls_an_image_and_builds_none(engine, tiny_image, serve, monkeypatch):
+    port = free_port()
+    Path("registry.yml").write_text(
+        f"version: 0.1\nhttp: {{addr: '127.0.0.1:{port}'}}\n"
+        f"storage: {{filesystem: {{rootdirectory: '{Path.cwd()}/registry'}}}}\n"
+    )
+    serve(["docker-registry", "serve", "registry.yml"], port)
+    monkeypatch.setenv(SETTING, f"127.0.0.1:{port}/team/toolchain")
+    run("image", "push", "--tag", tiny_image)
+    engine.images.remove(tiny_image)
+    ensure_image(engine, tiny_image, "test", lambda *_: pytest.fail("it was built"), Progress())
+    assert engine.images.has(tiny_image)
+
+
+def test_the_cache_is_pruned_to_a_limit(engine, image, monkeypatch):
+    with engine.temporary_volume() as volume:
+        monkeypatch.setattr(caches, "_VOLUMES", {volume: "/cache"})
+        fill = "mkdir -p /cache/bazel/cas/00; cd $_; for n in 1 2 3; do truncate -s 1K $n; done"
+        spec = ContainerSpec(image, ["bash", "-c", fill], GIB, {volume: "/cache"})
+        with engine.container(spec) as container:
+            assert list(container.run()) == []
+            with pytest.raises(SetupError, match="A build is using the cache"):
+                caches.survey_caches(engine, 0, Progress())
+        compiles = caches.survey_caches(engine, 2048, Progress())["compiles"]
+    assert compiles == {"bytes": 2048, "removed_bytes": 1024}

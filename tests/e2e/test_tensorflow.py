@@ -1,0 +1,165 @@
+"""Conversion, graph transforms and AOT."""
+
+import json
+import os
+import shutil
+import subprocess
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from builder.engine.container import ContainerSpec
+from builder.image.tensorflow import ensure_tensorflow
+from builder.progress import Progress
+from builder.units import GIB
+from helpers import DATA, build, checks_of, run, write_recipe
+
+PIPELINE = """
+    add_default_attributes strip_unused_nodes(type=float, shape="1,12,12,3")
+    remove_nodes(op=Identity, op=CheckNumerics) fold_constants(ignore_errors=true)
+    fold_batch_norms fold_old_batch_norms round_weights(num_steps=256) quantize_weights
+    quantize_nodes obfuscate_names sort_by_execution_order
+"""
+MATMUL_CONFIG = """
+feed { id { node_name: "x_hold" } shape { dim { size: 2 } dim { size: 3 } } }
+feed { id { node_name: "y_hold" } shape { dim { size: 3 } dim { size: 2 } } }
+fetch { id { node_name: "x_y_prod" } }
+"""
+MATMUL_PROGRAM = """
+#include <cstdio>
+#include <numeric>
+#include "compiled_aot.h"
+int main() {
+  foo::bar::MatMulComp matmul;
+  std::iota(matmul.arg0_data(), matmul.arg0_data() + 6, 1);
+  std::iota(matmul.arg1_data(), matmul.arg1_data() + 6, 7);
+  return !matmul.Run() || !std::printf("%g %g", matmul.result0(0, 0), matmul.result0(1, 0));
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory, engine):
+    folder, tensorflow = tmp_path_factory.mktemp("models"), ensure_tensorflow(engine, Progress())
+    environment = {"PYTHONPATH": "/opt/tensorflow"}
+    spec = ContainerSpec(tensorflow, ["python3", "make.py"], 2 * GIB, environment=environment)
+    with engine.container(spec) as container:
+        container.send({"make.py": DATA / "tensorflow_models.py"})
+        output = "\n".join(container.run())
+        assert container.wait().code == 0, output
+        container.fetch("out", folder)
+    (folder / "matmul.pbtxt").write_text(MATMUL_CONFIG)
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def _in_a_copy(project, models, image):
+    shutil.copytree(models, project, dirs_exist_ok=True)
+
+
+@pytest.fixture(scope="module")
+def compiled(models, image):
+    (models / "compiled.yaml").write_text(
+        """
+        name: compiled
+        models:
+          - {path: matmul.pb, config: matmul.pbtxt, class: foo::bar::MatMulComp}
+          - {path: batch_norms.pb, outputs: y, transforms: quantize_weights}
+          - {path: classifier.keras, quantize: dynamic, tolerance: 0.02}
+          - every_call.pb
+        artifacts: {aot: {archs: [aarch64, x86_64]}}
+        """
+    )
+    return build(models / "compiled.yaml", "--out", models / "dist")
+
+
+def test_aot_matches_tensorflow_on_both_architectures(compiled):
+    assert [check["status"] for check in checks_of(compiled, "outputs of")] == ["passed"] * 8
+
+
+def test_quantised_weights_stay_small_under_aot_and_their_cost_is_reported(compiled):
+    _, transformed, dynamic, _ = compiled["artifacts"][0]["classes"]
+    for model in (transformed, dynamic):
+        assert model["constants_bytes"] < model["weights_bytes"] / 2
+        assert model["scratch_bytes"] > model["float_scratch_bytes"]
+        assert model["runtime_bytes"] + model["tflite_bytes"] > model["program_bytes"]
+
+
+@pytest.mark.parametrize("tool", ["cmake", "pkg-config"])
+def test_a_project_multiplies_with_the_aot_library(compiled, tool):
+    with tarfile.open(next(Path(compiled["folder"]).glob(f"*{os.uname().machine}.tar.gz"))) as tar:
+        tar.extractall("sdk", filter="data")
+    Path("main.cc").write_text(MATMUL_PROGRAM)
+    Path("CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.16)\nproject(app CXX)\n"
+        "find_package(compiled_aot CONFIG REQUIRED)\nadd_executable(app main.cc)\n"
+        "target_link_libraries(app compiled_aot::compiled_aot)\n"
+    )
+    flags = "$(PKG_CONFIG_PATH=sdk/lib/pkgconfig pkg-config --cflags --libs compiled_aot)"
+    script = {
+        "cmake": "cmake -DCMAKE_PREFIX_PATH=$PWD/sdk . >&2 && cmake --build . >&2",
+        "pkg-config": f"c++ -Wall -Werror main.cc -o app {flags}",
+    }[tool]
+    assert subprocess.check_output(f"{script} && ./app", shell=True, text=True) == "58 139"
+
+
+def test_one_recipe_takes_keras_to_a_verified_int8_model_and_a_wheel():
+    entry = "{path: classifier.keras, quantize: int8, calibration: images.npz, tolerance: %s}"
+    recipe = write_recipe(models=f"[{entry % 0.1}, pair]")
+    manifest = build(recipe)
+    assert {check["status"] for check in checks_of(manifest)} == {"passed"}
+    assert manifest["artifacts"][0]["archs"] == ["linux-aarch64"]
+    paths = [Path(manifest["folder"], made["path"]) for made in manifest["conversions"]]
+    int8, pair = json.loads(run("inspect", "--json", *paths).stdout)["models"]
+    assert all("int8" in op["types"] for op in int8["ops"])
+    assert sorted(signature["key"] for signature in pair["signatures"]) == ["decode", "encode"]
+
+    refused = run("build", write_recipe(models=entry % 0.0001), expect=5)
+    assert "over its tolerance" in refused.stderr
+    assert "Converting" not in refused.stderr  # the conversion came from the cache
+
+
+def test_the_whole_pipeline_folds_the_batch_norms():
+    flags = ("--in_graph=batch_norms.pb", "--out_graph=out.pb", "--inputs=x", "--outputs=y")
+    result = json.loads(run("transform", *flags, f"--transforms={PIPELINE}", "--json").stdout)
+    steps = {step["transform"].partition("(")[0]: step for step in result["steps"]}
+    assert len(steps) == 12
+    folds = ("original", "fold_batch_norms", "fold_old_batch_norms")
+    assert [steps[name]["batch_norms"] for name in folds] == [2, 1, 0]
+    assert steps["fold_old_batch_norms"]["error"] < 1e-5 < steps["quantize_weights"]["error"] < 0.05
+    assert Path("out.pb").stat().st_size < Path("batch_norms.pb").stat().st_size / 2
+    assert not any("order" in warning for warning in result["warnings"] if "wrong" in warning)
+
+
+def test_inspect_and_bench_take_a_graph():
+    (entry,) = json.loads(run("inspect", "batch_norms.pb", "--json").stdout)["models"][0][
+        "signatures"
+    ]
+    assert [port["name"] for port in entry["inputs"] + entry["outputs"]] == ["x", "loss", "y"]
+    assert entry["ops"]["Conv2D"] == 2
+    (timing,) = json.loads(run("bench", "batch_norms.pb", "--seconds=0", "--json").stdout)[
+        "tensorflow"
+    ]
+    assert 0 < timing["median_ms"] <= timing["p90_ms"]
+    assert any("Conv2D" in op for op in timing["slowest_ops"])
+
+
+@pytest.mark.parametrize(
+    ("model", "artifact", "cause"),
+    [
+        ("unsigned", "wheel", "it has no signatures"),
+        ("dynamic.pb", "aot", "the dynamic shape [-1, 3]"),
+        ("unsupported.pb", "wheel", "no built-in op for AsString"),
+        ("unsupported.pb", "aot", "AsString"),
+        ("{path: classifier.keras, calibration: wrong.npz}", "wheel", "has shape [5, 3]"),
+        ("corrupt.pb", "wheel", "it is corrupt"),
+    ],
+)
+def test_bad_models_exit_2_with_the_cause(model, artifact, cause):
+    np.savez("wrong.npz", image=np.zeros((5, 3)))
+    Path("corrupt.pb").write_bytes(Path("batch_norms.pb").read_bytes()[:999])
+    message = run("build", write_recipe(models=model, artifacts=artifact), expect=2).stderr
+    assert cause in message
+    assert len(message.partition("error: ")[2].splitlines()) == 2
