@@ -84,7 +84,7 @@ def _summarise(outcome: Outcome) -> None:
     )
     for cost in outcome.manifest.given_up:
         say(f"  for size: {cost}")
-    for check in (check for a in artifacts for check in a.checks if check.status == "skipped"):
+    for check in dict.fromkeys(c for a in artifacts for c in a.checks if c.status == "skipped"):
         say(f"  skipped: {check.name}: {check.reason}")
     print_conversions(outcome.manifest)
     print_aot_sizes(outcome.manifest)

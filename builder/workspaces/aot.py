@@ -51,7 +51,7 @@ def aot_job(plan: Plan, options: Aot) -> BazelJob:
         package = f"compiled/{platform.name}"
         files |= _package_files(plan, platform, package)
         programs = {program_of(platform, n): f"program{n}" for n in range(len(plan.compiled))}
-        built = {library_of(platform): "libmodels.pic.a", **programs}
+        built = {library_of(platform): "libmodels.a", **programs}
         flags = platform_flags(platform, options.min_sdk if platform.is_android else None)
         invocations.append(
             Invocation(

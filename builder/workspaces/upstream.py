@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
+from packaging.version import Version
+
 from builder.custom_ops import upstream_function
 from builder.engine.archives import Files
 from builder.locations import PACKAGE, files_under
@@ -53,13 +55,13 @@ def upstream_job(plan: Plan, binaries: Sequence[Binary], scratch: Path) -> Bazel
         files={**{f"{OURS}/{name}": content for name, content in files.items()}, **patches},
         prepare=["sh", f"{OURS}/prepare.sh", *unpack, "pinned" if pinned else "download", *patches],
         invocations=[_invocation(plan, group) for group in groups.values()],
-        bazel=_bazel(plan, pinned=pinned),
+        bazel=_bazel(plan),
         network=not pinned,
     )
 
 
-def _bazel(plan: Plan, *, pinned: bool) -> Bazel:
-    if pinned:
+def _bazel(plan: Plan) -> Bazel:
+    if not plan.downloads:
         return Bazel.from_conda(
             "/opt/upstream-bazel", upstream_pins()["pinned"]["bazel"]["version"]
         )
@@ -106,7 +108,8 @@ def _renamed(plan: Plan) -> Iterator[tuple[str, str]]:
 
 def _invocation(plan: Plan, binaries: Sequence[Binary]) -> Invocation:
     first = binaries[0]
-    flags = [*_common_flags(plan), *_platform_flags(first.platform, first.min_sdk)]
+    # The tree's Android configuration names toolchains too, and the later flag wins.
+    flags = [*_platform_flags(first.platform, first.min_sdk), *_common_flags(plan)]
     if first.python:
         flags.append(f"--define=python={first.python}")
         flags += ["--define=tflite_pip_with_flex=true"] if plan.selection.flex_ops else []
@@ -146,6 +149,8 @@ def _common_flags(plan: Plan) -> list[str]:
         f"--define=tflite_with_xnnpack={str(plan.selection.xnnpack).lower()}",
         *("--define=tflite_with_xnnpack_qs8=true", "--define=tflite_with_xnnpack_qu8=true"),
     ]
+    if Version(_bazel(plan).version).major >= 6:
+        flags.append("--noenable_bzlmod")  # our repositories are declared in WORKSPACE
     if not plan.downloads:
         # The pinned XNNPACK is newer than the tree, and lacks what those kernels call.
         flags.append("--define=tflite_kernel_use_xnnpack=false")

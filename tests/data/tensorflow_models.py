@@ -54,7 +54,6 @@ def every_call():
         "depthwise": tf.nn.depthwise_conv2d(x, weights(3, 2, 4, 1), [1, 2, 2, 1], "SAME"),
         "grouped": tf.nn.depthwise_conv2d(x, weights(2, 3, 4, 2), [1] * 4, "VALID"),
         "transposed": tf.nn.conv2d_transpose(x, weights(3, 2, 5, 4), (2, 14, 12, 5), 2),
-        "volume": tf.nn.conv3d(x[None], weights(2, 3, 2, 4, 3), [1, 1, 2, 1, 1], "SAME"),
         "gram": tf.matmul(rows, rows[:, :5], transpose_a=True),
         "batched": tf.matmul(x, tf.tanh(x[:, :, :5]), transpose_b=True),
         "top": tf.math.top_k(tf.reshape(x, (2, 168)), 3).indices,

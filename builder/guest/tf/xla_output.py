@@ -49,7 +49,7 @@ def read_program(folder: Path) -> Program:
         return list(map(int, re.findall(r"\d+", part(name + r"\[\w+\] = \{(.*?)\}"))))
 
     schedule = part(r"rng_states\) \{(.*?)\n +return true;\n +\};")
-    if odd := re.search(r"Eigen::half|std::complex|Conv.D<(?!float)\w+>", schedule):
+    if odd := re.search(r"Eigen::half|std::complex|Conv2D<(?!float)\w+>", schedule):
         raise RefusalError(f"AOT's runtime has no {odd[0]}", "Export the model in float32.")
 
     values = iter(_constant_values(folder / "constants.o", header))

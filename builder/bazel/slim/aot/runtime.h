@@ -93,10 +93,10 @@ void Multiply(const Product& p, Out* out, const Lhs* lhs, const Rhs* rhs) {
 // Channels come last. A filter is laid out by position, then input channel, then output channel.
 struct Convolution {
   struct Axis {
-    int64_t input = 1, filter = 1, output = 1, stride = 1, padding = 0, input_dilation = 1, filter_dilation = 1;
+    int64_t input, filter, output, stride, padding, input_dilation, filter_dilation;
   };
   int64_t batch, channels, filters, groups;
-  Axis axes[3];
+  Axis rows, columns;
 };
 
 void Convolve(const Convolution& convolution, float* out, const float* input, const float* filter);
@@ -111,36 +111,16 @@ void TypedMatMul(std::nullptr_t, Out* out, const Lhs* lhs, const Rhs* rhs, int64
   Multiply({m, n, k, m, transpose_lhs ? k : m, transpose_rhs ? n : k, transpose_lhs, transpose_rhs}, out, lhs, rhs);
 }
 
-// The sizes arrive in runs of one per axis: input, channels, filter, its channels and filters,
-// output, strides, padding before and after, input dilation, filter dilation, groups.
-inline Convolution ReadConvolution(int rank, const int64_t* sizes) {
-  const int64_t *input = sizes + 1, *filter = input + rank + 1, *output = filter + rank + 2;
-  const int64_t *stride = output + rank, *padding = stride + rank, *dilation = padding + 2 * rank;
-  Convolution convolution = {sizes[0], input[rank], filter[rank + 1], dilation[2 * rank]};
-  for (int i = 0; i < rank; ++i) {
-    convolution.axes[i] = {input[i], filter[i], output[i], stride[i], padding[2 * i], dilation[i], dilation[rank + i]};
-  }
-  return convolution;
-}
-
-template <typename Argument>
-int64_t SizeOrZero(Argument argument) {
-  if constexpr (std::is_integral_v<Argument>) return argument;
-  return 0;  // the callback that follows the sizes
-}
-
-template <typename T, typename... Arguments>
-void EigenConv2D(std::nullptr_t, T* out, const T* input, const T* filter, Arguments... arguments) {
-  static_assert(sizeof...(arguments) == 22);
-  const int64_t sizes[] = {SizeOrZero(arguments)...};
-  Convolve(ReadConvolution(2, sizes), out, input, filter);
-}
-
-template <typename T, typename... Arguments>
-void EigenConv3D(std::nullptr_t, T* out, const T* input, const T* filter, Arguments... arguments) {
-  static_assert(sizeof...(arguments) == 30);
-  const int64_t sizes[] = {SizeOrZero(arguments)...};
-  Convolve(ReadConvolution(3, sizes), out, input, filter);
+template <typename T, typename Done>
+void EigenConv2D(std::nullptr_t, T* out, const T* input, const T* filter, int64_t batch, int64_t rows,
+                 int64_t columns, int64_t channels, int64_t filter_rows, int64_t filter_columns, int64_t,
+                 int64_t filters, int64_t out_rows, int64_t out_columns, int64_t row_stride, int64_t column_stride,
+                 int64_t top, int64_t, int64_t left, int64_t, int64_t row_dilation, int64_t column_dilation,
+                 int64_t filter_row_dilation, int64_t filter_column_dilation, int64_t groups, Done) {
+  Convolve({batch, channels, filters, groups,
+            {rows, filter_rows, out_rows, row_stride, top, row_dilation, filter_row_dilation},
+            {columns, filter_columns, out_columns, column_stride, left, column_dilation, filter_column_dilation}},
+           out, input, filter);
 }
 
 void TopK(int64_t rows, int64_t length, int64_t k, const float* values, float* top_values, int32_t* top_indexes);
