@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarking import COMMAND
 from model_writer import Graph, Tensor, write_model
 
 RUNS = 5
@@ -22,7 +23,7 @@ RUNS = 5
 def measure(*arguments: str | Path, expect: int = 0) -> tuple[float, float]:
     """Seconds, and peak resident megabytes."""
     started = time.monotonic()
-    command = [sys.executable, "-m", "builder", *map(str, arguments)]
+    command = [*COMMAND, *map(str, arguments)]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)

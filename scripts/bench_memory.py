@@ -1,4 +1,4 @@
-"""Bazel's defaults on a 16-thread laptop beside our plan, in containers of several sizes.
+"""Bazel as a 16-thread laptop runs it, beside our plan, in containers of several sizes.
 
 Both compile the same heavy kernels from nothing. The machine that runs this need not have 16
 threads: the jobs then share its cores, and take as much memory as they would on the laptop.
@@ -25,6 +25,7 @@ from builder.workspaces.job import Invocation
 from builder.workspaces.slim import slim_job
 
 THREADS = 16
+LAPTOP_MIB = 16_000  # what Bazel before 7.1, and so TensorFlow 2.14's, takes the machine to have
 KERNELS = (
     *("activations", "add", "batch_matmul", "comparisons", "conv", "conv3d", "depthwise_conv"),
     *("fully_connected", "lstm", "mul", "reduce", "lstm_eval", "sub", "topk_v2"),
@@ -40,6 +41,7 @@ def run(engine: Engine, image: str, limit: int, *, planned: bool) -> str:
         sizing = ("--host_jvm_args", "--jobs", "--local_resources")
         command = [word for word in command if not word.startswith(sizing)]
         command += [f"--jobs={THREADS}", f"--local_resources=cpu={THREADS}"]
+        command += [f"--local_resources=memory={LAPTOP_MIB}"]
     targets = [f"@tensorflow//:kernel/kernels/{name}.cc" for name in KERNELS]
     job = replace(
         job,
@@ -56,7 +58,7 @@ def run(engine: Engine, image: str, limit: int, *, planned: bool) -> str:
     cause = diagnose(evidence)
     cells = (
         f"{limit / 2**30:g} GiB",
-        f"planned, --jobs {budget.jobs}" if planned else "defaults",
+        f"planned, --jobs {budget.jobs}" if planned else "as on the laptop",
         cause.value if cause else "finished",
         evidence.oom_kills,
         *(

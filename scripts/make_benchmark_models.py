@@ -35,7 +35,7 @@ def serve(model: Any, dtype: str = "float32", **settings: Any) -> bytes:
     return convert({"serve": (lambda x: model(x, training=False), spec)}, model, **settings)
 
 
-def mobilenets() -> Iterator[tuple[str, bytes]]:
+def mobilenets(folder: Path) -> Iterator[tuple[str, bytes]]:
     model = keras.applications.MobileNetV2((96, 96, 3), alpha=0.35, weights=None)
     batch = np.random.default_rng(0).uniform(-1, 1, (32, 96, 96, 3)).astype(np.float32)
     # With untouched batch-norm statistics the signal dies out, and the output is constant.
@@ -43,6 +43,7 @@ def mobilenets() -> Iterator[tuple[str, bytes]]:
         if isinstance(layer, keras.layers.BatchNormalization):
             layer.momentum = 0.0
     model(batch, training=True)
+    model.save(folder / "mobilenet_v2_035_96.keras")
     yield "mobilenet_v2_035_96_float", serve(model)
     yield (
         "mobilenet_v2_035_96_int8",
@@ -68,9 +69,9 @@ def encoder(*, with_erf: bool) -> Any:
     return keras.Model(tokens, layers.Dense(2)(first))
 
 
-def generated_models() -> Iterator[tuple[str, bytes]]:
+def generated_models(folder: Path) -> Iterator[tuple[str, bytes]]:
     keras.utils.set_random_seed(0)
-    yield from mobilenets()
+    yield from mobilenets(folder)
     yield "bert_tiny_builtins", serve(encoder(with_erf=False), "int32")
     flex = [tf.lite.OpsSet.TFLITE_BUILTINS, tf.lite.OpsSet.SELECT_TF_OPS]
     yield "bert_tiny_flex", serve(encoder(with_erf=True), "int32", supported_ops=flex)
@@ -93,7 +94,7 @@ def generated_models() -> Iterator[tuple[str, bytes]]:
 
 def main(folder: Path) -> None:
     fetch_real_models(folder)
-    for name, content in generated_models():
+    for name, content in generated_models(folder):
         (folder / f"{name}.tflite").write_bytes(content)
 
 
