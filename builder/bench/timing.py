@@ -26,7 +26,6 @@ from builder.units import MIB
 
 _SLOWEST_SHOWN = 5
 _COMPILE_MEMORY = 256 * MIB
-_DELEGATE = "TfLiteXNNPackDelegate"
 
 
 @dataclass(frozen=True)
@@ -99,8 +98,8 @@ def read_timing(model: Model, entry: EntryPoint, threads: int, output: str) -> T
     for subgraph, node, nanoseconds, op in (row.split(" ", 3) for row in rows["node"]):
         ran[int(subgraph)].add(int(node))
         spent[op] += int(nanoseconds)
-    del spent[_DELEGATE]
-    for nanoseconds, operator in (row.split(" ", 1) for row in rows["inside"]):
+    for subgraph, nanoseconds, operator in (row.split(" ", 2) for row in rows["inside"]):
+        ran.setdefault(int(subgraph), set())
         spent[f"XNNPACK {operator}"] += int(nanoseconds)
 
     # In a subgraph that ran, a node that never did has been replaced by the delegate.

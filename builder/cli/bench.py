@@ -125,7 +125,7 @@ def _slowest(ops: Mapping[str, float]) -> list[tuple[str, str]]:
 
 
 def _ms(milliseconds: float) -> str:
-    return f"{milliseconds:.3f} ms"
+    return f"{milliseconds:.3f} ms" if milliseconds >= 0.1 else f"{1000 * milliseconds:.1f} us"
 
 
 def _counted(nodes: Mapping[str, int]) -> str:

@@ -3,7 +3,7 @@
 //   run NANOSECONDS                     each timed run, with no profiler attached
 //   memory KIB                          the process's peak until then
 //   node SUBGRAPH NODE NANOSECONDS OP   each node of each profiled run
-//   inside NANOSECONDS OPERATOR         each operator that a delegate ran in those
+//   inside SUBGRAPH NANOSECONDS NAME    each operator that a delegate ran in place of nodes
 //   profiled RUNS
 #include <inttypes.h>
 #include <sys/resource.h>
@@ -53,7 +53,8 @@ static void OnEnd(Profiler* self, uint32_t handle) {
 }
 
 static void OnTimed(Profiler* self, const char* name, uint64_t microseconds, int64_t op, int64_t graph) {
-  if (recording) printf("inside %" PRIu64 " %s\n", microseconds * 1000, name);
+  if (recording) printf("inside %" PRId64 " %" PRIu64 " %s\n", graph, microseconds * 1000, name);
+  open_nodes[depth].in_children += microseconds * 1000;
 }
 
 static void Require(TfLiteStatus status) {

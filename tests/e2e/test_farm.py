@@ -14,19 +14,14 @@ from builder.engine.container import ContainerSpec
 from builder.errors import SetupError
 from builder.image.building import ensure_image
 from builder.image.sharing import SETTING
+from builder.locations import files_under
 from builder.progress import Progress
 from builder.units import GIB
-from helpers import build, free_port, one_op_model, run, wait_for_port, write_recipe
+from helpers import DATA, build, free_port, one_op_model, run, wait_for_port, write_recipe
 
 pytestmark = pytest.mark.usefixtures("project", "image")
 
 SMALL = "runtime: {xnnpack: false}"
-# BuildBox's storage daemon is also an execution service. It is in the release after the image's.
-WORKER = """
-sed -i s/trixie/forky/ /etc/apt/sources.list /etc/apt/sources.list.d/* 2> /dev/null
-apt-get update -qq && apt-get install -qq buildbox &&
-exec buildbox-casd --bind=127.0.0.1:$PORT --buildbox-run=buildbox-run-hosttools --jobs=2 storage
-"""
 
 
 @pytest.fixture
@@ -75,8 +70,9 @@ def test_remote_execution_and_cache_give_the_same_bytes_as_a_local_build(
     monkeypatch.setenv("TFLITE_BUILDER_STATE", "state")
     monkeypatch.setenv("TFLITE_BUILDER_REMOTE_HEADER", f"Authorization=Bearer {secret}")
     recipe = write_recipe(SMALL, models=one_op_model("m.tflite", "FLOOR"), artifacts="c_library")
-    spec = ContainerSpec(image, ["sh", "-c", WORKER], 2 * GIB, {}, {"PORT": str(port)}, True)
+    spec = ContainerSpec(image, ["sh", "serve.sh", str(port)], 3 * GIB, network=True)
     with engine.container(spec) as worker:
+        worker.send(files_under(DATA / "remote_execution"))
         engine._api.start(worker.id)
         wait_for_port(port, lambda: engine._api.inspect_container(worker.id)["State"]["Running"])
         url = f"grpc://127.0.0.1:{port}"

@@ -32,11 +32,11 @@ def test_an_emulator_is_never_timed(output):
 def test_when_int8_loses_the_causes_are_named(project):
     def timing(name, nanoseconds, nodes):
         model = Model(name, read_model(Path(f"person_{name}.tflite")))
-        output = f"run {nanoseconds}\nmemory 9\nnode 0 9 5 TfLiteXNNPackDelegate\n{nodes}profiled 1"
+        output = f"run {nanoseconds}\nmemory 9\n{nodes}profiled 1"
         return model, read_timing(model, model.summary.main, 1, output)
 
     models, timings = zip(
-        timing("float", 1_000_000, "inside 900000 Convolution\n"),
+        timing("float", 1_000_000, "inside 0 900000 Convolution\n"),
         timing("int8", 3_000_000, "node 0 0 2000000 CONV_2D\n"),
         strict=True,
     )

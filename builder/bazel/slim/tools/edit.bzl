@@ -55,7 +55,7 @@ def _grouped_source(ctx):
 
 _group = rule(implementation = _grouped_source, attrs = {"srcs": attr.label_list(allow_files = True)})
 
-def grouped_library(name, srcs, **arguments):
+def grouped_library(name, srcs, copts, **arguments):
     """A cc_library compiled as one file. Small files spend most of their time on the same headers."""
     _group(name = name + "-group", srcs = srcs)
-    native.cc_library(name = name, srcs = [name + "-group"], textual_hdrs = srcs, **arguments)
+    native.cc_library(name = name, srcs = [name + "-group"], textual_hdrs = srcs, copts = copts + ["-iquote."], **arguments)
