@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# These count the engine's containers and memory, so nothing runs beside them.
+ALONE := tests/e2e/test_lifecycle.py
 export PYTHON
 
 .PHONY: demo test e2e upstream lint engine generated
@@ -13,7 +15,8 @@ test: .venv/installed  ## The quick tests, which need no engine
 e2e: engine  ## Real builds on a real engine
 	@sh scripts/provision.sh e2e
 	$(BIN)/tflite-builder image build
-	$(BIN)/pytest tests/e2e --durations=10
+	$(BIN)/pytest tests/e2e --durations=10 --numprocesses=2 --dist=loadfile --ignore=$(ALONE)
+	$(BIN)/pytest $(ALONE)
 
 upstream: engine  ## A patched fork through TensorFlow's own rules. Too slow for CI
 	$(BIN)/pytest tests/upstream

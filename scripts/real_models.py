@@ -12,15 +12,17 @@ REAL_MODELS = {
 }
 
 
-def download_wheel(requirement: str, folder: Path, arch: str = "x86_64") -> Path:
-    """The wheel for Python 3.11 on Linux, whatever this machine is."""
+def download_wheel(
+    requirement: str, folder: Path, arch: str = "x86_64", python: str = "3.11"
+) -> Path:
+    """The wheel for Linux, whatever this machine is."""
     families = ("manylinux2014", "manylinux_2_27", "manylinux_2_34", "manylinux_2_35")
     destination = Path(tempfile.mkdtemp(dir=folder))
     subprocess.run(
         [
             *(sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"),
             *(f"--platform={family}_{arch}" for family in families),
-            *("--python-version=3.11", f"--dest={destination}", requirement),
+            *(f"--python-version={python}", f"--dest={destination}", requirement),
         ],
         check=True,
     )

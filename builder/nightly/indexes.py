@@ -27,11 +27,10 @@ def write_simple_index(product: Path, builds: Sequence[Path]) -> None:
             durable.write_file(product / folder / "index.html", page.encode())
 
 
-def write_maven(store: Path, builds: Sequence[Path]) -> None:
+def write_maven(store: Path, builds: Sequence[Path], leaving: Sequence[Path]) -> None:
     versions = defaultdict(list)
     for build in builds:
-        for metadata in build.glob(f"maven/**/{METADATA}"):
-            module = metadata.parent.relative_to(build)
+        for module in modules_in(build):
             versions[module].append(build.name)
             if not (store / module / build.name).exists():
                 durable.link_folder(build / module / build.name, store / module / build.name)
@@ -39,3 +38,11 @@ def write_maven(store: Path, builds: Sequence[Path]) -> None:
         coordinates = Coordinates(".".join(module.parts[1:-1]), module.name, listed[-1])
         for name, content in metadata_files(coordinates, listed).items():
             durable.write_file(store / name, content)
+    for module in {module for build in leaving for module in modules_in(build)} - versions.keys():
+        for metadata in (store / module).glob(f"{METADATA}*"):
+            metadata.unlink()
+
+
+def modules_in(build: Path) -> list[Path]:
+    """Each Maven module's folder, which is the same in the build and in the store."""
+    return [path.parent.relative_to(build) for path in build.glob(f"maven/**/{METADATA}")]

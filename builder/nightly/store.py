@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from builder import durable
 from builder.errors import InputError, SetupError
 from builder.manifest import Manifest, read_manifest
-from builder.nightly.indexes import write_maven, write_simple_index
+from builder.nightly.indexes import modules_in, write_maven, write_simple_index
 from builder.nightly.versions import NightlyVersion, parse_version
 
 FORMAT = 1
@@ -79,15 +79,15 @@ class Shelf:
         builds = [self.folder / str(v) for v in self.versions() if v not in without]
         if builds:
             write_simple_index(self.folder, builds)
-            write_maven(self.store, builds)
+            write_maven(self.store, builds, leaving=[self.folder / str(v) for v in without])
             durable.point_link(self.folder / "latest", builds[-1].name)
 
     def retire(self, retention: Retention, today: date) -> list[NightlyVersion]:
         expired = [v for v in retention.expired(self.versions(), today) if not self.pin(v).exists()]
         self.refresh(without=expired)  # first, so that no index names a file that has gone
         for build in (self.folder / str(version) for version in expired):
-            for module in list(build.glob(f"maven/**/{build.name}")):
-                if (copy := self.store / module.relative_to(build)).is_dir():
+            for module in modules_in(build):
+                if (copy := self.store / module / build.name).is_dir():
                     durable.remove_folder(copy, self.scratch)
             durable.remove_folder(build, self.scratch)
         return expired

@@ -115,7 +115,8 @@ public final class Runner {
       case "int32" -> nested(int.class, shape, data::getInt);
       case "int16" -> nested(short.class, shape, data::getShort);
       case "bool" -> nested(boolean.class, shape, () -> data.get() != 0);
-      case "string" -> nested(String.class, shape, strings(data)::next);
+      // As bytes, because TensorFlow Lite adds a zero to the end of each String.
+      case "string" -> nested(byte[].class, shape, strings(data)::next);
       default -> nested(byte.class, shape, data::get);
     };
   }
@@ -131,12 +132,10 @@ public final class Runner {
     return array;
   }
 
-  private static Iterator<String> strings(ByteBuffer data) {
-    List<String> strings = new ArrayList<>();
+  private static Iterator<byte[]> strings(ByteBuffer data) {
+    List<byte[]> strings = new ArrayList<>();
     for (int i = 1; i <= data.getInt(0); i++) {
-      int start = data.getInt(4 * i);
-      int length = data.getInt(4 * i + 4) - start;
-      strings.add(new String(data.array(), start, length, StandardCharsets.UTF_8));
+      strings.add(Arrays.copyOfRange(data.array(), data.getInt(4 * i), data.getInt(4 * i + 4)));
     }
     return strings.iterator();
   }

@@ -22,11 +22,9 @@ static void OnEvent(Profiler* self, const char* name, uint64_t status) {}
 static void OnOpEvent(Profiler* self, const char* name, int64_t op, int64_t graph, uint64_t status) {}
 static void OnSettings(Profiler* self, const char* name, const TfLiteTelemetrySettings* settings) {}
 static void OnEnd(Profiler* self, uint32_t handle) {}
-static void OnTimed(Profiler* self, const char* name, uint64_t time, int64_t op, int64_t graph) {}
-static uint32_t OnBegin(Profiler* self, const char* name, int64_t op, int64_t graph) {
-  if (name && strstr(name, "XNNPack")) xnnpack = kApplied;
-  return 1;
-}
+static uint32_t OnBegin(Profiler* self, const char* name, int64_t op, int64_t graph) { return 1; }
+// Only a delegate reports times that it took itself.
+static void OnTimed(Profiler* self, const char* name, uint64_t time, int64_t op, int64_t graph) { xnnpack = kApplied; }
 
 static void WatchForXnnpack(TfLiteInterpreterOptions* options) {
   static Profiler profiler = {NULL, OnEvent, OnOpEvent, OnSettings, OnBegin, OnEnd, OnTimed};

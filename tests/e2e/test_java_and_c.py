@@ -137,13 +137,14 @@ def test_a_project_finds_the_c_library(built, tool):
 
 
 def test_stock_wheels_from_pypi():
-    def tag_check(version, expect):
-        wheel = download_wheel(f"tflite-runtime=={version}", Path.cwd(), "aarch64")
+    def tag_check(version, python, expect):
+        wheel = download_wheel(f"tflite-runtime=={version}", Path.cwd(), "aarch64", python)
         checks = json.loads(run("verify", wheel, "--json", expect=expect).stdout)["checks"]
         return wheel, next(check for check in checks if check["name"] == "manylinux tag")
 
-    assert "promises glibc 2.17, and the binary needs 2.34" in tag_check("2.12.0", 5)[1]["reason"]
-    wheel, check = tag_check("2.14.0", 0)
+    _, check = tag_check("2.12.0", "3.9", 5)
+    assert "promises glibc 2.17, and the binary needs 2.34" in check["reason"]
+    wheel, check = tag_check("2.14.0", "3.11", 0)
     assert check["status"] == "passed"
 
     # It was compiled against NumPy 1, and only running a model shows what that means.

@@ -163,6 +163,13 @@ def test_retention_spares_pinned_builds_and_the_newest(cli, night):
     assert_sound()
 
 
+def test_a_maven_module_goes_with_its_last_build(night):
+    night()
+    Path("base.yaml").write_text("artifacts: {wheel: {python: 3.11}}")
+    night("--keep=1")
+    assert [path for path in STORE.glob("maven/**/*") if path.is_file()] == []
+
+
 def test_retention_by_age():
     versions = [NightlyVersion(date(2026, 1, day), 1, "1") for day in (1, 10, 20)]
     assert Retention(days=15).expired(versions, date(2026, 1, 21)) == versions[:1]

@@ -26,7 +26,7 @@ PYTHON
 sed -i "s/PORT/$1/" buildgrid.yml
 bgd server start buildgrid.yml &
 until bash -c ": < /dev/tcp/127.0.0.1/$1" 2> /dev/null; do sleep 0.2; done
-BUILDBOX_STAGER=copy-or-link buildbox-casd --bind=unix:/work/casd --cas-remote="$url" --proxy-instance= worker-cache &
+BUILDBOX_STAGER=copy-or-link buildbox-casd --bind=unix:/work/casd --cas-remote="$url" --proxy-instance= /work/worker-cache &
 until [ -S casd ]; do sleep 0.2; done
 exec buildbox-worker --bots-remote="$url" --cas-remote=unix:/work/casd --concurrent-jobs=2 \
   --buildbox-run=/usr/bin/buildbox-run-hosttools
