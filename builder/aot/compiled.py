@@ -20,7 +20,7 @@ class CompiledModel:
     folder: Path
     weights_bytes: int
     float_memory_bytes: int | None
-    accuracy: Check
+    accuracy: Check | None
 
     def kernels(self, platform: str) -> Path:
         return self.folder / f"{platform}.o"
@@ -38,7 +38,7 @@ class CompiledModel:
 
 
 def read_compiled(
-    source: SourceModel, findings: Any, folder: Path, accuracy: Check
+    source: SourceModel, findings: Any, folder: Path, accuracy: Check | None
 ) -> CompiledModel:
     inputs, outputs = (
         tuple(Port(p["name"], p["type"], (*p["shape"],), (*p["shape"],)) for p in findings[role])

@@ -40,7 +40,7 @@ def _pack_one(plan: Plan, options: Aot, platform: Platform, built: Path) -> Pack
         f"share/{name}/{FILENAME}": contents.model_dump_json(indent=1).encode() + b"\n",
         **packing.files_in(built / LICENCES, f"share/{name}/licenses/"),
     }
-    checks = [model.accuracy for model in plan.compiled]
+    checks = [model.accuracy for model in plan.compiled if model.accuracy]
     if platform.is_android:
         checks.append(skipped(f"runs on {platform.name}", "AOT libraries are run only on Linux"))
     return Package(

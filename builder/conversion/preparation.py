@@ -61,7 +61,10 @@ def prepare(
             prepared.files[record.path] = models[-1].summary.path.read_bytes()
             prepared.checks.append(_accuracy(source, models[-1].name, findings["error"]))
         if platforms:
-            accuracy = _accuracy(source, source.cpp_class, findings["aot"]["error"])
+            # XLA gets any other model as it is, and the proof compares its code with TensorFlow.
+            accuracy = None
+            if source.options.quantize != "none" or source.options.transforms:
+                accuracy = _accuracy(source, source.cpp_class, findings["aot"]["error"])
             compiled.append(read_compiled(source, findings["aot"], out, accuracy))
         prepared.records.append(record)
     if plan.source_models:

@@ -4,8 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
 
 from builder.artifacts.maven import modules_of
 from builder.errors import BuilderError, InputError
@@ -14,6 +16,7 @@ from builder.plan import Plan, plan_recipe
 from builder.recipe.document import read_document
 from builder.recipe.inheritance import base_of
 from builder.recipe.schema import Recipe, Wheel
+from builder.recipe.values import Name
 from builder.unexpected import as_builder_error
 
 
@@ -29,12 +32,9 @@ class Shard:
 @dataclass(frozen=True)
 class Product:
     path: Path
+    name: str
     planned: tuple[Recipe, Plan] | None
     problem: BuilderError | None = None
-
-    @property
-    def name(self) -> str:
-        return self.planned[1].name if self.planned else self.path.stem
 
     def cells(self) -> Iterator[str]:
         for kind, options in self.planned[1].artifacts.items() if self.planned else ():
@@ -85,7 +85,7 @@ def plan_products(recipes: Sequence[Path], shard: Shard | None) -> list[Product]
         for claim in _claims(product):
             if len(rivals := claimants[claim]) > 1:
                 clash = InputError(f"{' and '.join(rivals)} both use {claim}.", "Change one.")
-                return Product(product.path, product.planned, clash)
+                return replace(product, problem=clash)
         return product
 
     ours = products[shard.number - 1 :: shard.count] if shard else products
@@ -100,8 +100,16 @@ def _plan(path: Path) -> Product:
                 f"{path}: a store keeps the name {plan.name} for itself.", "Change it."
             )
     except Exception as error:
-        return Product(path, None, as_builder_error(error))
-    return Product(path, (recipe, plan))
+        return Product(path, _stated_name(path), None, as_builder_error(error))
+    return Product(path, plan.name, (recipe, plan))
+
+
+def _stated_name(path: Path) -> str:
+    """So that a broken recipe's failure still shows under its product."""
+    with suppress(InputError, ValidationError):
+        if isinstance(data := read_document(path).data, dict):
+            return str(TypeAdapter(Name).validate_python(data.get("name")))
+    return path.stem
 
 
 def _claims(product: Product) -> Iterator[str]:
