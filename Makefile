@@ -4,7 +4,7 @@ BIN := .venv/bin
 ALONE := tests/e2e/test_lifecycle.py
 export PYTHON
 
-.PHONY: demo test e2e upstream lint engine generated
+.PHONY: demo test e2e upstream remote lint engine generated
 
 demo: engine  ## Set everything up, then build the example recipe
 	$(BIN)/tflite-builder build configs/doorbell.yaml
@@ -20,6 +20,9 @@ e2e: engine  ## Real builds on a real engine
 
 upstream: engine  ## A patched fork through TensorFlow's own rules. Too slow for CI
 	$(BIN)/pytest tests/upstream
+
+remote: engine  ## Remote execution and caching, against BuildGrid. Too slow for CI
+	$(BIN)/pytest tests/remote
 
 lint: .venv/installed
 	$(BIN)/ruff check .

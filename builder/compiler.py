@@ -138,7 +138,9 @@ class Compiler:
                 "Rootless engines need cgroup v2 with the memory controller delegated."
             )
         if cause is None and "remote" in evidence.signs:
-            self.progress.warn(f"the remote service failed at times: {evidence.signs['remote']}")
+            self.progress.warn(
+                f"the remote service failed, which cost time: {evidence.signs['remote']}"
+            )
         return Attempt(budget, evidence, cause)
 
     def _warn_about(self, budget: Budget, request: Request) -> None:

@@ -3,6 +3,9 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
+from builder.engine.client import connect
+from builder.image.toolchain import ensure_toolchain
+from builder.progress import Progress
 from helpers import EXAMPLES
 
 settings.register_profile(
@@ -35,3 +38,14 @@ def project(tmp_path, monkeypatch):
     shutil.copytree(EXAMPLES / "models", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture(scope="session")
+def engine():
+    with connect() as connected:
+        yield connected
+
+
+@pytest.fixture(scope="session")
+def image(engine):
+    return ensure_toolchain(engine, Progress())

@@ -7,7 +7,10 @@ from dataclasses import dataclass, field
 from builder.engine.container import Exit
 from builder.guest.supervise import PROGRESS
 
-_ERROR = re.compile(r"(^ERROR: |^FATAL: |\berror: |Server terminated abruptly)")
+# Bazel calls it an error when a remote service does not answer, and then goes on without it.
+_ERROR = re.compile(
+    r"(^ERROR: (?!Failed to query remote)|^FATAL: |\berror: |Server terminated abruptly)"
+)
 _ERROR_LINES = 25
 _TALLY = re.compile(r"INFO: \d+ process(?:es)?: (.*)")
 
@@ -19,7 +22,7 @@ _SIGNS = {
     "download": re.compile(
         r"Error downloading \[|error running 'git fetch|No matching distribution"
     ),
-    "remote": re.compile(r"(?<=^WARNING: )Remote Cache: "),
+    "remote": re.compile(r"(?<=^WARNING: )Remote Cache: |Failed to query remote"),
     "patch": re.compile(r"^error: the patch does not apply"),
     "server": re.compile(r"Server terminated abruptly|Server crashed during startup"),
 }

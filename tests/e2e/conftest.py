@@ -7,22 +7,8 @@ from pathlib import Path
 import docker
 import pytest
 
-from builder.engine.client import connect
 from builder.engine.ownership import OURS
-from builder.image.toolchain import ensure_toolchain
-from builder.progress import Progress
 from real_models import fetch_real_models
-
-
-@pytest.fixture(scope="session")
-def engine():
-    with connect() as connected:
-        yield connected
-
-
-@pytest.fixture(scope="session")
-def image(engine):
-    return ensure_toolchain(engine, Progress())
 
 
 @pytest.fixture(scope="session")

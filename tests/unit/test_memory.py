@@ -76,6 +76,7 @@ ABRUPT = "Server terminated abruptly (error code: 14, error message: 'Socket clo
     [
         (evidence_of(0, kills=1), None),
         (evidence_of(37, ABRUPT, kills=1), Cause.SERVER_KILLED),
+        (evidence_of(34, "ERROR: Failed to query remote execution"), Cause.REMOTE_FAILED),
         (evidence_of(37, ABRUPT), Cause.SERVER_CRASHED),
         (evidence_of(None, container=137), Cause.KILLED_FROM_OUTSIDE),
         (evidence_of(None, container=137, flagged=True), Cause.SERVER_KILLED),

@@ -1,30 +1,23 @@
 """A vendor's fork, through its own rules. They compile every kernel, so this is not part of CI."""
 
-import json
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from builder.audit.archive import read_archive
-from builder.engine.client import connect
 from builder.engine.container import ContainerSpec
-from builder.image.toolchain import ensure_toolchain
-from builder.progress import Progress
 from builder.units import GIB
 from helpers import DATA, build, checks_of, git, one_op_model, run, write_recipe
 
 
 @pytest.fixture
-def fork(project):
+def fork(project, engine, image):
     """The pinned tree, as a git repository."""
-    with connect() as engine:
-        copy = ["sh", "-c", "mkdir out && cp /opt/sources/archives/tensorflow_* out/tree.tar.xz"]
-        with engine.container(
-            ContainerSpec(ensure_toolchain(engine, Progress()), copy, GIB)
-        ) as container:
-            assert list(container.run()) == []
-            container.fetch("out", project)
+    copy = ["sh", "-c", "mkdir out && cp /opt/sources/archives/tensorflow_* out/tree.tar.xz"]
+    with engine.container(ContainerSpec(image, copy, GIB)) as container:
+        assert list(container.run()) == []
+        container.fetch("out", project)
     Path("fork").mkdir()
     subprocess.run(["tar", "-xf", "tree.tar.xz", "-C", "fork", "--strip-components=1"], check=True)
     git("fork", "init", "--initial-branch=vendor")
@@ -42,7 +35,6 @@ def test_a_patched_fork_yields_a_wheel_and_a_selective_c_library(fork):
             artifacts="{wheel: {python: 3.11}, c_library: {}}",
         )
     )
-    print(json.dumps(manifest["memory"]["history"][-1]["peaks"]))
     assert (manifest["workspace"], manifest["tensorflow"]["commit"]) == ("upstream", fork)
     assert {check["status"] for check in checks_of(manifest)} == {"passed"}
     assert manifest["memory"]["oom_kills"] == 0

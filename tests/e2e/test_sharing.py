@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,10 +13,9 @@ from builder.engine.container import ContainerSpec
 from builder.errors import SetupError
 from builder.image.building import ensure_image
 from builder.image.sharing import SETTING
-from builder.locations import files_under
 from builder.progress import Progress
 from builder.units import GIB
-from helpers import DATA, build, free_port, one_op_model, run, wait_for_port, write_recipe
+from helpers import free_port, one_op_model, run, wait_for_port, write_recipe
 
 pytestmark = pytest.mark.usefixtures("project", "image")
 
@@ -63,42 +61,13 @@ def test_pip_installs_each_products_own_wheel_from_the_store(serve):
             assert (done.returncode == 0) == (owner == name)
 
 
-def test_remote_execution_and_cache_give_the_same_bytes_as_a_local_build(
-    engine, image, monkeypatch
-):
-    port, secret = free_port(), "s3cret-token"
-    monkeypatch.setenv("TFLITE_BUILDER_STATE", "state")
-    monkeypatch.setenv("TFLITE_BUILDER_REMOTE_HEADER", f"Authorization=Bearer {secret}")
-    recipe = write_recipe(SMALL, models=one_op_model("m.tflite", "FLOOR"), artifacts="c_library")
-    spec = ContainerSpec(image, ["sh", "serve.sh", str(port)], 3 * GIB, network=True)
-    with engine.container(spec) as worker:
-        worker.send(files_under(DATA / "remote_execution"))
-        engine._api.start(worker.id)
-        wait_for_port(port, lambda: engine._api.inspect_container(worker.id)["State"]["Running"])
-        url = f"grpc://127.0.0.1:{port}"
-        executed = build(recipe, "--no-cache", "--out=executed", f"--remote-executor={url}")
-        cached = build(recipe, "--no-cache", "--out=cached", f"--remote-cache={url}")
-    shutil.copy(recipe, "moved.yaml")
-    done = run("build", "moved.yaml", "--json", "--jobs=1", f"--remote-cache={url}")
-    (local,) = json.loads(done.stdout)["builds"]
-    assert "goes on without it" in done.stderr
-
-    def actions(manifest):
-        counts = manifest["memory"]["history"][-1]["actions"]
-        return {how: count for how, count in counts.items() if how != "internal"}
-
-    assert actions(executed).keys() == {"remote"}
-    assert actions(cached)["remote cache hit"] >= 0.95 * sum(actions(cached).values())
-    sums = {Path(m["folder"], "SHA256SUMS").read_text() for m in (executed, cached, local)}
-    assert len(sums) == 1
-    written = [path for path in Path().rglob("*") if path.is_file()]
-    assert not [path for path in written if secret.encode() in path.read_bytes()]
-
-
 @pytest.mark.usefixtures("ssh_board")
-def test_an_engine_over_ssh():
+def test_an_engine_over_ssh_with_a_remote_cache_that_is_down():
     recipe = write_recipe(SMALL, models=one_op_model("m.tflite", "FLOOR"), artifacts="c_library")
-    assert build(recipe, env=os.environ | {"DOCKER_HOST": "ssh://board"})["rebuilt"]
+    down = f"--remote-cache=grpc://ci:s3cret@127.0.0.1:{free_port()}"
+    done = run("build", recipe, down, env=os.environ | {"DOCKER_HOST": "ssh://board"})
+    assert "the remote service failed" in done.stderr
+    assert "s3cret" not in done.stderr
 
 
 @pytest.fixture
