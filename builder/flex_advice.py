@@ -30,7 +30,8 @@ def refuse_flex(model: Path, ops: Sequence[str]) -> InputError:
                 *(f"{op}: {advice_for(op)}." for op in ops),
             ]
         ),
-        "Convert the model again without them, or accept the cost with `runtime: {flex: true}`.",
+        "Convert the model again without them, or accept the cost with `runtime: {flex: true}` "
+        "(with --input_models, --flex).",
     )
 
 

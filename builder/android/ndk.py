@@ -57,7 +57,7 @@ def _ways_to_get_one() -> str:
         f"To download it, read {android_pins()['licence']} and pass "
         "--accept-android-licenses, or put `android: {accept_licenses: true}` in the recipe.\n"
         "To use your own Linux NDK, pass --ndk DIR or set ANDROID_NDK_HOME.\n"
-        "To build the rest without it, pass --only wheel (or jar)."
+        "A recipe's Linux artifacts need none: name them with --only."
     )
 
 

@@ -1,5 +1,6 @@
 """Reads a zip or tar archive that nobody has vouched for. Nothing is ever written to disk."""
 
+import gzip
 import io
 import lzma
 import tarfile
@@ -8,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, cast
 
 from builder.errors import InputError
 from builder.units import GIB, MIB
@@ -74,6 +75,10 @@ def _tar_entries(stream: IO[bytes], label: str) -> Iterator[tuple[str, bytes]]:
     contents: dict[PurePosixPath, bytes] = {}
     links: dict[PurePosixPath, PurePosixPath] = {}
     total = 0
+    is_gzip = stream.read(2) == b"\x1f\x8b"
+    stream.seek(0)
+    if is_gzip:  # tarfile's own reader ignores the checksum at its end
+        stream = cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb"))
     with tarfile.open(fileobj=stream, mode="r|*") as archive:
         for count, member in enumerate(archive, 1):
             _check_limits(label, count, total := total + member.size)
@@ -83,6 +88,8 @@ def _tar_entries(stream: IO[bytes], label: str) -> Iterator[tuple[str, bytes]]:
             elif member.isfile() and (file := archive.extractfile(member)):
                 contents[path] = file.read()
                 yield member.name, contents[path]
+    while is_gzip and (rest := stream.read(MIB)):
+        _check_limits(label, 0, total := total + len(rest))
     for path, target in links.items():
         for _ in range(8):
             target = links.get(target, target)

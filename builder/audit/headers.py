@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from builder.audit.archive import Members
-from builder.audit.libraries import Libraries
+from builder.audit.libraries import Libraries, unread
 from builder.checks import Check, skipped, verdict
 
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*"(tensorflow/[^"\n]+)"', re.MULTILINE)
@@ -41,6 +41,8 @@ def runtime_libraries(libraries: Libraries) -> list[str]:
 
 
 def check_c_exports(libraries: Libraries) -> Check:
+    if not libraries:
+        return unread("C API")
     exports = {symbol for elf in libraries.values() for symbol in elf.exports}
     names = ", ".join(PurePosixPath(name).name for name in libraries)
     missing = [function for function in _ESSENTIAL_FUNCTIONS if function not in exports]

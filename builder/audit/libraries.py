@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from builder.audit.archive import Members
 from builder.audit.elf import Elf, UnreadableElfError, read_elf
-from builder.checks import Check, verdict
+from builder.checks import Check, skipped, verdict
 from builder.platforms import Platform
 
 Libraries = Mapping[str, Elf]
@@ -34,8 +34,14 @@ def read_libraries(members: Members) -> tuple[dict[str, Elf], Check]:
     return libraries, verdict("native libraries", problems, ", ".join(libraries))
 
 
+def unread(check: str) -> Check:
+    return skipped(check, "no library could be read")
+
+
 def check_machine(libraries: Libraries, claimed: Callable[[str], Platform | None]) -> Check:
     """`claimed` gives the platform that a library's folder, or the artifact's tag, promises."""
+    if not libraries:
+        return unread("machine")
     return verdict(
         "machine",
         (
@@ -48,6 +54,8 @@ def check_machine(libraries: Libraries, claimed: Callable[[str], Platform | None
 
 def check_linux_imports(libraries: Libraries, host_provides: tuple[str, ...] = ()) -> list[Check]:
     """glibc and libstdc++ version every symbol, so an import with no version has no provider."""
+    if not libraries:
+        return [unread("system libraries"), unread("undefined symbols")]
     return [
         verdict("system libraries", foreign_dependencies(libraries, _LINUX_SYSTEM_LIBRARIES)),
         verdict(

@@ -23,7 +23,9 @@ def command(artifact: Path, models: tuple[Path, ...], as_json: bool) -> int:
     """
     listed = find_op_list(members := read_artifact(artifact))
     if find_contents(members):
-        raise InputError("An AOT library runs only the models inside it.", "Build it again.")
+        raise InputError(
+            "An AOT library runs only the models inside it.", "A new model needs a new build."
+        )
     if listed is None:
         raise InputError(
             f"{artifact} has no list of its ops, so tflite-builder did not build it.",

@@ -90,6 +90,7 @@ def _describe(
         "flex_ops": plan.selection.flex_ops,
         "xnnpack": plan.selection.xnnpack,
         "given_up": plan.selection.given_up,
+        "needs_ndk": plan.needs_ndk(kinds),
         "artifacts": [{"kind": kind, **_options(plan, kind)} for kind in kinds],
         "memory": {
             "limit_bytes": budget.limit,
@@ -124,6 +125,7 @@ def _print(
 
     say(f"{document['name']} {document['version']}", bold=True)
     xnnpack = "with" if document["xnnpack"] else "without"
+    to_come = ["and those that conversion brings"] * bool(document["conversions"])
     print_rows(
         [
             (
@@ -132,18 +134,16 @@ def _print(
             ),
             ("workspace", f"{document['workspace']}: {document['workspace_reason']}"),
             *(("for size", cost) for cost in document["given_up"]),
-            ("models", listed([model["name"] for model in document["models"]])),
-            *(
-                ("converts", f"{c['name']} (quantize: {c['quantize']}), whose ops come on top")
-                for c in document["conversions"]
-            ),
-            (f"{len(document['ops'])} ops", listed(document["ops"])),
+            ("models", listed([m["name"] for m in document["models"] + document["conversions"]])),
+            (f"{len(document['ops'])} ops", listed(document["ops"] + to_come)),
             *(
                 (a["kind"], "; ".join(f"{k} {listed(v)}" for k, v in a.items() if k != "kind"))
                 for a in document["artifacts"]
             ),
         ]
     )
+    if document["needs_ndk"]:
+        say("  It needs the Android NDK: see --accept-android-licenses and --ndk of `build`.")
     memory = document["memory"]
     say(f"Memory, for {memory['cpus']} processors", bold=True)
     parts = {**budget.parts(), "needed": budget.needed, "the container's limit": budget.limit}

@@ -77,6 +77,8 @@ class ScriptFlags:
             for op in model.ops
             if sources and op.custom and not op.flex and op.name not in stock_kernels()
         }
+        if sources and not custom_ops:
+            Progress().warn("--tflite_custom_ops_srcs is not used: no model has a custom op.")
         archs = _split(self.target_archs) or ["x86", "x86_64", "arm64-v8a", "armeabi-v7a"]
         return {
             "name": "tensorflow-lite",

@@ -33,7 +33,8 @@ def prepare(
     plan: Plan, kinds: Sequence[str], worker: Worker, scratch: Path, *, reuse: bool
 ) -> Prepared:
     prepared, models, compiled = Prepared(plan), [], []
-    platforms = plan.artifacts["aot"].archs if "aot" in kinds else ()
+    aot = plan.recipe.artifacts.aot if "aot" in kinds else None
+    platforms = aot.archs if aot else ()
     needs_tflite = bool(plan.artifacts.keys() - {"aot"})
     for source in plan.source_models:
         out = scratch / "converted" / source.stem
@@ -44,6 +45,7 @@ def prepare(
             reuse=reuse,
             task="prepare",
             needs_tflite=needs_tflite,
+            compare=bool(aot and aot.compare),
             triples={platform.name: platform.llvm_triple for platform in platforms},
         )
         record = _record(source, findings)

@@ -96,6 +96,8 @@ def _check_file(path: Path) -> None:
         head = file.read(256)
     if not head or b"git-lfs" in head[:64] or head.lstrip().lower().startswith((b"<!d", b"<html")):
         raise not_a_model(path, head)
+    if path.name.lower().endswith(".weights.h5"):
+        raise InputError(f"{path} holds only weights.", "Save the whole model, as .keras.")
     if head[4:8] == b"TFL3":
         raise InputError(f"{path} is already a TensorFlow Lite model.", "Rename it to .tflite.")
     if not _is_whole(path, head):

@@ -55,11 +55,12 @@ class Tenant:
 @contextmanager
 def connect() -> Iterator["Engine"]:
     """The engine that the Docker command would use or, failing that, a private Podman service."""
+    _require_known_context()
     with ExitStack() as stack:
         try:
             client = docker.from_env(timeout=10, use_ssh_client=bool(shutil.which("ssh")))
         except Exception as error:  # each transport, such as SSH, raises its own kinds
-            if os.environ.get("DOCKER_HOST") or not shutil.which("podman"):
+            if _chosen_by() or not shutil.which("podman"):
                 raise _unreachable(error) from error
             url = stack.enter_context(podman_service())
             with engine_call("connecting to Podman"):
@@ -69,16 +70,30 @@ def connect() -> Iterator["Engine"]:
         yield Engine(client.api)
 
 
+def _chosen_by() -> str | None:
+    return next(filter(os.environ.get, ("DOCKER_HOST", "DOCKER_CONTEXT")), None)
+
+
+def _require_known_context() -> None:
+    """The SDK would quietly use this machine's engine. It sees no context without config.json."""
+    name = os.environ.get("DOCKER_CONTEXT")
+    if _chosen_by() == "DOCKER_CONTEXT" and docker.ContextAPI.get_context(name) is None:
+        raise SetupError(
+            f"DOCKER_CONTEXT: the context {name!r} cannot be found.",
+            "Check `docker context ls`. If it is there, `docker context use` it once.",
+        )
+
+
 def _unreachable(error: Exception) -> SetupError:
     if "Permission" in str(error):
         return SetupError(
             "The container engine refused this user.",
             "Run `sudo usermod -aG docker $USER`, then log in again.",
         )
-    if os.environ.get("DOCKER_HOST"):
+    if variable := _chosen_by():
         return SetupError(
-            "No container engine answers at DOCKER_HOST.",
-            "Start that engine, or unset DOCKER_HOST to use this machine's.",
+            f"No container engine answers at {variable}.",
+            f"Start that engine, or unset {variable} to use this machine's.",
         )
     return SetupError(
         "No container engine answers.",

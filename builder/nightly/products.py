@@ -13,7 +13,7 @@ from builder.artifacts.maven import modules_of
 from builder.errors import BuilderError, InputError
 from builder.nightly.store import RESERVED_NAMES
 from builder.plan import Plan, plan_recipe
-from builder.recipe.document import read_document
+from builder.recipe.document import MAX_BYTES, Document, read_document
 from builder.recipe.inheritance import base_of
 from builder.recipe.schema import Recipe, Wheel
 from builder.recipe.values import Name
@@ -53,17 +53,23 @@ def parse_shard(text: str) -> Shard:
 def find_recipes(folder: Path) -> tuple[list[Path], list[Path]]:
     """The products' recipes, and the bases that they extend."""
     files = sorted(p for p in folder.glob("[!.]*") if p.suffix.lower() in (".yaml", ".yml"))
-    extends = {}
-    for path in files:
-        with suppress(InputError):  # planning it will say why
-            if base := base_of(read_document(path)):
-                extends[path.resolve()] = base.resolve()
+    extends = {path.resolve(): base.resolve() for path in files if (base := _base(path))}
     # Files that extend each other stay products, so that their circle is reported.
     extended = {base for heir, base in extends.items() if not _leads_to(base, heir, extends)}
     bases = [path for path in files if path.resolve() in extended]
     if len(bases) == len(files):
         raise InputError(f"{folder} has no recipe in it.", "Name a folder of .yaml files.")
     return [path for path in files if path.resolve() not in extended], bases
+
+
+def _base(path: Path) -> Path | None:
+    with suppress(InputError):  # planning it will say why
+        return base_of(read_document(path))
+    # A slip further down the file should not turn its base into a product.
+    with suppress(OSError), path.open(errors="replace") as file:
+        if line := re.search(r"(?m)^extends: *['\"]?([^'\"#\n]+)", file.read(MAX_BYTES)):
+            return base_of(Document(path, {"extends": line[1]}))
+    return None
 
 
 def _leads_to(start: Path, goal: Path, extends: dict[Path, Path]) -> bool:

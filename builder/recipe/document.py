@@ -83,7 +83,9 @@ def _syntax_error(path: Path, text: str, error: yaml.MarkedYAMLError) -> InputEr
                 shown = lines[culprit - 1].strip()[:80]
                 return InputError(f"{path}:{culprit}: not valid YAML: {shown}", remedy)
     return InputError(
-        f"{path}:{number}: not valid YAML: {error.problem}: {lines[-1].strip()[:80]}",
+        f"{path}:{number}: not valid YAML: {error.problem}: {lines[-1].strip()[:80]}".removesuffix(
+            ": "
+        ),
         "Check the indentation and brackets. Put 'single quotes' around text with symbols in it.",
     )
 

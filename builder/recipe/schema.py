@@ -128,7 +128,8 @@ class CLibrary(Artifact):
 
 
 class Aot(CLibrary):
-    pass
+    compare: bool = True
+    """Also build the selective interpreter, only to report its size beside AOT's."""
 
 
 class Artifacts(Section):

@@ -34,7 +34,7 @@ def program_of(platform: Platform, number: int) -> str:
 def interpreter_to_compare(plan: Plan, options: Aot) -> Binary | None:
     """One platform is enough to choose by, and each costs a compile of the whole runtime."""
     platform = min(options.archs, key=lambda candidate: candidate.is_android)
-    if not plan.models or plan.workspace != "slim":
+    if not (options.compare and plan.models) or plan.workspace != "slim":
         return None
     return Binary(platform, "c", options.min_sdk if platform.is_android else None)
 
@@ -46,7 +46,8 @@ def aot_job(plan: Plan, options: Aot) -> BazelJob:
         if interpreter
         else slim_job(replace(plan.selection, kernels=()), [])
     )
-    files, invocations = dict(job.files), list(job.invocations)
+    files = dict(job.files)
+    invocations = [replace(i, title="the interpreter, to compare with") for i in job.invocations]
     for platform in options.archs:
         package = f"compiled/{platform.name}"
         files |= _package_files(plan, platform, package)

@@ -92,6 +92,9 @@ classifier = keras.Sequential(
 classifier.save("out/classifier.keras")
 np.savez("out/images.npz", random.uniform(-1, 1, (20, 16, 16, 3)))
 
+zeta, alpha = keras.Input((4,), name="zeta"), keras.Input((4,), name="alpha")
+keras.Model([zeta, alpha], {"score": zeta - alpha, "aux": zeta * 2}).save("out/two_inputs.keras")
+
 module = tf.Module()
 module.matrix = tf.Variable(weights(4, 4))
 tf.saved_model.save(module, "out/unsigned")

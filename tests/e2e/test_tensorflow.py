@@ -20,7 +20,7 @@ PIPELINE = """
     add_default_attributes strip_unused_nodes(type=float, shape="1,12,12,3")
     remove_nodes(op=Identity, op=CheckNumerics) fold_constants(ignore_errors=true)
     fold_batch_norms fold_old_batch_norms round_weights(num_steps=256) quantize_weights
-    quantize_nodes obfuscate_names sort_by_execution_order
+    quantize_nodes merge_duplicate_nodes remove_device obfuscate_names sort_by_execution_order
 """
 MATMUL_CONFIG = """
 feed { id { node_name: "x_hold" } shape { dim { size: 2 } dim { size: 3 } } }
@@ -32,6 +32,9 @@ MATMUL_PROGRAM = """
 #include <numeric>
 #include "compiled_aot.h"
 int main() {
+  TwoInputs in_order;
+  if (in_order.arg0_data() != in_order.arg_zeta_data()) return 1;
+
   foo::bar::MatMulComp matmul;
   std::iota(matmul.arg0_data(), matmul.arg0_data() + 6, 1);
   std::iota(matmul.arg1_data(), matmul.arg1_data() + 6, 7);
@@ -69,22 +72,22 @@ def compiled(models, image):
           - {path: batch_norms.pb, outputs: y, transforms: quantize_weights}
           - {path: classifier.keras, quantize: dynamic, tolerance: 0.02}
           - every_call.pb
-        artifacts: {aot: {archs: [aarch64, x86_64]}}
+          - two_inputs.keras
+        artifacts: {aot: {archs: [aarch64, x86_64], compare: false}}
         """
     )
     return build(models / "compiled.yaml", "--out", models / "dist")
 
 
 def test_aot_matches_tensorflow_on_both_architectures(compiled):
-    assert [check["status"] for check in checks_of(compiled, "outputs of")] == ["passed"] * 8
+    assert [check["status"] for check in checks_of(compiled, "outputs of")] == ["passed"] * 10
 
 
 def test_quantised_weights_stay_small_under_aot_and_their_cost_is_reported(compiled):
-    _, transformed, dynamic, _ = compiled["artifacts"][0]["classes"]
+    _, transformed, dynamic, *_ = compiled["artifacts"][0]["classes"]
     for model in (transformed, dynamic):
         assert model["constants_bytes"] < model["weights_bytes"] / 2
         assert model["scratch_bytes"] > model["float_scratch_bytes"]
-        assert model["runtime_bytes"] + model["tflite_bytes"] > model["program_bytes"]
 
 
 @pytest.mark.parametrize("tool", ["cmake", "pkg-config"])
@@ -107,16 +110,18 @@ def test_a_project_multiplies_with_the_aot_library(compiled, tool):
 
 def test_one_recipe_takes_keras_to_a_verified_int8_model_and_a_wheel():
     entry = "{path: classifier.keras, quantize: int8, calibration: images.npz, tolerance: %s}"
-    recipe = write_recipe(models=f"[{entry % 0.1}, pair]")
-    manifest = build(recipe)
+    models, artifacts = "[%s, {path: pair, signature: encode}]", "{wheel: {python: 3.11}, aot: {}}"
+    manifest = build(write_recipe(models=models % (entry % 0.1), artifacts=artifacts))
     assert {check["status"] for check in checks_of(manifest)} == {"passed"}
     assert manifest["artifacts"][0]["archs"] == ["linux-aarch64"]
     paths = [Path(manifest["folder"], made["path"]) for made in manifest["conversions"]]
     int8, pair = json.loads(run("inspect", "--json", *paths).stdout)["models"]
     assert all("int8" in op["types"] for op in int8["ops"])
-    assert sorted(signature["key"] for signature in pair["signatures"]) == ["decode", "encode"]
+    assert [signature["key"] for signature in pair["signatures"]] == ["encode"]
+    for sizes in manifest["artifacts"][1]["classes"]:
+        assert sizes["runtime_bytes"] + sizes["tflite_bytes"] > sizes["program_bytes"]
 
-    refused = run("build", write_recipe(models=entry % 0.0001), expect=5)
+    refused = run("build", write_recipe(models=entry % 0.0001, artifacts=artifacts), expect=5)
     assert "over its tolerance" in refused.stderr
     assert "Converting" not in refused.stderr  # the conversion came from the cache
 
@@ -125,12 +130,12 @@ def test_the_whole_pipeline_folds_the_batch_norms():
     flags = ("--in_graph=batch_norms.pb", "--out_graph=out.pb", "--inputs=x", "--outputs=y")
     result = json.loads(run("transform", *flags, f"--transforms={PIPELINE}", "--json").stdout)
     steps = {step["transform"].partition("(")[0]: step for step in result["steps"]}
-    assert len(steps) == 12
+    assert len(steps) == 14
     folds = ("original", "fold_batch_norms", "fold_old_batch_norms")
     assert [steps[name]["batch_norms"] for name in folds] == [2, 1, 0]
     assert steps["fold_old_batch_norms"]["error"] < 1e-5 < steps["quantize_weights"]["error"] < 0.05
     assert Path("out.pb").stat().st_size < Path("batch_norms.pb").stat().st_size / 2
-    assert not any("order" in warning for warning in result["warnings"] if "wrong" in warning)
+    assert "remove_device changed nothing" in result["warnings"]
 
 
 def test_inspect_and_bench_take_a_graph():

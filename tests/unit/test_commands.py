@@ -89,6 +89,12 @@ def test_no_engine_exits_3(cli):
     assert cli("doctor").code == 3
 
 
+def test_an_unknown_context_is_not_taken_for_this_machine(cli, monkeypatch):
+    monkeypatch.delenv("DOCKER_HOST")
+    monkeypatch.setenv("DOCKER_CONTEXT", "nowhere")
+    assert "'nowhere' cannot be found" in cli("build", write_recipe()).err
+
+
 def test_a_bug_exits_70_with_a_log(cli, monkeypatch):
     monkeypatch.setattr("builder.cli.schema.json_schema", lambda: 1 / 0)
     result = cli("schema")

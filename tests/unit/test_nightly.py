@@ -121,6 +121,12 @@ def test_a_failure_stops_nothing_else_and_moves_nothing(night, monkeypatch):
     assert_sound()
 
 
+def test_a_base_stays_one_when_its_heirs_are_broken(night):
+    for name in ("bell", "lock"):
+        Path(f"{name}.yaml").write_text("extends: base.yaml\nname: [")
+    assert list(night(expect=2)) == ["bell", "lock"]
+
+
 def test_a_product_that_hangs_is_timed_out(night, monkeypatch):
     def hang_on_bell(order, *rest):
         time.sleep(600 * (order.plan.name == "bell"))

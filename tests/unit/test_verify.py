@@ -175,6 +175,7 @@ def test_a_broken_artifact_fails_just_that_check(cli, name):
     [
         (b"not an archive", "not a readable zip or tar"),
         (aar()[1][:-30], "not a readable zip or tar"),
+        (c_library()[1][:-8] + bytes(8), "not a readable zip or tar"),  # a wrong checksum
         (zip_bytes({"../../etc/x": b""}), "escaping path"),
         (tar_gz_bytes({"/etc/x": b""}), "escaping path"),
         (

@@ -43,6 +43,7 @@ class Frozen:
     graph: Any  # a GraphDef
     inputs: tuple[Port, ...]
     outputs: tuple[Port, ...]
+    frozen_variables: int = 0
 
     @property
     def is_random(self) -> bool:

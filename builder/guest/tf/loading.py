@@ -16,6 +16,7 @@ from .frozen import Frozen, Port, all_nodes
 from .refusal import RefusalError, refusing
 
 DEFAULT_SIGNATURE = "serving_default"
+VARIABLE_OPS = ("Variable", "VariableV2", "VarHandleOp")
 _EXPORT_AGAIN = "Export or copy the model again."
 _NEVER_OUTPUTS = ("Const", "Placeholder", "NoOp", "Assert", "Assign", "SaveV2")
 
@@ -68,18 +69,27 @@ def _from_keras(path: str, shapes: Mapping[str, Sequence[int]], fixed_batch: boo
             name = _plain(given.name)
             specs[name] = tf.TensorSpec(shape or [batch, *given.shape[1:]], given.dtype, name)
 
+    output_names: list[str] = []
+
     def call(**inputs: Any) -> dict[str, Any]:
         structure = getattr(model, "_inputs_struct", None)
         flat = [inputs[name] for name in specs]
         given = flat[0] if structure is None else keras.tree.pack_sequence_as(structure, flat)
         result = model(given, training=False)
-        if isinstance(result, dict):
-            return result
-        return {f"output_{i}": value for i, value in enumerate(tf.nest.flatten(result))}
+        if not isinstance(result, dict):
+            result = {f"output_{i}": value for i, value in enumerate(tf.nest.flatten(result))}
+        output_names[:] = map(_plain, result)
+        return dict(result)
 
     with refusing("it cannot be traced", "Export it as a SavedModel."):
         function = tf.function(call, autograph=False).get_concrete_function(**specs)
-    return _frozen(DEFAULT_SIGNATURE, function)
+    # A function sorts its inputs and outputs by name. AOT numbers them in the model's order.
+    frozen = _frozen(DEFAULT_SIGNATURE, function)
+    return replace(
+        frozen,
+        inputs=tuple(sorted(frozen.inputs, key=lambda port: list(specs).index(port.name))),
+        outputs=tuple(sorted(frozen.outputs, key=lambda port: output_names.index(port.name))),
+    )
 
 
 def _from_saved_model(path: str, wanted: str | None) -> list[Frozen]:
@@ -110,7 +120,7 @@ def _frozen(signature: str, function: Any) -> Frozen:
             (sorted(function.structured_outputs), frozen.outputs),
         )
     )
-    return Frozen(signature, frozen.graph.as_graph_def(), inputs, outputs)
+    return Frozen(signature, frozen.graph.as_graph_def(), inputs, outputs, len(function.variables))
 
 
 def _as_configured(model: Frozen, text: bytes) -> Frozen:
@@ -174,7 +184,7 @@ def _with_ports(
 def require_frozen(model: Frozen) -> None:
     needed = tf.compat.v1.graph_util.extract_sub_graph(model.graph, [p.node for p in model.outputs])
     for node in all_nodes(needed):
-        if node.op in ("Variable", "VariableV2", "VarHandleOp"):
+        if node.op in VARIABLE_OPS:
             raise RefusalError(
                 f"it is not frozen: {node.name} is a variable",
                 "Freeze the graph, or export a model that does not change its variables.",

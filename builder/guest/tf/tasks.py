@@ -11,7 +11,7 @@ import numpy as np
 from .compiling import compile_for, require_compilable
 from .converting import convert, run_converted
 from .frozen import Frozen, Sample, all_nodes, constant_bytes, elements_of, largest_error
-from .loading import DEFAULT_SIGNATURE, load, require_frozen
+from .loading import DEFAULT_SIGNATURE, VARIABLE_OPS, load, require_frozen
 from .refusal import RefusalError, refusing
 from .samples import calibration_samples, seeded_samples
 from .transforming import count_batch_norms, transform
@@ -35,7 +35,7 @@ def inspect(job: Job) -> Findings:
             "nodes": len(nodes),
             "ops": dict(ops.most_common()),
             "parameters": sum(elements_of(node) for node in nodes if node.op == "Const"),
-            "variables": ops["Variable"] + ops["VariableV2"] + ops["VarHandleOp"],
+            "variables": model.frozen_variables + sum(ops[op] for op in VARIABLE_OPS),
             "control_edges": sum(name.startswith("^") for node in nodes for name in node.input),
             "batch_norms": count_batch_norms(model.graph),
         }
@@ -67,17 +67,11 @@ def prepare(job: Job) -> Findings:
     subjects = _subjects(job, findings, fixed_batch=fixed_batch)
     if job["triples"]:
         needs_batch = job["format"] == "keras" and not fixed_batch
-        findings["aot"] = _compile(
-            job, _subjects(job, {}, fixed_batch=True) if needs_batch else subjects
-        )
+        fixed = _subjects(job, {}, fixed_batch=True) if needs_batch else subjects
+        findings["aot"] = _compile(job, fixed, findings["notes"])
     try:
-        try:
-            findings |= _convert(job, subjects)
-        except RefusalError:
-            if job["format"] != "keras" or fixed_batch:
-                raise
-            findings |= _convert(job, _subjects(job, {}, fixed_batch=True))
-            findings["notes"].append("it converts only with a fixed batch, so that is 1")
+        if job["needs_tflite"] or job["compare"]:
+            findings |= _convert_with_any_batch(job, subjects, findings["notes"])
     except RefusalError as refusal:
         if job["needs_tflite"]:
             raise
@@ -133,6 +127,17 @@ def _only_one(models: Sequence[Frozen]) -> Frozen:
     return chosen[0]
 
 
+def _convert_with_any_batch(job: Job, subjects: Sequence[_Subject], notes: list[str]) -> Findings:
+    try:
+        return _convert(job, subjects)
+    except RefusalError:
+        if job["format"] != "keras" or all(port.is_fixed for port in subjects[0].model.inputs):
+            raise
+    findings = _convert(job, _subjects(job, {}, fixed_batch=True))
+    notes.append("it converts only with a fixed batch, so that is 1")
+    return findings
+
+
 def _convert(job: Job, subjects: Sequence[_Subject]) -> Findings:
     calibration = {subject.model.signature: subject.calibration for subject in subjects}
     content = convert([subject.model for subject in subjects], job["quantize"], calibration)
@@ -141,7 +146,7 @@ def _convert(job: Job, subjects: Sequence[_Subject]) -> Findings:
     return {"error": max((error for error in errors if error is not None), default=None)}
 
 
-def _compile(job: Job, subjects: Sequence[_Subject]) -> Findings:
+def _compile(job: Job, subjects: Sequence[_Subject], notes: list[str]) -> Findings:
     chosen = _only_one([subject.model for subject in subjects])
     subject = next(subject for subject in subjects if subject.model is chosen)
     runnable, guarded = (
@@ -158,6 +163,8 @@ def _compile(job: Job, subjects: Sequence[_Subject]) -> Findings:
     if guarded.graph != runnable.graph:
         triple = next(iter(job["triples"].values()))
         float_memory = compile_for(runnable, job["class"], triple).layout.memory_bytes
+    elif job["quantize"] != "none":
+        notes.append("under AOT, none of its weights is large enough to be worth quantising")
 
     cases: dict[str, Any] = {
         f"{role}_{index}": np.stack(arrays[:2])
