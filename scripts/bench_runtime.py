@@ -105,7 +105,7 @@ def latency(models: Path, engine: Engine, image: str) -> None:
 
 
 def crashes(models: Path, engine: Engine, image: str) -> None:
-    """A model is valid if the reference runs it."""
+    """A model is valid if the reference runs it. Two of the tree's take many gigabytes."""
     find = "find /opt/sources/tensorflow -name '*.bin' -o -name '*.tflite'"
     copy = f"mkdir out; {find} | xargs cp --parents -t out"
     with engine.container(ContainerSpec(image, ["sh", "-c", copy], GIB)) as container:
@@ -119,7 +119,7 @@ def crashes(models: Path, engine: Engine, image: str) -> None:
     )
     wheels["`ops: all`"] = Path(manifest["folder"], manifest["artifacts"][0]["path"])
     members = {name: read_archive(wheel, "") for name, wheel in wheels.items()}
-    runs = Prover(engine, image, Progress()).run(
+    runs = Prover(engine, image, Progress(), memory=16 * GIB).run(
         tried, [KINDS["wheel"].runners(wheels[name], members[name], "x86_64")[0] for name in wheels]
     )
 

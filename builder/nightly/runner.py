@@ -10,7 +10,7 @@ from builder.engine.client import Engine
 from builder.errors import BuilderError, SetupError
 from builder.flags import Flags
 from builder.image.network import redacted
-from builder.interrupts import TimeIsUp, time_limit, uninterrupted
+from builder.interrupts import TimeIsUp, time_limit
 from builder.manifest import Manifest
 from builder.nightly.night import Failure, Result
 from builder.nightly.products import Product
@@ -65,6 +65,8 @@ class Runner:
             removed = shelf.retire(self.retention, self.today)
             with time_limit(seconds):
                 manifest, before = self._bring_up_to_date(product, shelf)
+            if manifest is not before:
+                shelf.publish(manifest.version)
             removed += shelf.retire(self.retention, self.today)
         result.status = "unchanged" if manifest is before else "built"
         result.version, result.sizes = manifest.version, artifact_sizes(manifest)
@@ -73,10 +75,10 @@ class Runner:
         result.removed = sorted(map(str, removed))
 
     def _bring_up_to_date(self, product: Product, shelf: Shelf) -> tuple[Manifest, Manifest | None]:
-        """The newest build, and what was the newest before."""
+        """A build of the product as it is now, and the newest on the shelf. They may be one."""
         assert product.planned
         order = make_order(
-            product.path, *product.planned, shelf.scratch / "build", self.flags, self.progress
+            product.path, *product.planned, shelf.incoming, self.flags, self.progress
         )
         newest, base = max(shelf.versions(), default=None), base_version(order.plan.version)
         before = shelf.manifest(newest) if newest else None
@@ -88,10 +90,7 @@ class Runner:
 
         version = next_version(newest, self.today, base)
         order = replace(_as_version(order, version), baseline=before)
-        outcome = build(order, self.engine, self.progress)
-        with uninterrupted():
-            shelf.publish(outcome.folder, version)
-        return outcome.manifest, before
+        return build(order, self.engine, self.progress).manifest, before
 
     def _fail(self, result: Result, error: BuilderError) -> None:
         message, remedy = redacted(error.message), redacted(error.remedy)

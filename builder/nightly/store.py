@@ -59,6 +59,10 @@ class Shelf:
     def scratch(self) -> Path:
         return self.store / ".work" / self.name
 
+    @property
+    def incoming(self) -> Path:
+        return self.scratch / "build"
+
     def versions(self) -> list[NightlyVersion]:
         """Oldest first."""
         folders = (path.name for path in self.folder.glob("*") if path.is_dir())
@@ -71,8 +75,8 @@ class Shelf:
         """The file whose presence pins a build."""
         return self.folder / f"{version}.pinned"
 
-    def publish(self, built: Path, version: NightlyVersion) -> None:
-        durable.move_folder(built, self.folder / str(version))
+    def publish(self, version: str) -> None:
+        durable.move_folder(self.incoming, self.folder / version)
         self.refresh()
 
     def refresh(self, without: Sequence[NightlyVersion] = ()) -> None:
