@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import PurePosixPath
 
 from builder.audit.archive import Members
-from builder.audit.elf import Elf, UnreadableElfError, read_elf
+from builder.audit.elf import Elf, Import, UnreadableElfError, read_elf
 from builder.checks import Check, skipped, verdict
 from builder.platforms import Platform
 
@@ -19,6 +19,14 @@ _LINUX_SYSTEM_LIBRARIES = {
     *("libgcc_s.so.1", "libstdc++.so.6", "libatomic.so.1", "libz.so.1", "libGL.so.1"),
     *("ld-linux-aarch64.so.1", "ld-linux-x86-64.so.2", "ld-linux-armhf.so.3", "ld-linux.so.2"),
 }
+
+# The mangled names that libstdc++ owns.
+_CXX_RUNTIME = re.compile(
+    r"__(cxa_|gxx_|dynamic_cast|once_)"
+    r"|_Z(nw|na|dl|da)"  # new and delete
+    r"|_Z(T[ISTV]|T[hv][n0-9_]+)?(NK?)?(S[abdiost]|10__cxxabiv1|9__gnu_cxx)"  # its namespaces
+    r"|_ZT[IS](PK?)?[a-z]$"  # the type_info of a built-in type
+)
 
 
 def read_libraries(members: Members) -> tuple[dict[str, Elf], Check]:
@@ -53,7 +61,6 @@ def check_machine(libraries: Libraries, claimed: Callable[[str], Platform | None
 
 
 def check_linux_imports(libraries: Libraries, host_provides: tuple[str, ...] = ()) -> list[Check]:
-    """glibc and libstdc++ version every symbol, so an import with no version has no provider."""
     if not libraries:
         return [unread("system libraries"), unread("undefined symbols")]
     return [
@@ -65,11 +72,23 @@ def check_linux_imports(libraries: Libraries, host_provides: tuple[str, ...] = (
                 for name, elf in libraries.items()
                 for provided in [bundled_exports(elf, libraries)]
                 for symbol in elf.imports
-                if not (symbol.weak or symbol.version or symbol.name in provided)
+                if not (symbol.weak or _from_system(symbol, elf) or symbol.name in provided)
                 and not symbol.name.startswith(host_provides)
             ),
         ),
     ]
+
+
+def _from_system(symbol: Import, user: Elf) -> bool:
+    """The system's libraries version every symbol, so an import with no version is not theirs.
+
+    But some cross toolchains, such as the one behind PyPI's aarch64 wheels, link against a
+    libstdc++ that has no versions. Then only the name tells.
+    """
+    if symbol.version:
+        return True
+    unversioned_cxx = "libstdc++.so.6" in user.needed and not user.newest("GLIBCXX")
+    return unversioned_cxx and bool(_CXX_RUNTIME.match(symbol.name))
 
 
 def foreign_dependencies(libraries: Libraries, system: set[str]) -> Iterator[str]:

@@ -29,6 +29,8 @@ C_API = [
         *("TensorCopyFromBuffer", "InterpreterDelete"),
     )
 ]
+WITH_CXX = ["libc.so.6", "libstdc++.so.6"]
+CXX = ["_Znwm", "__cxa_throw", "_ZTISt9exception", "_ZNSolsEi", "_ZTVN10__cxxabiv117__class_type"]
 MANIFEST = (
     b'<manifest xmlns:android="http://schemas.android.com/apk/res/android">'
     b'<uses-sdk android:minSdkVersion="21"/></manifest>'
@@ -98,6 +100,7 @@ SOUND = {
     "aar": aar(),
     "aar, API split off": aar(java=dict.fromkeys(API)),
     "wheel": wheel(),
+    "wheel, linked to a libstdc++ with no versions": wheel(linux(*CXX, needed=WITH_CXX)),
     "jar": jar(),
     "c": c_library(),
     "c for Android": c_library(android(exports=C_API), "c-android-arm64-v8a.tar.gz"),
@@ -137,6 +140,11 @@ BROKEN = {
         "system libraries",
     ),
     "an undefined symbol on Linux": (jar(linux("_ZN6google8protobuf")), "undefined symbols"),
+    "libstdc++ not linked": (jar(linux(*CXX)), "undefined symbols"),
+    "an undefined symbol beside libstdc++": (
+        jar(linux(*CXX, "_ZN6tflite3FooESt6string", needed=WITH_CXX)),
+        "undefined symbols",
+    ),
     "the wrong machine in a jar": (jar(linux(machine="x86_64")), "machine"),
     "the wrong machine for its name": (c_library(linux(machine="x86_64")), "machine"),
     "glibc in an Android tarball": (
