@@ -2,14 +2,15 @@
 
 import json
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from posixpath import join
 from typing import Any, TextIO
 
 from packaging.version import Version
 
 from builder.engine.container import WORK, Container
-from builder.guest.supervise import PROGRESS
+from builder.engine.silence import with_silences
+from builder.guest.supervise import FULL, PROGRESS
 from builder.guest_files import guest_files
 from builder.memory.budget import Budget
 from builder.memory.evidence import Evidence, Sample
@@ -73,7 +74,7 @@ def run_bazel(
     container.send({**workspace, **settings, **guest_files(_supervisor_job(job, command))})
     evidence = Evidence()
     title, action, fraction = "", "starting Bazel", None
-    for event in map(_parse, container.run()):
+    for event in _events(container):
         match event.pop("event"):
             case "command":
                 title, action, fraction = event["title"], "analysing", None
@@ -94,8 +95,29 @@ def run_bazel(
             case "end":
                 evidence.bazel_code, evidence.thrashing = event["code"], event["thrashing"]
                 evidence.cpu_seconds = event["cpu_seconds"]
+            case "starved":
+                evidence.thrashing = True
+                return evidence
     evidence.exit = container.wait()
     return evidence
+
+
+def _events(container: Container) -> Iterator[dict[str, Any]]:
+    """The supervisor's events, and one more for what it cannot report itself.
+
+    At its worst, thrashing evicts the supervisor's own code too, and its samples stop.
+    """
+    silent_seconds = 0
+    for line in with_silences(container.run()):
+        if line is None:
+            silent_seconds += 1
+            if silent_seconds % STALL_SECONDS == 0 and container.fullness() >= FULL:
+                yield {"event": "starved"}
+            continue
+        event = _parse(line)
+        if event["event"] == "sample":
+            silent_seconds = 0
+        yield event
 
 
 def _supervisor_job(job: BazelJob, command: Sequence[str]) -> dict[str, Any]:

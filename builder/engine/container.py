@@ -62,6 +62,18 @@ class Container:
             raise EngineLostError("running the container")
         return Exit(code, state["OOMKilled"])
 
+    def fullness(self) -> float:
+        """The share of its limit that the container uses, as the engine sees it from outside."""
+        with engine_call("running the container"):
+            try:
+                memory = self._api.stats(self.id, stream=False).get("memory_stats", {})
+            except docker.errors.NotFound:
+                return 0
+        # Anonymous memory, by its name in cgroup v2 or v1. Podman gives only the total.
+        counters = memory.get("stats") or {}
+        used = counters.get("anon", counters.get("total_rss", memory.get("usage", 0)))
+        return float(used / memory["limit"]) if memory.get("limit") else 0
+
     def fetch(self, folder: str, destination: Path) -> None:
         """Copy out a folder of the scratch volume."""
         with engine_call("copying files out of the container"):

@@ -25,7 +25,7 @@ PROGRESS = re.compile(r"\[([\d,]+) / ([\d,]+)\] (.*)")
 _ANONYMOUS = re.compile(r"RssAnon:\s+(\d+) kB")
 
 # Thrashing: memory is full, nothing finishes, and evicted code is read back again and again.
-_FULL = 0.85
+FULL = 0.85
 _REFAULTS_PER_SECOND = 500
 
 
@@ -93,7 +93,7 @@ class Monitor:
         (then, before), (now, after) = self._recent[0], self._recent[-1]
         return (
             now - self._progressed >= self._stall_seconds
-            and all(s.limit and s.used >= _FULL * s.limit for _, s in self._recent)
+            and all(s.limit and s.used >= FULL * s.limit for _, s in self._recent)
             and after.refaults - before.refaults > _REFAULTS_PER_SECOND * (now - then)
         )
 

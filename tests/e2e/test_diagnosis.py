@@ -64,7 +64,7 @@ def tiny_job(build_file, **sources):
 def cause_of(engine, image):
     def provoke(job, limit=600, heap=256):
         budget = Budget(replace(shipped_profile("slim"), heap=heap * MIB), limit * MIB, jobs=1)
-        with engine.temporary_volume() as cache, Path("log").open("w") as log:
+        with engine.temporary_volume() as cache, Path("log").open("w", buffering=1) as log:
             spec = ContainerSpec(image, guest_command("supervise"), budget.limit, {cache: "/cache"})
             with engine.container(spec) as container:
                 command = bazel_run.bazel_command(job.bazel, budget)
@@ -87,9 +87,9 @@ def compile_job(engine, image):
 
 
 @contextmanager
-def once_bazel_runs(action):
+def once_logged(text, action):
     def watch():
-        while not (Path("log").exists() and "Analyzing" in Path("log").read_text()):
+        while not (Path("log").exists() and text in Path("log").read_text()):
             time.sleep(0.1)
         action()
 
@@ -127,6 +127,33 @@ def test_thrashing(cause_of, monkeypatch):
         "        pages[::4096]\n"
     )
     assert cause_of(tiny_job(shell("python3 tiny/it.py"), py=program)) is Cause.THRASHING
+
+
+@pytest.mark.parametrize(("fullness", "cause"), [(0.88, Cause.THRASHING), (0.5, None)])
+def test_a_silent_supervisor_is_thrashing_only_if_memory_is_full(
+    cause_of, containers_of, monkeypatch, fullness, cause
+):
+    monkeypatch.setattr(bazel_run, "STALL_SECONDS", 3)
+    program = (
+        "import time\n"
+        "from guest.cgroup import own_memory_state\n"
+        "held = []\n"
+        f"while (state := own_memory_state()).used < {fullness} * state.limit:\n"
+        "    held.append(b'x' * (1 << 20))\n"
+        "print('filled', flush=True)\n"
+        f"time.sleep({600 if cause else 5})\n"
+    )
+
+    def freeze():
+        (container,) = containers_of(os.getpid())
+        container.kill("SIGSTOP")
+        if cause is None:
+            time.sleep(8)
+            container.kill("SIGCONT")
+
+    job = replace(tiny_job(""), prepare=["env", "PYTHONPATH=/work", "python3", "-c", program])
+    with once_logged("\nfilled", freeze):
+        assert cause_of(replace(job, invocations=[])) is cause
 
 
 def test_a_compiler_that_cannot_fit_exits_4_and_is_remembered(compile_job):
@@ -178,7 +205,7 @@ def test_a_full_disk(compile_job, client):
 
 def test_docker_kill(compile_job, containers_of):
     with (
-        once_bazel_runs(lambda: containers_of(os.getpid())[0].kill()),
+        once_logged("Analyzing", lambda: containers_of(os.getpid())[0].kill()),
         pytest.raises(SetupError, match="outside the build killed it"),
     ):
         compile_job(tiny_job(shell("sleep 600")))
@@ -221,7 +248,11 @@ def test_a_lost_engine(compile_job, engine, containers_of, monkeypatch):
     with relay("relay.sock", engine._api._custom_adapter.socket_path) as cut:
         monkeypatch.setenv("DOCKER_HOST", f"unix://{Path('relay.sock').absolute()}")
         try:
-            with connect() as relayed, once_bazel_runs(cut), pytest.raises(EngineLostError):
+            with (
+                connect() as relayed,
+                once_logged("Analyzing", cut),
+                pytest.raises(EngineLostError),
+            ):
                 compile_job(tiny_job(shell("sleep 600")), on=relayed)
         finally:
             for container in containers_of(os.getpid(), all=True):

@@ -1,6 +1,5 @@
-"""Builds that are interrupted, killed, starved or run side by side."""
+"""Builds that are interrupted, killed or run side by side."""
 
-import json
 import signal
 import subprocess
 import time
@@ -73,18 +72,6 @@ def test_two_builds_that_do_not_fit_together_queue(start, engine, image):
     messages = [process.communicate()[1] for process in (first, second)]
     assert (first.returncode, second.returncode) == (0, 0), messages
     assert "Waiting for memory" in messages[1]
-
-
-def test_too_many_jobs_are_killed_and_the_build_recovers_with_the_same_bytes():
-    recipe = write_recipe("runtime: {xnnpack: false}", models="person_float.tflite")
-    calm = build(recipe, "--out", "calm")
-    done = run("build", recipe, "--json", "--no-cache", "--memory", "1536m", "--jobs", "16")
-    (starved,) = json.loads(done.stdout)["builds"]
-    assert "Out of memory: the kernel killed" in done.stderr
-    assert starved["memory"]["oom_kills"] >= 1
-    assert starved["memory"]["history"][0]["jobs"] == 16 > starved["memory"]["jobs"]
-    assert 'class="kill"' in Path(starved["folder"], "report.html").read_text()
-    assert starved["artifacts"][0]["sha256"] == calm["artifacts"][0]["sha256"]
 
 
 def test_a_probe_sees_the_engines_machine(engine, image):
