@@ -17,7 +17,7 @@ from builder.engine.container import WORK
 from builder.pins import numpy_versions
 from builder.plan import Plan
 from builder.platforms import PLATFORMS
-from builder.proof.runners import Runner, describe_target, on_target
+from builder.proof.runners import Runner, describe_target, on_target, own_folder
 from builder.recipe.schema import Wheel
 from builder.rendering import render
 from builder.workspaces.job import PYTHON_MODULES, Binary
@@ -83,12 +83,13 @@ def _runners(wheel: Path, members: Members, engine_arch: str) -> list[Runner]:
     families = ["linux", "manylinux2014", *(f"manylinux_2_{n}" for n in range(5, glibc + 1))]
 
     def runner(numpy: str) -> Runner:
-        site = f"{WORK}/site/{platform.arch}-{python}-{numpy}"
+        folder = own_folder()
+        site = f"{WORK}/{folder}/site"
         install = [
             *("pip", "install", "--no-index", "--no-deps", "--no-compile", f"--target={site}"),
             f"--python-version={python}",
             *(f"--platform={family}_{platform.arch}" for family in families),
-            f"artifacts/{wheel.name}",
+            f"{folder}/{wheel.name}",
         ]
         return Runner(
             title=f"Python {python}, NumPy {numpy}, {describe_target(platform, engine_arch)}",
@@ -102,7 +103,7 @@ def _runners(wheel: Path, members: Members, engine_arch: str) -> list[Runner]:
                 "PYTHONPATH": f"{WORK}:{site}:{prefix}/numpy-{numpy}",
                 "OPENBLAS_NUM_THREADS": "1",
             },
-            files={f"artifacts/{wheel.name}": wheel},
+            files={f"{folder}/{wheel.name}": wheel},
         )
 
     return [runner(numpy) for numpy in numpy_versions()[python]]

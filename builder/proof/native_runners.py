@@ -1,6 +1,5 @@
 """Compiles and starts the programs in runners/, which use an artifact as its user would."""
 
-import uuid
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -8,7 +7,14 @@ from builder.audit.elf import Elf
 from builder.audit.manylinux import oldest_glibc
 from builder.locations import PACKAGE
 from builder.platforms import Platform
-from builder.proof.runners import DEBIAN_ROOT, Runner, describe_target, linux_compiler, on_target
+from builder.proof.runners import (
+    DEBIAN_ROOT,
+    Runner,
+    describe_target,
+    linux_compiler,
+    on_target,
+    own_folder,
+)
 from builder.workspaces.job import JNI_LIBRARY
 
 C_SOURCES = {name: PACKAGE / "runners" / name for name in ("calls.h", "runner.c", "bench.c")}
@@ -20,7 +26,7 @@ _SMALL_JVM = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:MaxRAMPercenta
 def c_runner(
     library: bytes, elf: Elf, headers: Mapping[str, bytes], platform: Platform, engine_arch: str
 ) -> Runner:
-    folder, name = _own_folder(), Path(elf.soname or "libruntime.so").name
+    folder, name = own_folder(), Path(elf.soname or "libruntime.so").name
     compile_it = [
         *linux_compiler(platform),
         f"-I{folder}/include" if headers else f"-I{TENSORFLOW_HEADERS}",
@@ -46,7 +52,7 @@ def java_runner(
     jar: Path | bytes, platform: Platform, engine_arch: str, library: bytes | None = None
 ) -> Runner:
     """`library` goes on java.library.path, for classes that do not carry their own."""
-    folder = _own_folder()
+    folder = own_folder()
     java = [f"{_JDK}/java"]
     if platform.arch != engine_arch:
         java = [f"qemu-{platform.arch}", "-L", DEBIAN_ROOT, f"{DEBIAN_ROOT}/home/bin/java"]
@@ -62,7 +68,3 @@ def java_runner(
             **({f"{folder}/{JNI_LIBRARY}": library} if library else {}),
         },
     )
-
-
-def _own_folder() -> str:
-    return f"runners/{uuid.uuid4().hex[:8]}"

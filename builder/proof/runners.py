@@ -1,5 +1,6 @@
 """Programs that run models inside the container, and how to start one on a Linux target."""
 
+import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -67,3 +68,8 @@ def on_target(
 
 def describe_target(platform: Platform, engine_arch: str) -> str:
     return platform.arch if platform.arch == engine_arch else f"{platform.arch} under qemu"
+
+
+def own_folder() -> str:
+    """Runners share a container, and two artifacts can have the same file name."""
+    return f"runners/{uuid.uuid4().hex[:8]}"
