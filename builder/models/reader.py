@@ -14,10 +14,12 @@ from flatbuffers.number_types import Int32Flags
 from builder.errors import InputError, raise_together
 from builder.models.foreign import not_a_model
 from builder.models.summary import EntryPoint, ModelSummary, OpUse, Port
+from builder.units import MIB
 
 MAX_ENTRIES = 2_000_000
 """Tensors, nodes and their operands in one model. Tables may overlap, so size is no bound."""
 
+_KEPT_MAPPED = 16 * MIB
 _SCHEMA_VERSION = 3
 _BUILTIN_CODE_SLOT = 10
 _OP_NAMES = {code: name for name, code in vars(tflite.BuiltinOperator).items() if name.isupper()}
@@ -81,6 +83,7 @@ class _Reader:
         self._data = data
         self._model = tflite.Model.GetRootAs(data)
         self._entries = 0
+        self._releases_pages = len(data) > _KEPT_MAPPED and hasattr(mmap, "MADV_DONTNEED")
         self._nodes: Counter[int] = Counter()
         self._types: defaultdict[int, set[str]] = defaultdict(set)
         self._quantized = False
@@ -129,16 +132,17 @@ class _Reader:
                 f"{self._path} has more than {MAX_ENTRIES:,} tensors, nodes and operands.",
                 "Split the model, or export it again if it is corrupt.",
             )
-        return map(item, range(count))
+        for number in range(count):
+            yield item(number)
+            # The kernel maps up to 2 MB of weights around each table. Hand them back.
+            if number % 8 == 7 and self._releases_pages:
+                self._data.madvise(mmap.MADV_DONTNEED)
 
     def _check_buffers(self) -> None:
-        for number, buffer in enumerate(self._each(self._model.BuffersLength, self._model.Buffers)):
+        for buffer in self._each(self._model.BuffersLength, self._model.Buffers):
             buffer.DataAsNumpy()  # a view: it checks the bounds and reads nothing
             if buffer.Offset() > 1 and buffer.Offset() + buffer.Size() > len(self._data):
                 raise ValueError("weights end after the file does")
-            # The kernel maps the pages around each one that we touch. Hand them back.
-            if number % 8 == 7 and hasattr(mmap, "MADV_DONTNEED"):
-                self._data.madvise(mmap.MADV_DONTNEED)
 
     def _read_nodes(
         self, number: int, subgraph: Any, codes: list[tuple[str, int, bool]]
