@@ -3,6 +3,7 @@
 bench_commands.py MODELS    (a folder that make_benchmark_models.py has filled)
 """
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -15,6 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarking import COMMAND
+from builder.locations import PACKAGE
 from model_writer import Graph, Tensor, write_model
 
 RUNS = 5
@@ -50,6 +52,7 @@ def write_large_model(path: Path) -> None:
 
 
 def main(models: Path) -> None:
+    compileall.compile_dir(PACKAGE, quiet=1)  # as pip does, except for an editable install
     with tempfile.TemporaryDirectory() as name:
         os.chdir(name)
         # In a process of its own: a child's peak memory starts from its parent's.
