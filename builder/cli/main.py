@@ -1,5 +1,6 @@
 """The entry point, and the one place where a failure becomes a message and an exit code."""
 
+import gc
 import importlib
 import io
 import sys
@@ -40,7 +41,13 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"builder.cli.{cmd_name}").command
+        # Imports are most of a quick command's time, and what they make is never garbage.
+        gc.disable()
+        try:
+            command: click.Command = importlib.import_module(f"builder.cli.{cmd_name}").command
+        finally:
+            gc.freeze()
+            gc.enable()
         return command
 
 
