@@ -2,17 +2,18 @@
 
 import json
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from posixpath import join
 from typing import Any, TextIO
 
 from packaging.version import Version
 
-from builder.engine.container import WORK, Container
+from builder.engine.container import WORK, Container, ContainerSpec
 from builder.engine.silence import with_silences
 from builder.guest.supervise import FULL, PROGRESS
-from builder.guest_files import guest_files
-from builder.memory.budget import Budget
+from builder.guest_files import guest_command, guest_files
+from builder.image.network import proxies
+from builder.memory.budget import MARGIN, Budget
 from builder.memory.evidence import Evidence, Sample
 from builder.progress import Update
 from builder.remote import BAZELRC, Remote
@@ -26,6 +27,21 @@ STALL_SECONDS = 60
 
 _WORKSPACE = f"{WORK}/workspace"
 _OUTPUT_BASE = f"{WORK}/bazel"
+
+
+def bazel_container(
+    image: str, job: BazelJob, limit: int, volumes: Mapping[str, str], remote: Remote | None = None
+) -> ContainerSpec:
+    return ContainerSpec(
+        image,
+        guest_command("supervise"),
+        memory=limit,
+        volumes=volumes,
+        network=job.network or remote is not None,
+        # glibc otherwise keeps up to eight heaps per core for the JVM's threads.
+        environment={"MALLOC_ARENA_MAX": "2"} | (proxies() if job.network else {}),
+        capabilities=["IPC_LOCK"],  # see guest/resident.py
+    )
 
 
 def bazel_command(bazel: Bazel, budget: Budget, remote: Remote | None = None) -> list[str]:
@@ -137,6 +153,7 @@ def _supervisor_job(job: BazelJob, command: Sequence[str]) -> dict[str, Any]:
             for invocation in job.invocations
         ],
         "disks": [WORK, CACHE],
+        "resident_code": MARGIN,
         "server_log": f"{_OUTPUT_BASE}/server/jvm.out",
         "stall_seconds": STALL_SECONDS,
     }

@@ -7,13 +7,12 @@ from math import inf
 from pathlib import Path
 from typing import TextIO
 
-from builder.bazel_run import CACHE, DOWNLOADS, OUTPUTS, bazel_command, run_bazel
+from builder.bazel_run import CACHE, DOWNLOADS, OUTPUTS, bazel_command, bazel_container, run_bazel
 from builder.engine.client import Engine
 from builder.engine.container import ContainerSpec
 from builder.engine.failures import FREE_DISK
 from builder.errors import BuilderError, CompileError, InputError, NotEnoughMemoryError, SetupError
-from builder.guest_files import guest_command
-from builder.image.network import proxies, redacted
+from builder.image.network import redacted
 from builder.memory.admission import admitted
 from builder.memory.budget import (
     Budget,
@@ -102,15 +101,8 @@ class Compiler:
             return size_build(profile, request, available=capacity.free, cpus=capacity.cpus)
 
         def spec_for(capacity: Capacity) -> ContainerSpec:
-            return ContainerSpec(
-                self.image,
-                guest_command("supervise"),
-                memory=budget_for(capacity).limit,
-                volumes=volumes,
-                network=job.network or self.remote is not None,
-                # glibc otherwise keeps up to eight heaps per core for the JVM's threads.
-                environment={"MALLOC_ARENA_MAX": "2"} | (proxies() if job.network else {}),
-            )
+            limit = budget_for(capacity).limit
+            return bazel_container(self.image, job, limit, volumes, self.remote)
 
         needed = memory_needed(profile)
         require_limit(needed, request.memory)

@@ -9,10 +9,8 @@ import io
 import time
 from dataclasses import replace
 
-from builder.bazel_run import CACHE, bazel_command, run_bazel
+from builder.bazel_run import CACHE, bazel_command, bazel_container, run_bazel
 from builder.engine.client import Engine, connect
-from builder.engine.container import ContainerSpec
-from builder.guest_files import guest_command
 from builder.image.toolchain import ensure_toolchain
 from builder.memory.budget import Request, size_build
 from builder.memory.diagnosis import diagnose
@@ -48,13 +46,12 @@ def run(engine: Engine, image: str, limit: int, *, planned: bool) -> str:
         invocations=[Invocation("", ["--platforms=//platforms:linux-aarch64", *targets], {})],
     )
     started = time.monotonic()
-    with (
-        engine.temporary_volume() as cache,
-        engine.container(
-            ContainerSpec(image, guest_command("supervise"), limit, {cache: CACHE})
-        ) as container,
-    ):
-        evidence = run_bazel(container, job, command, io.StringIO(), lambda *_: None)
+    with engine.temporary_volume() as cache:
+        spec = bazel_container(image, job, limit, {cache: CACHE})
+        if not planned:
+            spec = replace(spec, environment={}, capabilities=())
+        with engine.container(spec) as container:
+            evidence = run_bazel(container, job, command, io.StringIO(), lambda *_: None)
     cause = diagnose(evidence)
     cells = (
         f"{limit / 2**30:g} GiB",

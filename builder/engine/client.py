@@ -151,6 +151,7 @@ class Engine:
             mem_limit=spec.memory,
             memswap_limit=spec.memory,
             network_mode="host" if spec.network else "none",
+            cap_add=list(spec.capabilities),
             mounts=[Mount(target, name) for name, target in spec.volumes.items()],
             # Output is read back through the log, which some engines send elsewhere by default.
             log_config=LogConfig(type="json-file"),

@@ -21,6 +21,7 @@ class ContainerSpec:
     volumes: Mapping[str, str] = field(default_factory=dict)  # name to mount point
     environment: Mapping[str, str] = field(default_factory=dict)
     network: bool = False
+    capabilities: Sequence[str] = ()  # beyond the engine's defaults
 
 
 @dataclass(frozen=True)

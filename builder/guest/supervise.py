@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from . import cgroup
+from .resident import ResidentCode, running_code
 
 POLL_SECONDS = 0.1
 PROGRESS = re.compile(r"\[([\d,]+) / ([\d,]+)\] (.*)")
@@ -27,6 +28,8 @@ _ANONYMOUS = re.compile(r"RssAnon:\s+(\d+) kB")
 # Thrashing: memory is full, nothing finishes, and evicted code is read back again and again.
 FULL = 0.85
 _REFAULTS_PER_SECOND = 500
+# Below this share of the limit no code is evicted, and locking it would only read more of it.
+_TIGHT = 0.5
 
 
 def emit(event: str, **fields: Any) -> None:
@@ -54,6 +57,7 @@ class Monitor:
     def __init__(self, job: dict[str, Any]) -> None:
         self._disks = job["disks"]
         self._stall_seconds = job["stall_seconds"]
+        self._code = ResidentCode(job["resident_code"])
         self._peaks = {"server": 0, "compile": 0, "link": 0}
         self._used = 0
         self._started = self._progressed = time.monotonic()
@@ -84,6 +88,8 @@ class Monitor:
             free_disk=min(shutil.disk_usage(disk).free for disk in self._disks),
         )
         self._used = 0
+        is_tight = state.limit and state.used >= _TIGHT * state.limit
+        self._code.hold(running_code() if is_tight else set())
 
     def is_thrashing(self) -> bool:
         while (

@@ -13,10 +13,8 @@ import pytest
 from builder import bazel_run
 from builder.compiler import Compiler
 from builder.engine.client import connect
-from builder.engine.container import ContainerSpec
 from builder.engine.failures import EngineLostError
 from builder.errors import CompileError, NotEnoughMemoryError, SetupError
-from builder.guest_files import guest_command
 from builder.memory.budget import Budget, Request
 from builder.memory.diagnosis import Cause, diagnose
 from builder.memory.history import History
@@ -65,7 +63,7 @@ def cause_of(engine, image):
     def provoke(job, limit=600, heap=256):
         budget = Budget(replace(shipped_profile("slim"), heap=heap * MIB), limit * MIB, jobs=1)
         with engine.temporary_volume() as cache, Path("log").open("w", buffering=1) as log:
-            spec = ContainerSpec(image, guest_command("supervise"), budget.limit, {cache: "/cache"})
+            spec = bazel_run.bazel_container(image, job, budget.limit, {cache: bazel_run.CACHE})
             with engine.container(spec) as container:
                 command = bazel_run.bazel_command(job.bazel, budget)
                 evidence = bazel_run.run_bazel(container, job, command, log, lambda *_: None)
