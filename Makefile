@@ -4,7 +4,7 @@ BIN := .venv/bin
 ALONE := tests/e2e/test_lifecycle.py
 export PYTHON
 
-.PHONY: demo test e2e overload upstream remote lint engine generated
+.PHONY: demo test e2e upstream remote lint engine generated
 
 demo: engine  ## Set everything up, then build the example recipe
 	$(BIN)/tflite-builder build configs/doorbell.yaml
@@ -17,9 +17,6 @@ e2e: engine  ## Real builds on a real engine
 	$(BIN)/tflite-builder image build
 	$(BIN)/pytest tests/e2e --durations=10 --numprocesses=2 --dist=loadfile --ignore=$(ALONE)
 	$(BIN)/pytest $(ALONE)
-
-overload: engine  ## A real build with 16 jobs in 1.5 GiB. Too slow for CI
-	$(BIN)/pytest tests/overload
 
 upstream: engine  ## A patched fork through TensorFlow's own rules. Too slow for CI
 	$(BIN)/pytest tests/upstream

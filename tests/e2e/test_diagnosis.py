@@ -124,7 +124,8 @@ def test_thrashing(cause_of, monkeypatch):
         "            held.append(b'x' * (1 << 20))\n"
         "        pages[::4096]\n"
     )
-    assert cause_of(tiny_job(shell("python3 tiny/it.py"), py=program)) is Cause.THRASHING
+    # What is left of the limit holds the locked code with ease, and not the file.
+    assert cause_of(tiny_job(shell("python3 tiny/it.py"), py=program), limit=900) is Cause.THRASHING
 
 
 @pytest.mark.parametrize(("fullness", "cause"), [(0.88, Cause.THRASHING), (0.5, None)])

@@ -10,16 +10,15 @@ from helpers import build, run, write_recipe
 pytestmark = pytest.mark.usefixtures("project", "image")
 
 
-def test_the_build_says_that_memory_ran_out_and_recovers_with_the_same_bytes():
+def test_the_build_reports_the_kill_and_recovers_with_the_same_bytes():
     recipe = write_recipe("runtime: {xnnpack: false}", models="person_float.tflite")
     calm = build(recipe, "--out", "calm")
     done = run("build", recipe, "--json", "--no-cache", "--memory", "1536m", "--jobs", "16")
     (starved,) = json.loads(done.stdout)["builds"]
     print(done.stderr)
 
-    # The kernel chooses: it kills something, or it evicts the compilers' own code for ever.
-    killed = starved["memory"]["oom_kills"] > 0
-    assert f"Out of memory: {'the kernel killed' if killed else 'the build stalled'}" in done.stderr
-    assert ('class="kill"' in Path(starved["folder"], "report.html").read_text()) == killed
+    assert starved["memory"]["oom_kills"] > 0
+    assert "Out of memory: the kernel killed" in done.stderr
+    assert 'class="kill"' in Path(starved["folder"], "report.html").read_text()
     assert starved["memory"]["history"][0]["jobs"] == 16 > starved["memory"]["jobs"]
     assert starved["artifacts"][0]["sha256"] == calm["artifacts"][0]["sha256"]
