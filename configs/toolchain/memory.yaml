@@ -2,7 +2,7 @@
 slim:
   heap: 256  # Bazel's -Xmx
   server_overhead: 128  # what its JVM holds beyond the heap
-  compile: 400
+  compile: 416
   link: 96
 upstream:
   heap: 640
