@@ -87,7 +87,10 @@ class Compiler:
                 raise self._failure(attempt)
             if len(attempts) == MAX_ATTEMPTS or memory_needed(profile) > (request.memory or inf):
                 raise self._out_of_memory(attempts, profile, request)
-            self.progress.warn(f"{attempt.explain()} Going on from the cache with a new budget.")
+            self.progress.warn(
+                f"{attempt.explain()} Finished compiles are kept for attempt "
+                f"{len(attempts) + 1} of {MAX_ATTEMPTS}."
+            )
             request = replace(request, jobs=None)
 
     def _attempt(

@@ -150,6 +150,8 @@ def _print(
     print_rows((f"{size / 2**20:7,.0f} MiB", part) for part, size in parts.items())
     if budget.needed > budget.limit:
         say("  That many jobs may not fit. If memory runs out, the build goes on with fewer.")
+    elif (wanted := memory_needed(budget.profile, memory["cpus"])) > budget.limit:
+        say(f"  A job on every processor would need {wanted / 2**20:,.0f} MiB.")
     if memory["figures"] == "learned":
         say(f"  These peaks were raised by earlier builds: {history.path}")
     if memory["figures"] == "estimate":

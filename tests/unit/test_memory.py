@@ -54,6 +54,15 @@ def test_forcing_too_many_jobs_teaches_nothing_false():
     assert learn(forced, evidence_of(1, kills=3), Cause.COMPILER_KILLED) == PROFILE
 
 
+def test_plan_says_when_memory_leaves_processors_idle(cli):
+    def plan(memory):
+        return cli("plan", write_recipe(), "--memory", memory, "--cpus", "16").out
+
+    wanted = memory_needed(PROFILE, 16) // MIB
+    assert f"every processor would need {wanted:,} MiB" in plan(f"{wanted - 1}m")
+    assert "every processor" not in plan(f"{wanted}m")
+
+
 def test_later_plans_use_the_peaks_of_earlier_builds(cli):
     recipe = write_recipe()
     history = History(plan_recipe(recipe)[1])
