@@ -10,7 +10,7 @@ demo: engine  ## Set everything up, then build the example recipe
 	$(BIN)/tflite-builder build configs/doorbell.yaml
 
 test: .venv/installed  ## The quick tests, which need no engine
-	$(BIN)/pytest tests/unit
+	$(BIN)/pytest tests/unit tests/released
 
 e2e: engine  ## Real builds on a real engine
 	@sh scripts/provision.sh e2e
@@ -27,6 +27,7 @@ remote: engine  ## Remote execution and caching, against BuildGrid. Too slow for
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 generated: .venv/installed  ## Write the committed files that code produces

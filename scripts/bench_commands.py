@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarking import COMMAND
-from builder.locations import PACKAGE
+from builder.support.folders import PACKAGE
 from model_writer import Graph, Tensor, write_model
 
 RUNS = 5

@@ -9,18 +9,19 @@ import io
 import time
 from dataclasses import replace
 
-from builder.bazel_run import CACHE, bazel_command, bazel_container, run_bazel
-from builder.engine.client import Engine, connect
-from builder.image.toolchain import ensure_toolchain
-from builder.memory.budget import Request, size_build
-from builder.memory.diagnosis import diagnose
-from builder.memory.profile import shipped_profile
-from builder.pins import stock_kernels
-from builder.progress import Progress
-from builder.selection import Selection
-from builder.units import MIB, parse_size
-from builder.workspaces.job import Invocation
-from builder.workspaces.slim import slim_job
+from builder.compile.bazel_run import bazel_command, bazel_container, run_bazel
+from builder.compile.diagnosis import diagnose
+from builder.compile.job import Invocation
+from builder.compile.workspaces.slim import slim_job
+from builder.containers.engine.client import Engine, connect
+from builder.containers.images.toolchain import ensure_toolchain
+from builder.containers.volumes import CACHE
+from builder.planning.memory.budget import ResourceRequest, size_build
+from builder.planning.memory.profile import shipped_profile
+from builder.planning.selection import Selection
+from builder.support.progress import Progress
+from builder.support.units import MIB, parse_size
+from builder.toolchain.runtime_tables import stock_kernels
 
 THREADS = 16
 LAPTOP_MIB = 16_000  # what Bazel before 7.1, and so TensorFlow 2.14's, takes the machine to have
@@ -32,7 +33,9 @@ KERNELS = (
 
 
 def run(engine: Engine, image: str, limit: int, *, planned: bool) -> str:
-    budget = size_build(shipped_profile("slim"), Request(limit), available=limit, cpus=THREADS)
+    budget = size_build(
+        shipped_profile("slim"), ResourceRequest(limit), available=limit, cpus=THREADS
+    )
     job = slim_job(Selection(tuple(stock_kernels().values()), {}, xnnpack=False), [])
     command = bazel_command(job.bazel, budget)
     if not planned:

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from benchmarking import COMMAND, print_header, print_row
-from builder.nightly.products import find_recipes, plan_products
+from builder.workflows.nightly.products import find_recipes, plan_products
 
 EXAMPLES = sorted((Path(__file__).parents[1] / "configs/models").glob("*.tflite"))
 

@@ -16,20 +16,21 @@ from functools import cache
 from pathlib import Path
 
 from benchmarking import build, print_header, print_row
-from builder.artifacts.kinds import KINDS
-from builder.audit.archive import read_archive
-from builder.engine.client import Engine, connect
-from builder.engine.container import ContainerSpec
-from builder.errors import InputError
-from builder.image.toolchain import ensure_toolchain
+from builder.artifacts.kinds import kind_named
+from builder.containers.engine.client import Engine, connect
+from builder.containers.engine.container import ContainerSpec
+from builder.containers.images.toolchain import ensure_toolchain
+from builder.formats.op_list import find_op_list
 from builder.models.model import Model
 from builder.models.reader import read_model
-from builder.op_list import find_op_list
-from builder.progress import Progress
-from builder.proof.cases import candidate_cases
-from builder.proof.judge import judge
-from builder.proof.prover import Prover
-from builder.units import GIB
+from builder.support.errors import InputError
+from builder.support.progress import Progress
+from builder.support.units import GIB
+from builder.verify.audit.archive import read_archive
+from builder.verify.compatibility import missing_for
+from builder.verify.proof.cases import candidate_cases
+from builder.verify.proof.judge import judge
+from builder.verify.proof.prover import Prover
 from real_models import download_wheel
 
 MOBILENET = "mobilenet_v2_035_96_float"
@@ -120,7 +121,8 @@ def crashes(models: Path, engine: Engine, image: str) -> None:
     wheels["`ops: all`"] = Path(manifest["folder"], manifest["artifacts"][0]["path"])
     members = {name: read_archive(wheel, "") for name, wheel in wheels.items()}
     runs = Prover(engine, image, Progress(), memory=16 * GIB).run(
-        tried, [KINDS["wheel"].runners(wheels[name], members[name], "x86_64")[0] for name in wheels]
+        tried,
+        [kind_named("wheel").runners(wheels[name], members[name], "x86_64")[0] for name in wheels],
     )
 
     print_header(
@@ -137,7 +139,7 @@ def crashes(models: Path, engine: Engine, image: str) -> None:
             checks = judge(model, cases, name, outcome, reference)
             if outcome.crashed:
                 verdict = "crash"
-            elif (outcome.results is None) != any(listed.lacks(model.summary)):
+            elif (outcome.results is None) != any(missing_for(model.summary, listed)):
                 verdict = "unforeseen"
             elif outcome.results is None:
                 verdict = "error"

@@ -3,9 +3,9 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from builder.engine.client import connect
-from builder.image.toolchain import ensure_toolchain
-from builder.progress import Progress
+from builder.containers.engine.client import connect
+from builder.containers.images.toolchain import ensure_toolchain
+from builder.support.progress import Progress
 from helpers import EXAMPLES
 
 settings.register_profile(

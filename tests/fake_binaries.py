@@ -2,6 +2,24 @@
 
 import struct
 
+from builder.artifacts.packing import zip_bytes
+
+C_API = [
+    "TfLiteModelCreate",
+    "TfLiteInterpreterCreate",
+    "TfLiteInterpreterAllocateTensors",
+    "TfLiteInterpreterInvoke",
+    "TfLiteTensorCopyFromBuffer",
+    "TfLiteInterpreterDelete",
+]
+JAVA_API = (
+    "DataType",
+    "Delegate",
+    "InterpreterApi",
+    "Tensor",
+    "TensorFlowLite",
+    "nnapi/NnApiDelegate",
+)
 MACHINES = {"aarch64": 183, "x86_64": 62}
 
 
@@ -12,6 +30,7 @@ def library(
     exports=(),
     alignment=16384,
     android_api=None,
+    build_id=None,
 ):
     """A 64-bit shared library. Each import is `name` or `name@VERSION`."""
     strings = bytearray(b"\0")
@@ -42,6 +61,9 @@ def library(
     if android_api:
         note = struct.pack("<III8sI", 8, 4, 1, b"Android", android_api)
         sections.append((".note.android.ident", 7, 0, 0, 0, note))
+    if build_id:
+        note = struct.pack("<III4s", 4, len(build_id), 3, b"GNU") + build_id
+        sections.append((".note.gnu.build-id", 7, 0, 0, 0, note))
     sections = [
         (string(name), *rest) for name, *rest in [(".dynstr", 3, 0, 0, 0, strings), *sections]
     ]
@@ -96,4 +118,25 @@ def java_class(name, methods=(), native=(), uses=(), release=8):
         + struct.pack(">HHHHHH", 1, this, parent, 0, 0, len(table))
         + b"".join(table)
         + bytes(2)
+    )
+
+
+def runtime_library(machine):
+    """A Linux library that passes the audit of a wheel, a jar and a C library."""
+    return library(
+        machine,
+        needed=["libc.so.6"],
+        imports=["memcpy@GLIBC_2.17"],
+        exports=["PyInit__pywrap_tensorflow_interpreter_wrapper", *C_API],
+        build_id=machine.encode().ljust(8),
+    )
+
+
+def java_classes_jar():
+    """A jar with every class and method that the audit requires."""
+    methods = dict.fromkeys((*JAVA_API, "InterpreterFactoryImpl", "nnapi/NnApiDelegateImpl"), ())
+    methods["Interpreter"] = ("runSignature", "getSignatureKeys")
+    package = "org/tensorflow/lite/"
+    return zip_bytes(
+        {f"{package}{name}.class": java_class(package + name, own) for name, own in methods.items()}
     )

@@ -1,1 +1,1 @@
-"""One module per kind of artifact: which binaries it needs, how to pack them, how to run them."""
+"""One folder for each kind of artifact, and the steps that all kinds share."""

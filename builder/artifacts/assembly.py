@@ -1,61 +1,82 @@
-"""Packs the binaries into artifacts, then audits each artifact and runs the models on it."""
+"""Packs the binaries into artifacts, and audits the files that will ship."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from builder.artifacts.kind import Package
-from builder.artifacts.kinds import KINDS
-from builder.artifacts.running import Subject, run_models
-from builder.audit.archive import Members, read_archive
-from builder.audit.elf import MAGIC, build_id
-from builder.checks import Check, verdict
-from builder.conversion.preparation import Prepared
-from builder.manifest import ArtifactRecord
-from builder.proof.prover import Prover
-from builder.sizes import explain_size
+from builder.artifacts.kinds import kind_named
+from builder.artifacts.proving import ArtifactFile
+from builder.artifacts.size_breakdown import explain_size
+from builder.compile.compiled_build import CompiledBuild, runtime_job
+from builder.compile.job import BazelJob, Binary
+from builder.formats.checks import Check, verdict
+from builder.formats.manifest import ArtifactRecord
+from builder.prepare.prepared_build import PreparedBuild
+from builder.verify.audit.archive import Members, read_archive
+from builder.verify.audit.elf import MAGIC, build_id
 
 
-def pack_and_prove(
-    prepared: Prepared,
-    kinds: Sequence[str],
-    built: Path,
-    staged: Path,
-    prover: Prover,
-    android_image: Callable[[], str] | None,
-) -> list[ArtifactRecord]:
-    plan, records = prepared.plan, []
-    to_run = defaultdict(list)  # by where their models come from
-    for name in kinds:
-        kind, options = KINDS[name], plan.artifacts[name]
-        for package in kind.pack(plan, options, built):
-            if name != "aot":
-                extras = {**package.extras, **prepared.files}
-                package = replace(package, extras=extras, checks=prepared.checks)
-            # Everything from here on looks at the file that ships, as `verify` would.
-            members = read_archive(package.content, package.name)
-            libraries = _libraries_by_symbols(package, members)
-            records.append(record := _stage(package, staged, name))
-            record.checks = [
-                *package.checks,
-                *kind.audit(package.name, members),
-                *_check_symbols(libraries, members),
-                *_check_size(package, options.max_size),
-            ]
-            record.sizes = [
-                explain_size(_library_name(path), members[member], package.symbols[path], plan)
-                for member, path in libraries.items()
-                if path
-            ]
-            if name != "aot" or not package.platforms[0].is_android:
-                subject = Subject(kind, staged / package.name, members, record.checks)
-                to_run[kind.models].append(subject)
+@dataclass(frozen=True)
+class StagedArtifact:
+    """A file that is ready to publish, once its models have been run."""
 
-    for models, subjects in to_run.items():
-        run_models(subjects, models(plan), prover, android_image)
-    return records
+    record: ArtifactRecord
+    file: ArtifactFile
+    is_runnable: bool
+
+
+def bazel_jobs(build: PreparedBuild, scratch: Path) -> list[BazelJob]:
+    """One job compiles the runtimes of all the kinds, since they share most of their code."""
+    binaries: list[Binary] = []
+    own_jobs: list[BazelJob] = []
+    for name, options in build.artifacts.items():
+        binaries += kind_named(name).binaries(build, options)
+        own_jobs += kind_named(name).own_jobs(build, options)
+    if not binaries:
+        return own_jobs
+    return [runtime_job(build, binaries, scratch), *own_jobs]
+
+
+def stage_artifacts(compiled: CompiledBuild, staged: Path) -> list[StagedArtifact]:
+    """Write every artifact into the folder `staged`, and audit it."""
+    build = compiled.prepared
+    return [
+        _stage_and_audit(package, kind, build, staged)
+        for kind, options in build.artifacts.items()
+        for package in kind_named(kind).pack(build, options, compiled.folder)
+    ]
+
+
+def _stage_and_audit(
+    package: Package, kind: str, build: PreparedBuild, staged: Path
+) -> StagedArtifact:
+    options = build.artifacts[kind]
+    if options.has_interpreter:
+        package = replace(
+            package,
+            extras={**package.extras, **build.converted_files()},
+            checks=[*package.checks, *build.accuracy_checks],
+        )
+    record = _stage(package, staged, kind)
+
+    # Everything from here on looks at the file that ships, as `verify` would.
+    members = read_archive(package.content, package.name)
+    libraries = _libraries_by_symbols(package, members)
+    record.checks = [
+        *package.checks,
+        *kind_named(kind).audit(package.name, members),
+        *_check_symbols(libraries, members),
+        *_check_size(package, options.max_size),
+    ]
+    record.sizes = [
+        explain_size(_library_name(path), members[member], package.symbols[path], build.runtime)
+        for member, path in libraries.items()
+        if path
+    ]
+    file = ArtifactFile(kind_named(kind), staged / package.name, members)
+    return StagedArtifact(record, file, package.is_runnable)
 
 
 def _stage(package: Package, staged: Path, kind: str) -> ArtifactRecord:
@@ -103,4 +124,9 @@ def _check_size(package: Package, max_size: int | None) -> Iterator[Check]:
     if max_size is not None:
         size = len(package.content)
         over = [f"{size:,} bytes is {size - max_size:,} over max_size"] if size > max_size else []
-        yield verdict("size budget", over, f"{size:,} of {max_size:,} bytes")
+        yield verdict(
+            "size budget",
+            over,
+            f"{size:,} of {max_size:,} bytes",
+            remedy="Raise max_size, or keep fewer ops, or try `runtime: {xnnpack: false}`.",
+        )

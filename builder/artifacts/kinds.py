@@ -1,26 +1,37 @@
-"""The kinds of artifact, by their key in a recipe."""
+"""The list of the kinds of artifact. Each is the folder beside this file that has its name.
 
+A kind's two modules are imported when first needed. `plan` needs only options.py, and stays quick
+because kind.py, which brings in the Docker SDK, is never loaded.
+"""
+
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
 
-from builder.artifacts.aar import AAR
-from builder.artifacts.aot import AOT
-from builder.artifacts.c_library import C_LIBRARY
-from builder.artifacts.jar import JAR
-from builder.artifacts.wheel import WHEEL
-from builder.audit.aot import find_contents
-from builder.audit.archive import Members
+from builder.planning.artifact_options import ArtifactOptions
 
-KINDS = {"wheel": WHEEL, "aar": AAR, "jar": JAR, "c_library": C_LIBRARY, "aot": AOT}
+if TYPE_CHECKING:
+    from builder.artifacts.kind import Kind
+
+KIND_NAMES = ("wheel", "aar", "jar", "c_library", "aot")
+
+# Any archive might hold a C library, so the audit of that kind says best what is wrong with it.
+_WHEN_UNRECOGNISED = "c_library"
 
 
-def kind_of(path: Path, members: Members) -> str:
-    """By its suffix, or for a file that has been renamed, by what it holds."""
-    if kind := {".whl": "wheel", ".aar": "aar", ".jar": "jar"}.get(path.suffix.lower()):
-        return kind
-    if find_contents(members):
-        return "aot"
-    if "AndroidManifest.xml" in members:
-        return "aar"
-    if any(name.endswith(".dist-info/WHEEL") for name in members):
-        return "wheel"
-    return "jar" if any(name.endswith(".class") for name in members) else "c_library"
+def options_of(kind: str) -> type[ArtifactOptions]:
+    return cast(type[ArtifactOptions], import_module(f"builder.artifacts.{kind}.options").OPTIONS)
+
+
+def kind_named(kind: str) -> "Kind[Any]":
+    return cast("Kind[Any]", import_module(f"builder.artifacts.{kind}.kind").KIND)
+
+
+def kind_of(path: Path, members: dict[str, bytes]) -> str:
+    """Tell a file's kind by its suffix or, if it has been renamed, by what it holds."""
+    kinds = {name: kind_named(name) for name in KIND_NAMES}
+    by_suffix = [name for name, kind in kinds.items() if kind.suffix == path.suffix.lower()]
+    if by_suffix:
+        return by_suffix[0]
+    by_content = (name for name, kind in kinds.items() if kind.recognises(members))
+    return next(by_content, _WHEN_UNRECOGNISED)

@@ -7,11 +7,11 @@ import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from builder.op_list import ListedOp, OpList
-from builder.pins import RUNTIME_TYPES
-from builder.plan import Plan
-from builder.trimming.kernels import accepted_types
-from builder.workspaces.job import Binary
+from builder.compile.job import Binary
+from builder.formats.op_list import ListedOp, OpList
+from builder.planning.trimming.kernels import accepted_types
+from builder.prepare.prepared_build import PreparedBuild
+from builder.toolchain.runtime_tables import RUNTIME_TYPES
 
 _TAR_TIME = 318_211_200  # the same day as in a zip: 1 February 1980
 
@@ -64,13 +64,13 @@ def symbols(built: Path, binaries: Iterable[Binary], filename: str) -> dict[str,
     }
 
 
-def op_list(plan: Plan, binaries: Sequence[Binary], api: str | None = None) -> bytes:
-    accepted = accepted_types(plan.selection)
+def op_list_json(build: PreparedBuild, binaries: Sequence[Binary], api: str | None = None) -> bytes:
+    accepted = accepted_types(build.runtime.selection)
     listed = OpList(
-        name=plan.name,
-        version=plan.version,
-        runtime=plan.tree.version,
-        xnnpack=plan.selection.xnnpack,
+        name=build.product.name,
+        version=build.product.version,
+        runtime=build.tree.version,
+        xnnpack=build.runtime.selection.xnnpack,
         ops=[
             ListedOp(
                 name=k.op,
@@ -79,11 +79,11 @@ def op_list(plan: Plan, binaries: Sequence[Binary], api: str | None = None) -> b
                 max_version=k.versions[1],
                 types=accepted.get(k),
             )
-            for k in plan.selection.kernels
+            for k in build.runtime.selection.kernels
         ]
         + [
             ListedOp(name=op, custom=True, min_version=1, max_version=1)
-            for op in plan.selection.flex_ops
+            for op in build.runtime.selection.flex_ops
         ],
         types=list(RUNTIME_TYPES),
         platforms=[binary.platform.name for binary in binaries],

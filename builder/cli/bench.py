@@ -6,20 +6,20 @@ from typing import Any
 
 import click
 
-from builder.bench.machines import Board
-from builder.bench.session import Benchmark, Settings, run_benchmark
 from builder.cli import options
 from builder.cli.building_options import building_options
 from builder.cli.graph_flags import graph_options, model_from_flags
 from builder.cli.output import json_option, print_json, print_rows, say
-from builder.conversion.one_off import run_task
-from builder.conversion.source_model import tensorflow_format
-from builder.errors import InputError
-from builder.flags import Flags
-from builder.plan import plan_recipe
-from builder.progress import Progress
+from builder.planning.tensorflow_model import tensorflow_format
+from builder.prepare.conversion.one_off import run_task
 from builder.recipe.values import parse_memory
-from builder.units import format_memory
+from builder.support.errors import InputError
+from builder.support.progress import Progress
+from builder.support.units import format_memory
+from builder.verify.bench.machines import Board
+from builder.workflows.bench import Benchmark, Settings, run_benchmark
+from builder.workflows.build_options import BuildOptions
+from builder.workflows.plan import plan_recipe
 
 
 def _thread_counts(text: str) -> list[int]:
@@ -46,7 +46,7 @@ def command(
     inputs: str | None,
     outputs: str | None,
     shapes: str | None,
-    flags: Flags,
+    flags: BuildOptions,
     as_json: bool,
 ) -> None:
     """Time each model on the recipe's runtime, and show what XNNPACK took.
@@ -64,9 +64,9 @@ def command(
                 "A recipe states its own inputs, outputs and shapes.", "Put them in it."
             )
         settings = Settings(Board(host) if host else None, threads or (), seconds)
-        recipe, plan = plan_recipe(recipe_path)
-        benchmark = run_benchmark(recipe_path, recipe, plan, flags, settings, Progress())
-        document, sources = asdict(benchmark), [] if host else list(plan.source_models)
+        plan = plan_recipe(recipe_path)
+        benchmark = run_benchmark(plan, flags, settings, Progress())
+        document, sources = asdict(benchmark), [] if host else list(plan.tensorflow_models)
         if not as_json:
             _print(benchmark)
 

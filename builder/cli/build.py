@@ -1,7 +1,5 @@
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import ExitStack
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +10,15 @@ from builder.cli.building_options import building_options
 from builder.cli.output import json_option, print_json, print_rows, say, tally
 from builder.cli.script_flags import ScriptFlags, script_options
 from builder.cli.tables import print_aot_sizes, print_conversions
-from builder.engine.client import connect
-from builder.errors import InputError, raise_together
-from builder.flags import Flags
-from builder.orders import make_order
-from builder.pipeline import Outcome, build
-from builder.plan import Plan, plan_recipe
-from builder.progress import Progress
-from builder.recipe.schema import Recipe
-from builder.units import format_file_size
+from builder.containers.engine.client import lazy_connection
+from builder.planning.plan import Plan
+from builder.publish.output_folder import OutputFolder
+from builder.support.errors import InputError, raise_together
+from builder.support.progress import Progress
+from builder.support.units import format_file_size
+from builder.workflows.build import Builder, BuildResult
+from builder.workflows.build_options import BuildOptions
+from builder.workflows.plan import plan_recipe
 
 
 @click.command("build")
@@ -31,22 +29,21 @@ from builder.units import format_file_size
 @json_option
 @script_options
 def command(
-    recipes: tuple[Path, ...], out: Path, flags: Flags, as_json: bool, **script_flags: Any
+    recipes: tuple[Path, ...], out: Path, flags: BuildOptions, as_json: bool, **script_flags: Any
 ) -> None:
     """Build, check and publish each recipe's artifacts."""
-    progress = Progress()
-    orders = [
-        make_order(path, recipe, plan, out / plan.name / plan.version, flags, progress)
-        for path, recipe, plan in _plan_all(recipes, ScriptFlags(**script_flags))
-    ]
-    for order in orders:
-        order.folder.previous()  # refuses a place that cannot be written
-
+    plans = _plan_all(recipes, ScriptFlags(**script_flags))
     documents = []
-    with ExitStack() as stack:
-        engine = cache(lambda: stack.enter_context(connect()))
-        for order in orders:
-            outcome = build(order, engine, progress)
+    with lazy_connection() as engine:
+        builder = Builder(flags, engine, Progress())
+        # Every recipe is refused or accepted before the first one is built.
+        builds = [builder.resolve(plan) for plan in plans]
+        folders = [OutputFolder(out / plan.product.name / plan.product.version) for plan in plans]
+        for folder in folders:
+            folder.previous()  # This refuses a place that cannot be written.
+
+        for resolved, folder in zip(builds, folders, strict=True):
+            outcome = builder.build(resolved, folder)
             manifest = outcome.manifest.model_dump(mode="json", exclude_none=True)
             documents.append(
                 {"folder": str(outcome.folder), "rebuilt": outcome.rebuilt, **manifest}
@@ -57,25 +54,25 @@ def command(
         print_json({"builds": documents})
 
 
-def _plan_all(recipes: Sequence[Path], flags: ScriptFlags) -> list[tuple[Path, Recipe, Plan]]:
+def _plan_all(recipes: Sequence[Path], flags: ScriptFlags) -> list[Plan]:
     if from_flags := flags.plan(has_recipe=bool(recipes)):
-        return [(Path(), *from_flags)]
+        return [from_flags]
     planned, errors = [], []
     for path in dict.fromkeys(recipes):
         try:
-            planned.append((path, *plan_recipe(path)))
+            planned.append(plan_recipe(path))
         except InputError as error:
             errors.append(error)
     errors += [
-        InputError(f"{count} recipes are for {name} {version}.", "Give each its own name.")
-        for (name, version), count in Counter((p.name, p.version) for *_, p in planned).items()
+        InputError(f"{count} recipes are for {product}.", "Give each its own name.")
+        for product, count in Counter(plan.product for plan in planned).items()
         if count > 1
     ]
     raise_together(errors)
     return planned
 
 
-def _summarise(outcome: Outcome) -> None:
+def _summarise(outcome: BuildResult) -> None:
     artifacts = outcome.manifest.artifacts
     say(str(outcome.folder), bold=True)
     print_rows(

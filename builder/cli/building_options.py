@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import click
 
 from builder.cli.options import jobs_option, memory_option, ndk_options
-from builder.flags import Flags
-from builder.remote import parse_remote
+from builder.compile.remote import parse_remote
+from builder.workflows.build_options import BuildOptions
 
 T = TypeVar("T")
 
@@ -44,8 +44,8 @@ def building_options(command: Callable[..., T]) -> Callable[..., T]:
     def with_flags(**given: Any) -> T:
         names = ("cache", "executor", "header", "property", "jobs")
         remote = parse_remote(*(given.pop(f"remote_{name}") for name in names))
-        own = {f.name: given.pop(f.name) for f in fields(Flags) if f.name in given}
-        return command(flags=Flags(**own, remote=remote), **given)
+        own = {f.name: given.pop(f.name) for f in fields(BuildOptions) if f.name in given}
+        return command(flags=BuildOptions(**own, remote=remote), **given)
 
     decorated: Callable[..., T] = with_flags
     for option in reversed(_BUILDING):

@@ -1,10 +1,10 @@
 import click
 
-from builder.caches import survey_caches
 from builder.cli.output import json_option, print_json, print_rows
-from builder.engine.client import connect
-from builder.progress import Progress
-from builder.units import format_memory, parse_size
+from builder.containers.caches import survey_caches
+from builder.containers.engine.client import connect
+from builder.support.progress import Progress
+from builder.support.units import format_memory, parse_size
 
 
 @click.group("cache", invoke_without_command=True)

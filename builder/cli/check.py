@@ -2,12 +2,11 @@ from pathlib import Path
 
 import click
 
-from builder.audit.aot import find_contents
-from builder.audit.archive import read_artifact
 from builder.cli.output import json_option, print_json, say
-from builder.errors import CheckError, InputError
 from builder.models.reader import read_models
-from builder.op_list import find_op_list
+from builder.support.errors import CheckError
+from builder.verify.compatibility import missing_for
+from builder.workflows.verify import read_op_list
 
 _PATH = click.Path(path_type=Path)
 
@@ -21,17 +20,8 @@ def command(artifact: Path, models: tuple[Path, ...], as_json: bool) -> int:
 
     Needs no engine: it reads the list of ops inside the artifact.
     """
-    listed = find_op_list(members := read_artifact(artifact))
-    if find_contents(members):
-        raise InputError(
-            "An AOT library runs only the models inside it.", "A new model needs a new build."
-        )
-    if listed is None:
-        raise InputError(
-            f"{artifact} has no list of its ops, so tflite-builder did not build it.",
-            "`tflite-builder verify ARTIFACT --model MODEL` finds out by running the model.",
-        )
-    answers = [(model.path, list(listed.lacks(model))) for model in read_models(models)]
+    listed = read_op_list(artifact)
+    answers = [(model.path, list(missing_for(model, listed))) for model in read_models(models)]
     if as_json:
         rows = [{"path": str(path), "runs": not gaps, "missing": gaps} for path, gaps in answers]
         print_json({"artifact": str(artifact), "models": rows})

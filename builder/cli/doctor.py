@@ -3,7 +3,7 @@ from dataclasses import asdict
 import click
 
 from builder.cli.output import json_option, print_json, say
-from builder.doctor import examine
+from builder.workflows.doctor import examine
 
 _COLOURS = {"ok": "green", "note": "cyan", "warning": "yellow", "problem": "red"}
 

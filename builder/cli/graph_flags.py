@@ -7,9 +7,13 @@ from typing import TypeVar
 import click
 from pydantic import ValidationError
 
-from builder.conversion.source_model import SourceModel, read_source_model, tensorflow_format
-from builder.errors import InputError
+from builder.planning.tensorflow_model import (
+    TensorFlowModel,
+    read_tensorflow_model,
+    tensorflow_format,
+)
 from builder.recipe.schema import ModelEntry
+from builder.support.errors import InputError
 
 T = TypeVar("T")
 
@@ -26,7 +30,7 @@ def graph_options(command: Callable[..., T]) -> Callable[..., T]:
 
 def model_from_flags(
     path: Path, inputs: str | None, outputs: str | None, shapes: str | None, transforms: str = ""
-) -> SourceModel:
+) -> TensorFlowModel:
     if not tensorflow_format(path):
         problem = "is not a TensorFlow model" if path.exists() else "does not exist"
         raise InputError(
@@ -44,7 +48,7 @@ def model_from_flags(
         "transforms": transforms.strip() or None,
     }
     try:
-        return read_source_model(path, ModelEntry.model_validate(given))
+        return read_tensorflow_model(path, ModelEntry.model_validate(given))
     except ValidationError as invalid:
         error = invalid.errors()[0]
         message, _, remedy = str(error["ctx"]["error"]).partition("\n")

@@ -5,16 +5,16 @@ from pathlib import Path
 import click
 
 from builder.cli.output import json_option, print_json, print_rows, say
-from builder.engine.client import Engine, connect
-from builder.engine.images import Image
-from builder.errors import InputError, suggest
-from builder.image import sharing
-from builder.image.tensorflow import ensure_tensorflow, tensorflow_tag
-from builder.image.toolchain import ensure_toolchain, toolchain_tag
-from builder.memory.admission import require_disk
-from builder.memory.capacity import measure_capacity
-from builder.progress import Progress
-from builder.units import format_memory
+from builder.containers.capacity.admission import require_disk
+from builder.containers.capacity.measuring import measure_capacity
+from builder.containers.engine.client import Engine, connect
+from builder.containers.engine.images import Image
+from builder.containers.images import sharing
+from builder.containers.images.tensorflow import ensure_tensorflow, tensorflow_tag
+from builder.containers.images.toolchain import ensure_toolchain, toolchain_tag
+from builder.support.errors import InputError, suggest
+from builder.support.progress import Progress
+from builder.support.units import format_memory
 
 _tag_option = click.option(
     "--tag", "tags", multiple=True, help="Just this image of `image list`. May be repeated."

@@ -4,14 +4,14 @@ import click
 from pydantic import TypeAdapter, ValidationError
 
 from builder.cli.output import say
-from builder.conversion.source_model import read_source_model, tensorflow_format
-from builder.errors import InputError
 from builder.models.reader import read_models
-from builder.progress import Progress
+from builder.planning.selection import unsupported
+from builder.planning.tensorflow_model import read_tensorflow_model, tensorflow_format
 from builder.recipe.schema import Runtime
 from builder.recipe.starter import starter_recipe
 from builder.recipe.values import Name
-from builder.selection import unsupported
+from builder.support.errors import InputError
+from builder.support.progress import Progress
 
 
 @click.command("init")
@@ -34,7 +34,7 @@ def command(models: tuple[Path, ...], name: str | None, out: Path, force: bool) 
             TypeAdapter(Name).validate_python(name)
         except ValidationError as error:
             raise InputError(f"--name: {error.errors()[0]['ctx']['error']}") from error
-    sources = [read_source_model(path) for path in models if tensorflow_format(path)]
+    sources = [read_tensorflow_model(path) for path in models if tensorflow_format(path)]
     summaries = read_models(path for path in models if not tensorflow_format(path))
     problems = [problem for model in summaries for problem in unsupported(model, Runtime())]
     for problem in problems:

@@ -5,12 +5,16 @@ from typing import Any
 import click
 
 from builder.cli.output import json_option, print_json, print_rows, say
-from builder.conversion.source_model import SourceModel, read_source_model, tensorflow_format
 from builder.models.reader import read_models
 from builder.models.summary import EntryPoint, ModelSummary
+from builder.planning.selection import unsupported
+from builder.planning.tensorflow_model import (
+    TensorFlowModel,
+    read_tensorflow_model,
+    tensorflow_format,
+)
 from builder.recipe.schema import Runtime
-from builder.selection import unsupported
-from builder.units import format_file_size
+from builder.support.units import format_file_size
 
 
 @click.command("inspect")
@@ -24,7 +28,7 @@ def command(models: tuple[Path, ...], as_json: bool) -> None:
     A TensorFlow model is summarised as summarize_graph did, which needs an engine.
     """
     summaries = read_models(path for path in models if not tensorflow_format(path))
-    graphs = [_summarise(read_source_model(path)) for path in models if tensorflow_format(path)]
+    graphs = [_summarise(read_tensorflow_model(path)) for path in models if tensorflow_format(path)]
     if as_json:
         print_json({"models": [*map(_describe, summaries), *graphs]})
         return
@@ -34,8 +38,8 @@ def command(models: tuple[Path, ...], as_json: bool) -> None:
         _print_graph(graph)
 
 
-def _summarise(model: SourceModel) -> dict[str, Any]:
-    from builder.conversion.one_off import run_task  # the Docker SDK is slow to import
+def _summarise(model: TensorFlowModel) -> dict[str, Any]:
+    from builder.prepare.conversion.one_off import run_task  # the Docker SDK is slow to import
 
     findings, _ = run_task("Reading", model, task="inspect")
     return {"path": str(model.path), "bytes": model.size, "format": model.format, **findings}

@@ -10,10 +10,10 @@ import click
 
 from builder import __version__
 from builder.cli.output import print_json
-from builder.errors import EXIT_INTERRUPTED, InputError
-from builder.interrupts import treat_termination_as_interrupt
-from builder.text import printable
-from builder.unexpected import as_builder_error
+from builder.support.error_handling import as_builder_error
+from builder.support.errors import EXIT_INTERRUPTED, InputError
+from builder.support.interrupts import treat_termination_as_interrupt
+from builder.support.terminal_text import printable
 
 _COMMANDS = (
     *(

@@ -1,6 +1,4 @@
-from contextlib import ExitStack
 from datetime import datetime, timezone
-from functools import cache
 from pathlib import Path
 
 import click
@@ -8,16 +6,17 @@ import click
 from builder.cli import options
 from builder.cli.building_options import building_options
 from builder.cli.output import json_option, print_json, print_rows, say, tally
-from builder.engine.client import connect
-from builder.flags import Flags
-from builder.nightly.github import report_to_github
-from builder.nightly.night import Night
-from builder.nightly.pages import write_pages
-from builder.nightly.products import Shard, find_recipes, parse_shard, plan_products
-from builder.nightly.runner import Runner
-from builder.nightly.store import Retention, Store
-from builder.progress import Progress
-from builder.units import parse_duration
+from builder.containers.engine.client import lazy_connection
+from builder.formats.nightly_run import NightlyRun
+from builder.publish.github import report_to_github
+from builder.publish.store.pages import write_pages
+from builder.publish.store.store import Retention, Store
+from builder.support.progress import Progress
+from builder.support.units import parse_duration
+from builder.workflows.build import Builder
+from builder.workflows.build_options import BuildOptions
+from builder.workflows.nightly.products import Shard, find_recipes, parse_shard, plan_products
+from builder.workflows.nightly.run import NightlyBuilder
 
 
 @click.command("nightly")
@@ -38,20 +37,21 @@ def command(
     timeout: float | None,
     total_timeout: float | None,
     shard: Shard | None,
-    flags: Flags,
+    flags: BuildOptions,
     as_json: bool,
 ) -> int:
     """Build every recipe in a folder that has changed, into a store."""
     progress, store = Progress(), Store(out)
-    night = Night(started=datetime.now(timezone.utc), shard=shard and str(shard), products=[])
+    night = NightlyRun(started=datetime.now(timezone.utc), shard=shard and str(shard), products=[])
     recipes, bases = find_recipes(folder)
     for base in bases:
         progress.note(f"{base.name} is a base, so it is not built")
     store.create()
-    with store.lock(f"run{night.suffix}", wait=False), ExitStack() as stack:
-        engine = cache(lambda: stack.enter_context(connect()))
+    with store.lock(f"run{night.suffix}", wait=False), lazy_connection() as engine:
         retention = Retention(keep, keep_days)
-        runner = Runner(store, flags, retention, night.started.date(), engine, progress)
+        runner = NightlyBuilder(
+            Builder(flags, engine, progress), store, retention, night.started.date()
+        )
         products = plan_products(recipes, shard)
         night.products = runner.run(products, each=timeout, in_all=total_timeout)
         report_to_github(night)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from builder.text import printable
+from builder.support.terminal_text import printable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 

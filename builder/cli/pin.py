@@ -4,10 +4,10 @@ import click
 
 from builder.cli import options
 from builder.cli.output import say
-from builder.errors import InputError
-from builder.nightly.pages import write_index
-from builder.nightly.store import Shelf, Store
-from builder.nightly.versions import parse_version
+from builder.formats.nightly_version import parse_version
+from builder.publish.store.pages import write_index
+from builder.publish.store.store import ProductBuilds, Store
+from builder.support.errors import InputError
 
 
 @click.command("pin")
@@ -21,7 +21,7 @@ def command(build: Path, remove: bool) -> None:
         raise InputError(f"{build} is not a nightly build.", "Name its folder in the store.")
     store = Store(folder.parent.parent)
     store.create()
-    marker = Shelf(store.path, folder.parent.name).pin(version)
+    marker = ProductBuilds(store.path, folder.parent.name).pin(version)
     if remove:
         marker.unlink(missing_ok=True)
     else:

@@ -8,15 +8,22 @@ import psutil
 from builder.cli import options
 from builder.cli.output import json_option, print_json, print_rows, say
 from builder.cli.script_flags import ScriptFlags, script_options
-from builder.conversion.transforms import order_warnings
-from builder.errors import NotEnoughMemoryError
-from builder.flags import Flags
-from builder.memory.budget import MARGIN, Budget, memory_needed, require_limit, size_build
-from builder.memory.history import History
-from builder.pins import runtime_version
-from builder.plan import Plan, plan_recipe
-from builder.text import printable
-from builder.units import format_memory
+from builder.compile.memory_history import MemoryHistory
+from builder.planning.memory.budget import (
+    MARGIN,
+    Budget,
+    memory_needed,
+    require_limit,
+    resource_request,
+    size_build,
+)
+from builder.planning.plan import Plan
+from builder.recipe.transforms import order_warnings
+from builder.support.errors import NotEnoughMemoryError
+from builder.support.terminal_text import printable
+from builder.support.units import format_memory
+from builder.toolchain.pins import runtime_version
+from builder.workflows.plan import plan_recipe
 
 
 @click.command("plan")
@@ -41,10 +48,10 @@ def command(
     Needs no engine. Without --memory and --cpus it plans for this machine.
     """
     from_flags = ScriptFlags(**script_flags).plan(has_recipe=recipe_path is not None)
-    recipe, plan = from_flags or plan_recipe(recipe_path or Path())
+    plan = from_flags or plan_recipe(recipe_path or Path())
     kinds = plan.kinds(only)
-    request = Flags(memory, jobs).request(recipe)
-    history = History(plan)
+    request = resource_request(plan.recipe, memory, jobs)
+    history = MemoryHistory(plan)
     profile = history.profile()
     needed, available = memory_needed(profile), request.memory or psutil.virtual_memory().available
     require_limit(needed, request.memory)
@@ -56,7 +63,7 @@ def command(
         )
     cpus = cpus or os.cpu_count() or 1
     budget = size_build(profile, request, available=available, cpus=cpus)
-    for model in plan.source_models:
+    for model in plan.tensorflow_models:
         for warning in order_warnings(model.options.transforms):
             click.echo(printable(f"warning: {model.path.name}: {warning}"), err=True)
     document = _describe(plan, kinds, budget, cpus, history.figures)
@@ -69,14 +76,16 @@ def command(
 def _describe(
     plan: Plan, kinds: list[str], budget: Budget, cpus: int, figures: str
 ) -> dict[str, Any]:
-    profile = budget.profile
+    profile, selection = budget.profile, plan.runtime.selection
     return {
-        "name": plan.name,
-        "version": plan.version,
+        "name": plan.product.name,
+        "version": plan.product.version,
         "runtime": None if plan.source.is_own else runtime_version(),
-        "workspace": plan.workspace,
-        "workspace_reason": plan.workspace_reason,
-        "models": [{"name": model.name, "bytes": model.summary.size} for model in plan.models],
+        "workspace": plan.runtime.workspace.name,
+        "workspace_reason": plan.runtime.workspace.reason,
+        "models": [
+            {"name": model.name, "bytes": model.summary.size} for model in plan.runtime.models
+        ],
         "conversions": [
             {
                 "name": model.path.name,
@@ -84,14 +93,17 @@ def _describe(
                 "quantize": model.options.quantize,
                 "transforms": model.options.transforms,
             }
-            for model in plan.source_models
+            for model in plan.tensorflow_models
         ],
-        "ops": plan.selection.op_names,
-        "flex_ops": plan.selection.flex_ops,
-        "xnnpack": plan.selection.xnnpack,
-        "given_up": plan.selection.given_up,
+        "ops": selection.op_names,
+        "flex_ops": selection.flex_ops,
+        "xnnpack": selection.xnnpack,
+        "given_up": selection.given_up,
         "needs_ndk": plan.needs_ndk(kinds),
-        "artifacts": [{"kind": kind, **_options(plan, kind)} for kind in kinds],
+        "artifacts": [
+            {"kind": kind, **plan.artifacts[kind].describe(plan.product, selection)}
+            for kind in kinds
+        ],
         "memory": {
             "limit_bytes": budget.limit,
             "needed_bytes": budget.needed,
@@ -108,17 +120,8 @@ def _describe(
     }
 
 
-def _options(plan: Plan, kind: str) -> dict[str, Any]:
-    artifact = plan.artifacts[kind]
-    given = artifact.model_dump(
-        exclude={"archs", "maven", "file"}, exclude_none=True, warnings=False
-    )
-    files = {"files": list(plan.aar_files().values())} if kind == "aar" else {}
-    return {"archs": [platform.name for platform in artifact.archs], **given, **files}
-
-
 def _print(
-    document: dict[str, Any], budget: Budget, history: History, for_this_machine: bool
+    document: dict[str, Any], budget: Budget, history: MemoryHistory, for_this_machine: bool
 ) -> None:
     def listed(value: object) -> str:
         return ", ".join(value) if isinstance(value, list | tuple) else str(value)

@@ -2,9 +2,10 @@ import click
 
 from builder.cli.output import print_json
 from builder.recipe.load import json_schema
+from builder.workflows.plan import full_schema
 
 
 @click.command("schema")
 def command() -> None:
     """Print the JSON Schema of a recipe, for editors."""
-    print_json(json_schema())
+    print_json(json_schema(full_schema()))

@@ -7,15 +7,15 @@ from typing import Any, TypeVar
 
 import click
 
-from builder.custom_ops import upstream_function
-from builder.errors import InputError
 from builder.models.reader import read_models
-from builder.pins import stock_kernels
-from builder.plan import Plan, plan_loaded
-from builder.progress import Progress
+from builder.planning.custom_ops import upstream_function
+from builder.planning.plan import Plan, make_plan
 from builder.recipe.document import Document
 from builder.recipe.load import validate_document
-from builder.recipe.schema import Recipe
+from builder.support.errors import InputError
+from builder.support.progress import Progress
+from builder.toolchain.runtime_tables import stock_kernels
+from builder.workflows.plan import full_schema
 
 T = TypeVar("T")
 
@@ -46,7 +46,7 @@ class ScriptFlags:
     cache_dir: str | None
     flex: bool
 
-    def plan(self, *, has_recipe: bool) -> tuple[Recipe, Plan] | None:
+    def plan(self, *, has_recipe: bool) -> Plan | None:
         """None if a recipe was given instead."""
         if has_recipe and any(vars(self).values()):
             raise InputError(
@@ -61,8 +61,10 @@ class ScriptFlags:
             Progress().warn(
                 "--cache_dir is not used: compiles are cached in a volume of the engine."
             )
-        recipe = validate_document(Document(Path("the command line"), self._as_recipe()))
-        return recipe, plan_loaded(recipe, Path())
+        recipe = validate_document(
+            Document(Path("the command line"), self._as_recipe()), full_schema()
+        )
+        return make_plan(recipe, Path())
 
     def _as_recipe(self) -> dict[str, Any]:
         models = read_models(map(Path, _split(self.input_models)))

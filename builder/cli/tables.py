@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from builder.cli.output import print_rows, say
-from builder.manifest import Manifest, StepRecord
-from builder.units import format_file_size
+from builder.formats.manifest import Manifest, StepRecord
+from builder.support.units import format_file_size
 
 
 def print_steps(steps: Sequence[StepRecord]) -> None:

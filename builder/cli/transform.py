@@ -6,14 +6,14 @@ from builder.cli import options
 from builder.cli.graph_flags import graph_options, model_from_flags
 from builder.cli.output import json_option, print_json, say
 from builder.cli.tables import print_steps
-from builder.conversion.one_off import run_task
-from builder.conversion.steps import step_warnings
-from builder.conversion.transforms import order_warnings
-from builder.durable import write_file
-from builder.errors import InputError
-from builder.manifest import StepRecord
-from builder.progress import Progress
+from builder.formats.manifest import StepRecord
+from builder.prepare.conversion.one_off import run_task
+from builder.prepare.conversion.steps import step_warnings
+from builder.recipe.transforms import order_warnings
 from builder.recipe.values import parse_memory
+from builder.support.atomic_files import write_file
+from builder.support.errors import InputError
+from builder.support.progress import Progress
 
 
 @click.command("transform")

@@ -1,22 +1,11 @@
-from functools import partial
 from pathlib import Path
 
 import click
 
-from builder.android.ndk import find_ndk
-from builder.artifacts.kinds import KINDS, kind_of
-from builder.artifacts.running import Subject, run_models
-from builder.audit.archive import read_artifact
 from builder.cli import options
 from builder.cli.output import json_option, print_json, print_rows, say, tally
-from builder.engine.client import connect
-from builder.errors import CheckError, InputError
-from builder.image.android import ensure_android
-from builder.image.toolchain import ensure_toolchain
-from builder.models.model import Model
-from builder.models.reader import read_models
-from builder.progress import Progress
-from builder.proof.prover import Prover
+from builder.support.errors import CheckError
+from builder.workflows.verify import verify_artifact
 
 
 @click.command("verify")
@@ -38,25 +27,10 @@ def command(
     as_json: bool,
 ) -> int:
     """Audit a wheel, AAR, jar, C or AOT library, whoever built it."""
-    members = read_artifact(artifact)
-    models = [Model(str(summary.path), summary) for summary in read_models(model_paths)]
-    kind = kind_of(artifact, members)
-    if kind == "aot" and models:
-        raise InputError("An AOT library runs only the models inside it.", "Leave out --model.")
-    subject = Subject(
-        KINDS[kind], artifact, members, list(KINDS[kind].audit(artifact.name, members))
+    verification = verify_artifact(
+        artifact, model_paths, own_ndk=ndk, accept_android_licenses=accept_android_licenses
     )
-    if models:
-        found, progress = None, Progress()
-        if subject.kind.android_libraries(artifact, members):
-            found = find_ndk(ndk, licence_accepted=accept_android_licenses)
-        with connect() as engine:
-            prover = Prover(engine, ensure_toolchain(engine, progress), progress)
-            android_image = partial(ensure_android, engine, found, progress) if found else None
-            run_models([subject], models, prover, android_image)
-
-    checks = subject.checks
-    passed = not any(check.blocks for check in checks)
+    kind, checks, passed = verification.kind, verification.checks, verification.passed
     if as_json:
         listed = [check.model_dump(exclude_none=True) for check in checks]
         print_json({"path": str(artifact), "kind": kind, "passed": passed, "checks": listed})

@@ -17,7 +17,7 @@ from typing import Any
 from . import cgroup
 
 RESULTS = Path("results")
-Runner = dict[str, Any]
+RunnerJob = dict[str, Any]
 
 
 def execute(argv: list[str], environment: dict[str, str], seconds: float) -> str | None:
@@ -39,7 +39,7 @@ def execute(argv: list[str], environment: dict[str, str], seconds: float) -> str
     return f"{how}: {done.stdout.decode(errors='replace').strip()[-1500:]}"
 
 
-def run_models(runner: Runner, cases: dict[str, tuple[str, str]], seconds: float) -> None:
+def run_on_runner(runner: RunnerJob, cases: dict[str, tuple[str, str]], seconds: float) -> None:
     """Run (model, calls) pairs in one process, and carry on in a new one after a crash."""
     folder = RESULTS / runner["id"]
     folder.mkdir(parents=True, exist_ok=True)
@@ -68,7 +68,7 @@ def choose_inputs(job: dict[str, Any]) -> dict[str, tuple[str, str]]:
         cases = {name: (model["path"], model["calls"].pop(0)) for name, model in models.items()}
         for stale in [path for name in cases for path in folder.glob(f"{name}.*")]:
             stale.unlink()
-        run_models(job["reference"], cases, job["seconds"])
+        run_on_runner(job["reference"], cases, job["seconds"])
         chosen.update(cases)
         models = {n: m for n, m in models.items() if m["calls"] and not (folder / n).exists()}
     for name, (_, calls) in chosen.items():
@@ -81,7 +81,9 @@ def main(job_file: str) -> None:
     RESULTS.mkdir()
     cases = choose_inputs(job)
     with ThreadPoolExecutor(job["jobs"]) as pool:
-        runs = [pool.submit(run_models, runner, cases, job["seconds"]) for runner in job["runners"]]
+        runs = [
+            pool.submit(run_on_runner, runner, cases, job["seconds"]) for runner in job["runners"]
+        ]
         for count, run in enumerate(as_completed(runs), 1):
             run.result()
             print(json.dumps({"finished": count}), flush=True)

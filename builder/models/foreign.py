@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from builder.errors import InputError
+from builder.support.errors import InputError
 
 _CONVERT = "Name it in a recipe, with its usual suffix, and `build` will convert it to .tflite."
 _DOWNLOAD = "Download the model again, from its raw link."

@@ -3,9 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from builder.digests import file_digest
 from builder.models.summary import ModelSummary
-from builder.proof.test_data import TestData
+from builder.models.test_data import TestData
+from builder.support.digests import file_digest
+
+# Unless a recipe says otherwise, an output may be off by this fraction of its largest value.
+FLOAT_TOLERANCE = 1e-3
+QUANTIZED_TOLERANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -18,3 +22,8 @@ class Model:
     @cached_property
     def sha256(self) -> str:
         return file_digest(self.summary.path)
+
+    def identity(self) -> list[object]:
+        """Return data that changes whenever the model's proof could."""
+        test_data = file_digest(self.test_data.path) if self.test_data else None
+        return [self.name, self.sha256, self.tolerance, test_data]

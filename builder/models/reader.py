@@ -11,10 +11,10 @@ from typing import Any
 import tflite
 from flatbuffers.number_types import Int32Flags
 
-from builder.errors import InputError, raise_together
 from builder.models.foreign import not_a_model
 from builder.models.summary import EntryPoint, ModelSummary, OpUse, Port
-from builder.units import MIB
+from builder.support.errors import InputError, raise_together
+from builder.support.units import MIB
 
 MAX_ENTRIES = 2_000_000
 """Tensors, nodes and their operands in one model. Tables may overlap, so size is no bound."""

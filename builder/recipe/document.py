@@ -11,7 +11,7 @@ from pathlib import Path
 
 import yaml
 
-from builder.errors import InputError
+from builder.support.errors import InputError
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 16

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from builder.errors import raise_together
 from builder.recipe.document import Document, KeyPath, read_document
+from builder.support.errors import raise_together
 
 MAX_BASES = 8
 

@@ -7,10 +7,10 @@ from pydantic import BaseModel, ValidationError
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import ErrorDetails, core_schema
 
-from builder.errors import InputError, raise_together, suggest
 from builder.recipe.document import Document, KeyPath
 from builder.recipe.inheritance import read_with_bases
 from builder.recipe.schema import Recipe
+from builder.support.errors import InputError, raise_together, suggest
 
 _MAX_ERRORS = 50
 
@@ -23,23 +23,23 @@ _EXPLANATIONS = {
 _EXPLANATIONS["dict_type"] = _EXPLANATIONS["model_type"]
 
 
-def load_recipe(path: Path) -> Recipe:
-    return validate_document(read_with_bases(path))
+def load_recipe(path: Path, schema: type[Recipe]) -> Recipe:
+    return validate_document(read_with_bases(path), schema)
 
 
-def validate_document(document: Document) -> Recipe:
+def validate_document(document: Document, schema: type[Recipe]) -> Recipe:
     try:
-        recipe = Recipe.model_validate(document.data, context={"folder": document.path.parent})
+        recipe = schema.model_validate(document.data, context={"folder": document.path.parent})
     except ValidationError as invalid:
         for error in invalid.errors()[:_MAX_ERRORS]:
-            message, _, remedy = _explain(error).partition("\n")
+            message, _, remedy = _explain(error, schema).partition("\n")
             document.complain(_as_written(error["loc"], document), message, remedy)
     raise_together(_in_file_order(document))
     return recipe
 
 
-def json_schema() -> JsonSchemaValue:
-    schema = Recipe.model_json_schema(schema_generator=_SchemaForEditors)
+def json_schema(recipe: type[Recipe]) -> JsonSchemaValue:
+    schema = recipe.model_json_schema(schema_generator=_SchemaForEditors)
     # A base may give any of the keys that a recipe needs.
     schema["anyOf"] = [{"required": schema.pop("required")}, {"required": ["extends"]}]
     return {"$schema": _SchemaForEditors.schema_dialect, **schema}
@@ -67,25 +67,27 @@ def _as_written(key: KeyPath, document: Document) -> KeyPath:
     return written
 
 
-def _explain(error: ErrorDetails) -> str:
+def _explain(error: ErrorDetails, schema: type[Recipe]) -> str:
     kind, key = error["type"], error["loc"]
     if kind == "value_error":
         return str(error["ctx"]["error"])
     if kind == "extra_forbidden":
-        return f"unknown key.\n{_remedy_for_unknown(key)}"
+        return f"unknown key.\n{_remedy_for_unknown(key, schema)}"
     explanation = _EXPLANATIONS.get(kind) or _EXPLANATIONS.get(kind.partition("_")[0])
     return explanation or f"{error['msg'].lower()}.\nCorrect the value."
 
 
-def _remedy_for_unknown(key: KeyPath) -> str:
-    beside = _keys_beside(key)
-    if owners := [name for name in beside if key[-1] in _keys_beside((*key[:-1], name, ""))]:
+def _remedy_for_unknown(key: KeyPath, schema: type[Recipe]) -> str:
+    beside = _keys_beside(key, schema)
+    if owners := [
+        name for name in beside if key[-1] in _keys_beside((*key[:-1], name, ""), schema)
+    ]:
         return f"Indent it under {' or '.join(owners)}."
     return suggest(str(key[-1]), beside)
 
 
-def _keys_beside(key: KeyPath) -> list[str]:
-    section: type[BaseModel] = Recipe
+def _keys_beside(key: KeyPath, schema: type[Recipe]) -> list[str]:
+    section: type[BaseModel] = schema
     for part in key[:-1]:
         if field := section.model_fields.get(str(part)):
             section = _section_in(field.annotation) or section

@@ -1,5 +1,6 @@
 """The recipe format. docs/recipe.schema.json is generated from these classes."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -8,18 +9,16 @@ from pydantic import (
     ConfigDict,
     Field,
     GetJsonSchemaHandler,
+    create_model,
     model_validator,
 )
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
-from builder.pins import numpy_versions
-from builder.platforms import PLATFORMS
 from builder.recipe import values
 from builder.recipe.values import Many, OneOrMore, choice
 
 FORMAT = 1
-DEFAULT_MIN_SDK = 24
 
 
 def _known_format(number: int) -> int:
@@ -29,7 +28,9 @@ def _known_format(number: int) -> int:
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", defer_build=True, use_attribute_docstrings=True
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -88,61 +89,8 @@ class ModelEntry(Section):
         return {"anyOf": [{"type": "string"}, handler(schema)]}
 
 
-class Artifact(Section):
-    archs: OneOrMore[values.LinuxPlatform] = (PLATFORMS["linux-aarch64"],)
-    max_size: values.Size | None = None
-    """The build fails if a file that ships is larger."""
-
-
-class Wheel(Artifact):
-    python: OneOrMore[values.Python] = tuple(numpy_versions())
-
-
-class Maven(Section):
-    group: values.MavenName = "local.tflite"
-    artifact: values.MavenName | None = None
-    """The default is NAME-tflite, or for a jar NAME-tflite-jvm."""
-
-
-class Aar(Artifact):
-    archs: OneOrMore[values.AndroidPlatform] = (
-        PLATFORMS["android-arm64-v8a"],
-        PLATFORMS["android-armeabi-v7a"],
-    )
-    min_sdk: values.ApiLevel = DEFAULT_MIN_SDK
-    api: Annotated[Literal["bundled", "split"], choice("bundled", "split")] = "bundled"
-    """Hold the API classes, or depend on Maven's tensorflow-lite-api for them."""
-    maven: Maven = Maven()
-    file: values.Name | None = None
-    """The file's name without .aar. The default is NAME-VERSION."""
-
-
-class Jar(Artifact):
-    maven: Maven = Maven()
-
-
-class CLibrary(Artifact):
-    archs: OneOrMore[values.AnyPlatform] = (PLATFORMS["linux-aarch64"],)
-    min_sdk: values.ApiLevel = DEFAULT_MIN_SDK
-    """For the Android architectures."""
-
-
-class Aot(CLibrary):
-    compare: bool = True
-    """Also build the selective interpreter, only to report its size beside AOT's."""
-
-
 class Artifacts(Section):
-    wheel: Wheel | None = None
-    """A drop-in replacement for the tflite-runtime package."""
-    aar: Aar | None = None
-    """A replacement for org.tensorflow:tensorflow-lite in an Android app."""
-    jar: Jar | None = None
-    """The same Java API, for Linux JVMs."""
-    c_library: CLibrary | None = None
-    """A shared library with the C API, for Linux or Android."""
-    aot: Aot | None = None
-    """A static library with a C++ class per TensorFlow model, and no interpreter."""
+    # `recipe_schema` adds a key for each kind of artifact.
 
     @classmethod
     def _expand(cls, data: object) -> object:
@@ -269,3 +217,15 @@ class Recipe(Section):
         if isinstance(data, dict):
             return {key: value for key, value in data.items() if not key.startswith("x-")}
         return data
+
+
+def recipe_schema(kinds: Mapping[str, type[Section]]) -> type[Recipe]:
+    """The whole format, given the options of each kind of artifact by its key."""
+    keys: dict[str, Any] = {
+        name: (options | None, Field(None, description=options.__doc__))
+        for name, options in kinds.items()
+    }
+    artifacts = create_model("Artifacts", __base__=Artifacts, **keys)
+    return create_model(
+        "Recipe", __base__=Recipe, __doc__=Recipe.__doc__, artifacts=(artifacts, ...)
+    )

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import yaml
 
-from builder.errors import InputError
-from builder.pins import numpy_versions
 from builder.recipe.schema import FORMAT
+from builder.support.errors import InputError
+from builder.toolchain.pins import numpy_versions
 
 
 def starter_recipe(models: Sequence[Path], folder: Path, name: str | None = None) -> str:

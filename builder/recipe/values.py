@@ -20,12 +20,13 @@ from pydantic import (
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
-from builder.conversion.transforms import parse_transforms
-from builder.errors import suggest
-from builder.pins import RUNTIME_TYPES, android_pins, numpy_versions, stock_kernels
-from builder.platforms import Platform, find_platform
 from builder.recipe.inheritance import InheritedText
-from builder.units import MIB, parse_size
+from builder.recipe.transforms import parse_transforms
+from builder.support.errors import suggest
+from builder.support.units import MIB, parse_size
+from builder.toolchain.pins import android_pins, numpy_versions
+from builder.toolchain.platforms import Platform, find_platform
+from builder.toolchain.runtime_tables import RUNTIME_TYPES, stock_kernels
 
 T = TypeVar("T")
 MAX_JOBS = 1024
@@ -122,7 +123,7 @@ def _python(text: str) -> str:
 
 
 def _api_level(text: str) -> int:
-    oldest, newest = android_pins()["api_levels"]
+    oldest, newest = android_pins().api_levels
     if text not in map(str, range(oldest, newest + 1)):
         raise ValueError(
             f"{text[:20]!r} is not an API level of the NDK.\nWrite {oldest} to {newest}."
@@ -215,7 +216,7 @@ def _folder(value: object, info: ValidationInfo) -> Path:
 
 
 def _ndk(text: str) -> str:
-    if text.lower() not in (known := android_pins()["ndks"]):
+    if text.lower() not in (known := android_pins().ndks):
         raise ValueError(
             f"no checksum is pinned for that NDK.\nUse {', '.join(known)}, or pass --ndk."
         )

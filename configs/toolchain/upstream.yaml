@@ -20,5 +20,5 @@ pinned:
   tree_bazel: 6.1.0  # the pinned tree's .bazelversion
   # With `dependencies: pinned` it is this one, because conda-forge lacks that release.
   bazel:
-    version: 6.6.0
     published_before: "2026-12-25"
+    packages: [bazel=6.6.0]

@@ -7,7 +7,7 @@ from pathlib import Path
 import docker
 import pytest
 
-from builder.engine.ownership import OURS
+from builder.containers.engine.ownership import OURS
 from real_models import fetch_real_models
 
 

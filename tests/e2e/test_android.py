@@ -11,19 +11,20 @@ from pathlib import Path
 
 import pytest
 
-from builder.android.ndk import TOOLCHAIN, find_ndk
-from builder.artifacts.kinds import KINDS
-from builder.audit.archive import read_archive
-from builder.compiler import CACHE_VOLUME, Compiler
-from builder.engine.container import ContainerSpec
-from builder.image.android import ensure_android
-from builder.memory.budget import Request
-from builder.memory.history import History
-from builder.plan import plan_recipe
-from builder.progress import Progress
-from builder.units import GIB
-from builder.workspaces.slim import slim_job
+from builder.compile.compiler import Compiler
+from builder.compile.memory_history import MemoryHistory
+from builder.compile.workspaces.slim import slim_job
+from builder.containers.engine.container import ContainerSpec
+from builder.containers.images.android import ensure_android
+from builder.containers.volumes import CACHE_VOLUME
+from builder.planning.memory.budget import ResourceRequest
+from builder.support.progress import Progress
+from builder.support.units import GIB
+from builder.toolchain.ndk import TOOLCHAIN, find_ndk
+from builder.verify.audit.archive import read_archive
+from builder.workflows.plan import plan_recipe
 from helpers import DATA, run, write_recipe
+from stages import binaries_of, packages_of, prepared
 
 pytestmark = pytest.mark.usefixtures("project")
 STAND_INS = DATA / "stand_ins"
@@ -68,13 +69,15 @@ def test_the_android_sources_link_and_the_audit_refuses_the_result(ndk, engine, 
     recipe = write_recipe(
         "runtime: {xnnpack: false}", artifacts="aar: {archs: x86_64, min_sdk: 26}"
     )
-    plan = plan_recipe(recipe)[1]
+    ready = prepared(recipe)
     image = ensure_android(engine, find_ndk(ndk, licence_accepted=False), Progress())
-    job = slim_job(plan.selection, KINDS["aar"].binaries(plan, plan.artifacts["aar"]))
+    job = slim_job(ready.runtime.selection, binaries_of(ready, "aar"))
     with Path("log").open("w") as log:
-        compiler = Compiler(engine, image, CACHE_VOLUME, History(plan), Progress(), log)
-        compiler.compile(job, Request(), Path("built"))
-    (package,) = KINDS["aar"].pack(plan, plan.artifacts["aar"], Path("built"))
+        compiler = Compiler(
+            engine, image, CACHE_VOLUME, MemoryHistory(plan_recipe(recipe)), Progress(), log
+        )
+        compiler.compile(job, ResourceRequest(), Path("built"))
+    (package,) = packages_of(ready, "aar", "built")
     Path("stand-in.aar").write_bytes(package.content)
 
     def verdicts(*arguments):

@@ -10,21 +10,22 @@ from pathlib import Path
 
 import pytest
 
-from builder import bazel_run
-from builder.compiler import Compiler
-from builder.engine.client import connect
-from builder.engine.failures import EngineLostError
-from builder.errors import CompileError, NotEnoughMemoryError, SetupError
-from builder.memory.budget import Budget, Request
-from builder.memory.diagnosis import Cause, diagnose
-from builder.memory.history import History
-from builder.memory.profile import shipped_profile
-from builder.plan import plan_recipe
-from builder.progress import Progress
-from builder.selection import Selection
-from builder.units import MIB
-from builder.workspaces.job import Invocation
-from builder.workspaces.slim import slim_job
+from builder.compile import bazel_run
+from builder.compile.compiler import Compiler
+from builder.compile.diagnosis import Cause, diagnose
+from builder.compile.job import Invocation
+from builder.compile.memory_history import MemoryHistory
+from builder.compile.workspaces.slim import slim_job
+from builder.containers.engine.client import connect
+from builder.containers.engine.failures import EngineLostError
+from builder.containers.volumes import CACHE
+from builder.planning.memory.budget import Budget, ResourceRequest
+from builder.planning.memory.profile import shipped_profile
+from builder.planning.selection import Selection
+from builder.support.errors import CompileError, NotEnoughMemoryError, SetupError
+from builder.support.progress import Progress
+from builder.support.units import MIB
+from builder.workflows.plan import plan_recipe
 from helpers import write_recipe
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -63,7 +64,7 @@ def cause_of(engine, image):
     def provoke(job, limit=600, heap=256):
         budget = Budget(replace(shipped_profile("slim"), heap=heap * MIB), limit * MIB, jobs=1)
         with engine.temporary_volume() as cache, Path("log").open("w", buffering=1) as log:
-            spec = bazel_run.bazel_container(image, job, budget.limit, {cache: bazel_run.CACHE})
+            spec = bazel_run.bazel_container(image, job, budget.limit, {cache: CACHE})
             with engine.container(spec) as container:
                 command = bazel_run.bazel_command(job.bazel, budget)
                 evidence = bazel_run.run_bazel(container, job, command, log, lambda *_: None)
@@ -75,8 +76,8 @@ def cause_of(engine, image):
 
 @pytest.fixture
 def compile_job(engine, image):
-    def compile_it(job, request=Request(), *, on=engine, cache=None):  # noqa: B008
-        history = History(plan_recipe(write_recipe())[1])
+    def compile_it(job, request=ResourceRequest(), *, on=engine, cache=None):  # noqa: B008
+        history = MemoryHistory(plan_recipe(write_recipe()))
         with engine.temporary_volume() as empty, Path("log").open("w", buffering=1) as log:
             compiler = Compiler(on, image, cache or empty, history, Progress(), log)
             return compiler.compile(job, request, Path("out"))
@@ -157,8 +158,8 @@ def test_a_silent_supervisor_is_thrashing_only_if_memory_is_full(
 
 def test_a_compiler_that_cannot_fit_exits_4_and_is_remembered(compile_job):
     with pytest.raises(NotEnoughMemoryError, match=r"(?s)killed a compiler.*Raise --memory"):
-        compile_job(tiny_job(LIBRARY, cc=GREEDY_SOURCE), Request(memory=1280 * MIB))
-    history = History(plan_recipe(write_recipe())[1])
+        compile_job(tiny_job(LIBRARY, cc=GREEDY_SOURCE), ResourceRequest(memory=1280 * MIB))
+    history = MemoryHistory(plan_recipe(write_recipe()))
     assert history.profile().compile > 2 * history.shipped.compile
 
 

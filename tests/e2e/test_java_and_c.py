@@ -7,18 +7,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from builder.artifacts.kinds import KINDS
 from builder.artifacts.packing import zip_bytes
-from builder.audit.archive import read_archive
-from builder.plan import plan_recipe
-from builder.platforms import PLATFORMS
-from builder.progress import Progress
-from builder.proof.native_runners import java_runner
-from builder.proof.prover import Prover
-from builder.workspaces.job import classes_of
+from builder.compile.job import classes_of
+from builder.support.progress import Progress
+from builder.toolchain.platforms import PLATFORMS
+from builder.verify.audit.archive import read_archive
+from builder.verify.proof.native_runners import java_runner
+from builder.verify.proof.prover import Prover
 from helpers import EXAMPLES, build, checks_of, one_op_model, run, write_recipe
 from model_writer import Graph, Tensor, write_model
 from real_models import download_wheel
+from stages import binaries_of, packages_of, prepared
 
 pytestmark = pytest.mark.usefixtures("project", "image")
 
@@ -60,8 +59,8 @@ def test_only_keeps_the_other_artifacts(built):
 def test_the_aars_classes_run_on_a_jvm_against_the_linux_library(built, engine, image):
     jar = read_archive(path_of(built, "*.jar"), "")
     library = jar["org/tensorflow/lite/native/linux-x86_64/libtensorflowlite_jni.so"]
-    plan = plan_recipe(write_recipe(artifacts="aar: {archs: x86_64}"))[1]
-    (binary,) = KINDS["aar"].binaries(plan, plan.artifacts["aar"])
+    ready = prepared(write_recipe(artifacts="aar: {archs: x86_64}"))
+    (binary,) = binaries_of(ready, "aar")
     classes = {name: data for name, data in jar.items() if name.endswith(".class")}
     for name, data in {
         classes_of("jni"): zip_bytes(classes),
@@ -70,12 +69,12 @@ def test_the_aars_classes_run_on_a_jvm_against_the_linux_library(built, engine, 
     }.items():
         Path("built", name).parent.mkdir(parents=True, exist_ok=True)
         Path("built", name).write_bytes(data)
-    (package,) = KINDS["aar"].pack(plan, plan.artifacts["aar"], Path("built"))
+    (package,) = packages_of(ready, "aar", "built")
 
     from_the_aar = read_archive(package.content, "")["classes.jar"]
     runner = java_runner(from_the_aar, PLATFORMS["linux-x86_64"], engine.facts.arch, library)
-    runs = Prover(engine, image, Progress()).run(plan.models, [runner])
-    assert [check.status for check in runs.checks(plan.models, runs.outcomes[0], "")] == [
+    runs = Prover(engine, image, Progress()).run(ready.runtime.models, [runner])
+    assert [check.status for check in runs.checks(ready.runtime.models, runs.outcomes[0], "")] == [
         "passed"
     ] * 2
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from builder.memory.capacity import _probed_machine, measure_capacity
-from builder.units import GIB, MIB
+from builder.containers.capacity.measuring import _probed_machine, measure_capacity
+from builder.support.units import GIB, MIB
 from helpers import COMMAND, build, run, write_recipe
 
 pytestmark = pytest.mark.usefixtures("project", "image")

@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from builder.artifacts.kinds import KINDS
-from builder.audit.archive import read_archive
-from builder.op_list import find_op_list
-from builder.plan import plan_recipe
-from builder.progress import Progress
-from builder.proof.prover import Prover
+from builder.artifacts.kinds import kind_named
+from builder.formats.op_list import find_op_list
+from builder.support.progress import Progress
+from builder.verify.audit.archive import read_archive
+from builder.verify.compatibility import missing_for
+from builder.verify.proof.prover import Prover
+from builder.workflows.plan import plan_recipe
 from helpers import build, run, write_recipe
 from model_writer import Graph, Tensor, write_model
 
@@ -48,12 +49,12 @@ def test_check_predicts_every_outcome(engine, image, runtime, int8_runs):
     wheel = Path(manifest["folder"], manifest["artifacts"][0]["path"])
     members = read_archive(wheel, "")
     write_zoo()
-    models = plan_recipe(write_recipe(models="[zoo/*.tflite, person_int8.tflite]"))[1].models
-    runner = KINDS["wheel"].runners(wheel, members, engine.facts.arch)[0]
+    models = plan_recipe(write_recipe(models="[zoo/*.tflite, person_int8.tflite]")).runtime.models
+    runner = kind_named("wheel").runners(wheel, members, engine.facts.arch)[0]
     runs = Prover(engine, image, Progress()).run(models, [runner])
 
     ran = {m.name: o.results is not None for m, o in zip(models, runs.outcomes[0], strict=True)}
-    assert ran == {m.name: not list(find_op_list(members).lacks(m.summary)) for m in models}
+    assert ran == {m.name: not list(missing_for(m.summary, find_op_list(members))) for m in models}
     assert (ran["person_int8.tflite"], ran["ADD_uint8.tflite"]) == (int8_runs, False)
     assert not any(outcome.crashed for outcome in runs.outcomes[0])
     compared = [c for c in runs.checks(models, runs.outcomes[0], "") if c.name.startswith("outp")]

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from builder import caches
-from builder.engine.container import ContainerSpec
-from builder.errors import SetupError
-from builder.image.building import ensure_image
-from builder.image.sharing import SETTING
-from builder.progress import Progress
-from builder.units import GIB
+from builder.containers import caches
+from builder.containers.engine.container import ContainerSpec
+from builder.containers.images.building import ensure_image
+from builder.containers.images.sharing import SETTING
+from builder.support.errors import SetupError
+from builder.support.progress import Progress
+from builder.support.units import GIB
 from helpers import free_port, one_op_model, run, wait_for_port, write_recipe
 
 pytestmark = pytest.mark.usefixtures("project", "image")

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from builder.engine.container import ContainerSpec
-from builder.image.tensorflow import ensure_tensorflow
-from builder.progress import Progress
-from builder.units import GIB
+from builder.containers.engine.container import ContainerSpec
+from builder.containers.images.tensorflow import ensure_tensorflow
+from builder.support.progress import Progress
+from builder.support.units import GIB
 from helpers import DATA, build, checks_of, run, write_recipe
 
 PIPELINE = """

@@ -9,20 +9,20 @@ from dataclasses import replace
 
 import pytest
 
-from builder.artifacts.kinds import KINDS
-from builder.bazel_run import CACHE, bazel_command, run_bazel
-from builder.engine.container import ContainerSpec
-from builder.guest_files import guest_command
-from builder.image.upstream import ensure_upstream
-from builder.memory.budget import Budget
-from builder.memory.profile import shipped_profile
-from builder.plan import plan_recipe
-from builder.progress import Progress
-from builder.sources.tree import Tree
-from builder.units import GIB
-from builder.workspaces.job import Bazel, Invocation
-from builder.workspaces.upstream import OURS, upstream_job
+from builder.compile.bazel_run import bazel_command, run_bazel
+from builder.compile.job import Bazel, Invocation
+from builder.compile.workspaces.upstream import OURS, upstream_job
+from builder.containers.engine.container import ContainerSpec
+from builder.containers.guest_programs import guest_command
+from builder.containers.images.upstream import ensure_upstream
+from builder.containers.volumes import CACHE
+from builder.planning.memory.budget import Budget
+from builder.planning.memory.profile import shipped_profile
+from builder.prepare.sources.tree import Tree
+from builder.support.progress import Progress
+from builder.support.units import GIB
 from helpers import DATA, build, one_op_model, run, write_recipe
+from stages import binaries_of, prepared
 
 BAZEL_6 = Bazel.from_conda("/opt/upstream-bazel", "6.6.0")
 BAZEL_7 = Bazel.from_conda("/opt/bazel", "7.7.1")
@@ -37,8 +37,8 @@ def job(project):
         models="[bert.tflite, chime.tflite]",
         artifacts="aar: {archs: arm64-v8a}",
     )
-    plan = replace(plan_recipe(recipe)[1], tree=Tree(bazel="6.1.0"))
-    job = upstream_job(plan, KINDS["aar"].binaries(plan, plan.artifacts["aar"]), project)
+    ready = replace(prepared(recipe), tree=Tree(bazel="6.1.0"))
+    job = upstream_job(ready, binaries_of(ready, "aar"), project)
     return replace(job, prepare=[word.replace("download", "pinned") for word in job.prepare])
 
 

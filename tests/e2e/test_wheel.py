@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from builder.artifacts.kinds import KINDS
-from builder.audit.archive import read_archive
-from builder.digests import file_digest
-from builder.engine.container import ContainerSpec
-from builder.plan import plan_recipe
-from builder.progress import Progress
-from builder.proof.prover import Prover
-from builder.units import GIB
+from builder.artifacts.kinds import kind_named
+from builder.containers.engine.container import ContainerSpec
+from builder.support.digests import file_digest
+from builder.support.progress import Progress
+from builder.support.units import GIB
+from builder.verify.audit.archive import read_archive
+from builder.verify.proof.prover import Prover
+from builder.workflows.plan import plan_recipe
 from helpers import DATA, EXAMPLES, ROOT, build, checks_of, one_op_model, run, write_recipe
 
 pytestmark = pytest.mark.usefixtures("project", "image")
@@ -80,9 +80,11 @@ def test_real_models_on_both_architectures_and_auditwheel_agrees(real_models):
 def test_other_models_on_a_finished_wheel(example, engine, image):
     one_op_model("unselected.tflite", "FLOOR")
     one_op_model("retrained.tflite", "TANH", version=3, unused_codes=[("FLOOR", 1)])
-    models = plan_recipe(write_recipe(models="[unselected.tflite, retrained.tflite]"))[1].models
+    models = plan_recipe(
+        write_recipe(models="[unselected.tflite, retrained.tflite]")
+    ).runtime.models
     wheel = first_wheel(example)
-    runner = KINDS["wheel"].runners(wheel, read_archive(wheel, ""), engine.facts.arch)[0]
+    runner = kind_named("wheel").runners(wheel, read_archive(wheel, ""), engine.facts.arch)[0]
     unselected, retrained = Prover(engine, image, Progress()).run(models, [runner]).outcomes[0]
     assert not unselected.crashed
     assert "Didn't find op for builtin opcode 'FLOOR'" in unselected.failure
@@ -91,7 +93,7 @@ def test_other_models_on_a_finished_wheel(example, engine, image):
 
 def test_load_delegate_and_signatures_with_xnnpack(example, engine, image):
     wheel = first_wheel(example)
-    runner = KINDS["wheel"].runners(wheel, read_archive(wheel, ""), engine.facts.arch)[0]
+    runner = kind_named("wheel").runners(wheel, read_archive(wheel, ""), engine.facts.arch)[0]
     program = (
         "import numpy, tflite_runtime.interpreter as tflite\n"
         "model = tflite.Interpreter('m', experimental_delegates=[tflite.load_delegate('./d.so')])\n"

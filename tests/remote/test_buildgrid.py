@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from builder.engine.container import ContainerSpec
-from builder.locations import files_under
-from builder.units import GIB
+from builder.containers.engine.container import ContainerSpec
+from builder.support.folders import files_under
+from builder.support.units import GIB
 from helpers import build, free_port, one_op_model, run, wait_for_port, write_recipe
 
 pytestmark = pytest.mark.usefixtures("project")

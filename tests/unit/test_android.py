@@ -7,15 +7,14 @@ from xml.etree import ElementTree
 import pytest
 
 import fetch_ndk
-from builder.android.devices import attached_devices
-from builder.android.ndk import TOOLCHAIN, find_ndk
-from builder.artifacts.kinds import KINDS
+from builder.artifacts.aar.audit import aar_min_sdk
 from builder.artifacts.packing import zip_bytes
-from builder.audit.archive import read_archive
-from builder.audit.packages import aar_min_sdk
-from builder.plan import plan_recipe
-from builder.workspaces.job import classes_of
+from builder.compile.job import classes_of
+from builder.toolchain.ndk import TOOLCHAIN, find_ndk
+from builder.verify.audit.archive import read_archive
+from builder.verify.proof.devices import attached_devices
 from helpers import DATA, write_recipe
+from stages import binaries_of, packages_of, prepared
 
 pytestmark = pytest.mark.usefixtures("project")
 
@@ -108,18 +107,18 @@ def test_only_devices_that_are_ready_count(monkeypatch):
 @pytest.mark.parametrize("api", ["bundled", "split"])
 def test_what_goes_into_an_aar_and_beside_it(api):
     options = f"{{min_sdk: 26, api: {api}, maven: {{group: com.example}}}}"
-    plan = plan_recipe(write_recipe("version: 1.4.0", artifacts=f"aar: {options}"))[1]
+    ready = prepared(write_recipe("version: 1.4.0", artifacts=f"aar: {options}"))
     names = [
         f"org/tensorflow/lite/{name}.class" for name in ("Interpreter", "InterpreterApi$Options")
     ]
     built = {classes_of("jni"): zip_bytes(dict.fromkeys(names, b""))}
-    for binary in KINDS["aar"].binaries(plan, plan.artifacts["aar"]):
+    for binary in binaries_of(ready, "aar"):
         built |= {binary.path: b"library", binary.symbols: b"symbols"}
     for name, content in built.items():
         Path("built", name).parent.mkdir(parents=True, exist_ok=True)
         Path("built", name).write_bytes(content)
 
-    (package,) = KINDS["aar"].pack(plan, plan.artifacts["aar"], Path("built"))
+    (package,) = packages_of(ready, "aar", "built")
     members = read_archive(package.content, "")
     assert aar_min_sdk(members) == 26
     assert {

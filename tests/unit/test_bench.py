@@ -2,12 +2,12 @@ from pathlib import Path
 
 import pytest
 
-from builder.bench.processor import Processor, read_processor
-from builder.bench.timing import read_timing
-from builder.bench.twins import compare_twins
-from builder.errors import SetupError
 from builder.models.model import Model
 from builder.models.reader import read_model
+from builder.support.errors import SetupError
+from builder.verify.bench.processor import Processor, read_processor
+from builder.verify.bench.quantization import compare_quantized
+from builder.verify.bench.timing import read_timing
 
 BOARD = "aarch64\n4\nnone\nprocessor\t: 0\nFeatures\t: fp asimd crc32\nCPU part\t: 0xd03\n"
 
@@ -42,7 +42,7 @@ def test_when_int8_loses_the_causes_are_named(project):
     )
     assert timings[0].slowest_ops == {"XNNPACK Convolution": 0.9}
     assert (timings[1].other_nodes, sum(timings[1].xnnpack_nodes.values())) == ({"CONV_2D": 1}, 4)
-    (twins,) = compare_twins(models, timings, read_processor("board", BOARD))
+    (twins,) = compare_quantized(models, timings, read_processor("board", BOARD))
     assert "did not take 1 x CONV_2D" in twins.likely_causes[0]
     assert "dot-product" in twins.likely_causes[1]
 

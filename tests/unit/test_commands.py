@@ -96,7 +96,7 @@ def test_an_unknown_context_is_not_taken_for_this_machine(cli, monkeypatch):
 
 
 def test_a_bug_exits_70_with_a_log(cli, monkeypatch):
-    monkeypatch.setattr("builder.cli.schema.json_schema", lambda: 1 / 0)
+    monkeypatch.setattr("builder.cli.schema.json_schema", lambda _: 1 / 0)
     result = cli("schema")
     assert result.code == 70
     assert "ZeroDivisionError" in Path(result.err.split()[-1]).read_text()

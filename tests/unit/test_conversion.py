@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.conversion.transforms import order_warnings, parse_transforms
-from builder.plan import plan_recipe
+from builder.recipe.transforms import order_warnings, parse_transforms
+from builder.workflows.plan import plan_recipe
 from helpers import write_recipe
+from stages import resolved
 
 
 @pytest.fixture(autouse=True)
@@ -30,8 +31,8 @@ def _models(project):
     ],
 )
 def test_transforms_as_people_write_them(written):
-    plan = plan_recipe(write_recipe(models=f"{{path: graph.pb, transforms: {written}}}"))[1]
-    assert plan.source_models[0].options.transforms == (
+    plan = plan_recipe(write_recipe(models=f"{{path: graph.pb, transforms: {written}}}"))
+    assert plan.tensorflow_models[0].options.transforms == (
         "remove_nodes(op=Identity, op=CheckNumerics)",
         "fold_constants",
     )
@@ -84,7 +85,7 @@ def test_refused_with_no_engine(cli, model, artifact, message):
 
 def test_one_model_can_be_converted_in_two_ways():
     recipe = write_recipe(models="[my net.keras, {path: my net.keras, quantize: dynamic}]")
-    assert [(model.stem, model.cpp_class) for model in plan_recipe(recipe)[1].source_models] == [
+    assert [(model.stem, model.cpp_class) for model in plan_recipe(recipe).tensorflow_models] == [
         ("my_net", "MyNet"),
         ("my_net_dynamic", "MyNetDynamic"),
     ]
@@ -93,7 +94,7 @@ def test_one_model_can_be_converted_in_two_ways():
 def test_the_fingerprint_follows_a_model_and_its_options():
     def fingerprint(options=""):
         recipe = write_recipe(models=f"{{path: graph.pb, {options}}}")
-        return plan_recipe(recipe)[1].fingerprint("wheel")
+        return resolved(recipe).fingerprint("wheel")
 
     original = fingerprint()
     assert fingerprint("quantize: float16") != original == fingerprint()

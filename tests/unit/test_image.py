@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 
 import fetch_sources
-from builder.errors import SetupError
-from builder.image import network
-from builder.image.toolchain import toolchain_tag
-from builder.pins import pins
+from builder.containers import network
+from builder.containers.images.toolchain import toolchain_tag
+from builder.support.errors import SetupError
+from builder.support.secrets import redacted
+from builder.toolchain.pins import pins
 
 FILE = "t/tensorflow/tensorflow_2.14.1+dfsg~1.orig.tar.xz"
 DIGEST = hashlib.sha256(b"right").hexdigest()
@@ -52,7 +53,7 @@ def test_the_tag_follows_the_pins_and_not_the_network(monkeypatch):
     tag = toolchain_tag()
     monkeypatch.setenv("https_proxy", "http://proxy.example:3128")
     assert toolchain_tag.__wrapped__() == tag
-    monkeypatch.setitem(pins()["targets"], "gcc", "15.1.0")
+    monkeypatch.setitem(pins().debian, "patch", "2.9-*")
     assert toolchain_tag.__wrapped__() != tag
 
 
@@ -72,7 +73,7 @@ def test_the_hosts_network_settings_reach_the_build(project, monkeypatch):
 
 
 def test_credentials_stay_out_of_the_image_and_the_log(monkeypatch):
-    assert network.redacted("at https://me:secret@pypi.example/") == "at https://***@pypi.example/"
+    assert redacted("at https://me:secret@pypi.example/") == "at https://***@pypi.example/"
     monkeypatch.setenv("TFLITE_BUILDER_DEBIAN_MIRROR", "http://me:secret@debian.example/")
     with pytest.raises(SetupError, match="credentials"):
         network.build_arguments()

@@ -4,21 +4,26 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.engine.client import EngineFacts, Tenant
-from builder.engine.container import Exit
-from builder.errors import SetupError
+from builder.compile.diagnosis import Cause, diagnose
+from builder.compile.evidence import Evidence, Sample
+from builder.compile.memory_history import MemoryHistory
+from builder.compile.recovery import learn
+from builder.containers.capacity.admission import require_disk
+from builder.containers.capacity.measuring import (
+    Capacity,
+    MachineResources,
+    capacity_of,
+    enclosed_machine,
+)
+from builder.containers.capacity.remedies import enlarge_engine
+from builder.containers.engine.client import EngineFacts, MemoryUser
+from builder.containers.engine.container import Exit
 from builder.guest import cgroup
-from builder.memory.admission import require_disk
-from builder.memory.budget import Budget, Request, memory_needed, size_build
-from builder.memory.capacity import Capacity, Machine, capacity_of, enclosed_machine
-from builder.memory.diagnosis import Cause, diagnose
-from builder.memory.evidence import Evidence, Sample
-from builder.memory.history import History
-from builder.memory.profile import shipped_profile
-from builder.memory.recovery import learn
-from builder.memory.remedies import enlarge_engine
-from builder.plan import plan_recipe
-from builder.units import GIB, MIB
+from builder.planning.memory.budget import Budget, ResourceRequest, memory_needed, size_build
+from builder.planning.memory.profile import shipped_profile
+from builder.support.errors import SetupError
+from builder.support.units import GIB, MIB
+from builder.workflows.plan import plan_recipe
 from helpers import write_recipe
 
 PROFILE = shipped_profile("slim")
@@ -37,14 +42,14 @@ def evidence_of(code, *lines, kills=0, container=0, flagged=False, peaks=None):
 
 @given(MEMORY, CPUS)
 def test_a_plan_uses_all_the_cores_that_fit_and_no_more(available, cpus):
-    budget = size_build(PROFILE, Request(), available=available, cpus=cpus)
+    budget = size_build(PROFILE, ResourceRequest(), available=available, cpus=cpus)
     assert sum(budget.parts().values()) == budget.needed <= budget.limit <= available
     assert budget.jobs == cpus or memory_needed(PROFILE, budget.jobs + 1) > available
 
 
 @given(MEMORY, CPUS, st.sampled_from([cause for cause in Cause if cause.is_memory]))
 def test_a_budget_that_failed_is_never_planned_again(limit, cpus, cause):
-    failed = size_build(PROFILE, Request(limit), available=limit, cpus=cpus)
+    failed = size_build(PROFILE, ResourceRequest(limit), available=limit, cpus=cpus)
     profile = learn(failed, evidence_of(1), cause)
     assert profile.heap > PROFILE.heap or memory_needed(profile, failed.jobs) > failed.limit
 
@@ -65,7 +70,7 @@ def test_plan_says_when_memory_leaves_processors_idle(cli):
 
 def test_later_plans_use_the_peaks_of_earlier_builds(cli):
     recipe = write_recipe()
-    history = History(plan_recipe(recipe)[1])
+    history = MemoryHistory(plan_recipe(recipe))
     for peak in (900 * MIB, 100 * MIB):
         history.remember(
             learn(Budget(PROFILE, 8 * GIB, 2), evidence_of(0, peaks={"compile": peak}), None)
@@ -98,8 +103,8 @@ def test_memory_is_blamed_only_on_evidence(evidence, cause):
 
 
 def test_our_builds_hold_their_limits_and_others_what_they_use():
-    tenants = [Tenant(used=1 * GIB, reserved=3 * GIB), Tenant(used=2 * GIB, reserved=0)]
-    capacity = capacity_of(Machine(5 * GIB, None, cpu_quota=2.5), tenants, cpus=16)
+    tenants = [MemoryUser(used=1 * GIB, reserved=3 * GIB), MemoryUser(used=2 * GIB, reserved=0)]
+    capacity = capacity_of(MachineResources(5 * GIB, None, cpu_quota=2.5), tenants, cpus=16)
     assert (capacity.free, capacity.free_alone, capacity.cpus) == (3 * GIB, 6 * GIB, 3)
 
 
@@ -148,7 +153,7 @@ def test_control_groups(tmp_path, files, membership):
     mount = write_tree(tmp_path, files)
     own = cgroup.folders("memory", cgroup.own_path("memory", membership, mount), mount)[0]
     assert cgroup.memory_state(own) == cgroup.MemoryState(2 * GIB, GIB + 4096, 2, 77)
-    assert enclosed_machine(64 * GIB, None, "ci/job", mount) == Machine(
+    assert enclosed_machine(64 * GIB, None, "ci/job", mount) == MachineResources(
         GIB - 4096, None, 1.5, 2 * GIB
     )
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.errors import InputError
 from builder.models.reader import read_model
-from builder.plan import plan_recipe
+from builder.support.errors import InputError
+from builder.workflows.plan import plan_recipe
 from helpers import EXAMPLES, one_op_model, write_recipe
 from make_example_models import example_models
 
@@ -98,10 +98,10 @@ def test_what_the_runtime_lacks_is_refused_before_the_engine(
 
 def test_a_kernel_is_selected_with_all_its_versions():
     one_op_model("detect.tflite", "TFLite_Detection_PostProcess")
-    _, plan = plan_recipe(
+    plan = plan_recipe(
         write_recipe(models=f"[detect.tflite, {one_op_model('m.tflite', 'CONV_2D', 3)}]")
     )
-    assert {kernel.op: kernel.versions for kernel in plan.selection.kernels} == {
+    assert {kernel.op: kernel.versions for kernel in plan.runtime.selection.kernels} == {
         "CONV_2D": (1, 7),
         "TFLite_Detection_PostProcess": (1, 1),
     }

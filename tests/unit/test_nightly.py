@@ -10,7 +10,6 @@ import shutil
 import signal
 import sys
 import time
-from contextlib import nullcontext
 from datetime import date
 from pathlib import Path
 from urllib.parse import unquote
@@ -23,19 +22,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from packaging.version import Version
 
-from builder.digests import file_digest
-from builder.errors import CheckError
-from builder.nightly.store import Retention, Store
-from builder.nightly.versions import NightlyVersion, next_version, parse_version
-from fake_builds import fake_build
+from builder.formats.nightly_version import NightlyVersion, next_version, parse_version
+from builder.publish.store.store import Retention, Store
+from builder.support.digests import file_digest
+from builder.support.errors import CheckError
+from no_engine import compile_nothing, stand_in_for_the_engine
 
 STORE = Path("store")
 
 
 @pytest.fixture(autouse=True)
 def _products(project, monkeypatch):
-    monkeypatch.setattr("builder.pipeline._build_kinds", fake_build)
-    monkeypatch.setattr("builder.cli.nightly.connect", nullcontext)
+    stand_in_for_the_engine(monkeypatch)
     monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
     Path("base.yaml").write_text("artifacts: {wheel: {python: 3.11}, jar: {}}\n")
     for name in ("bell", "lock"):
@@ -98,12 +96,12 @@ def test_only_what_has_changed_is_built(night):
 def test_a_failure_stops_nothing_else_and_moves_nothing(night, monkeypatch):
     good = night()["bell"]["version"]
 
-    def fail_bell(order, *rest):
-        if order.plan.name == "bell":
+    def fail_bell(build, *rest):
+        if build.product.name == "bell":
             raise CheckError("wrong\noutputs 100%", "Mend it.")
-        return fake_build(order, *rest)
+        return compile_nothing(build, *rest)
 
-    monkeypatch.setattr("builder.pipeline._build_kinds", fail_bell)
+    monkeypatch.setattr("builder.workflows.build.compile_build", fail_bell)
     retrain("bell"), retrain("lock")
     Path("broken.yaml").write_text("name: [")
     assert statuses(night("--keep=1", "--keep-days=0", expect=5)) == {
@@ -128,11 +126,11 @@ def test_a_base_stays_one_when_its_heirs_are_broken(night):
 
 
 def test_a_product_that_hangs_is_timed_out(night, monkeypatch):
-    def hang_on_bell(order, *rest):
-        time.sleep(600 * (order.plan.name == "bell"))
-        return fake_build(order, *rest)
+    def hang_on_bell(build, *rest):
+        time.sleep(600 * (build.product.name == "bell"))
+        return compile_nothing(build, *rest)
 
-    monkeypatch.setattr("builder.pipeline._build_kinds", hang_on_bell)
+    monkeypatch.setattr("builder.workflows.build.compile_build", hang_on_bell)
     products = night("--total-timeout=0.2s", expect=3)
     assert all("Timed out" in product["error"]["message"] for product in products.values())
 

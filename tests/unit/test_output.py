@@ -6,22 +6,24 @@ from pathlib import Path
 import pytest
 from packaging.specifiers import SpecifierSet
 
-from builder.artifacts.wheel import wheel_version
-from builder.checks import verdict
-from builder.compiler import Attempt
-from builder.errors import InputError, SetupError
-from builder.manifest import ArtifactRecord
-from builder.memory.budget import Budget
-from builder.memory.diagnosis import Cause
-from builder.memory.evidence import Evidence, Sample
-from builder.memory.profile import shipped_profile
-from builder.output_folder import OutputFolder
-from builder.plan import plan_recipe
-from builder.records import manifest_for
-from builder.rendering import c_string
-from builder.report import render_report
-from builder.units import GIB
+from builder.artifacts.wheel.kind import wheel_version
+from builder.compile.compiled_build import CompiledBuild
+from builder.compile.compiler import Attempt
+from builder.compile.diagnosis import Cause
+from builder.compile.evidence import Evidence, Sample
+from builder.formats.checks import verdict
+from builder.formats.manifest import ArtifactRecord
+from builder.planning.memory.budget import Budget
+from builder.planning.memory.profile import shipped_profile
+from builder.publish.manifest_writer import manifest_for
+from builder.publish.output_folder import OutputFolder
+from builder.publish.report import render_report
+from builder.support.errors import InputError, SetupError
+from builder.support.templates import c_string
+from builder.support.units import GIB
+from builder.workflows.plan import plan_recipe
 from helpers import write_recipe
+from stages import prepared, resolved
 
 pytestmark = pytest.mark.usefixtures("project")
 
@@ -46,9 +48,9 @@ def staged_build(content, recipe=None, reason="wrong"):
         inputs="",
     )
     attempts = [attempt(1, Cause.COMPILER_KILLED), attempt(0, None)]
-    return staged, manifest_for(
-        plan_recipe(recipe or write_recipe())[1], "image", attempts, [artifact]
-    )
+    recipe = recipe or write_recipe()
+    compiled = CompiledBuild(prepared(recipe), staged, "image", attempts, Path("log"))
+    return staged, manifest_for(plan_recipe(recipe), compiled, [artifact])
 
 
 @pytest.fixture
@@ -116,14 +118,14 @@ def test_an_op_name_stays_text_in_cpp():
 
 
 def test_the_wheel_meets_a_requirement_on_the_stock_package():
-    version = wheel_version(plan_recipe(write_recipe("version: 1.10-RC1", name="My__Door-"))[1])
+    version = wheel_version(prepared(write_recipe("version: 1.10-RC1", name="My__Door-")))
     assert version == "2.14.1+my.door.1.10.rc1"
     assert version in SpecifierSet("==2.14.1")
 
 
 def test_the_fingerprint_follows_content_and_not_resources():
     def fingerprint(extra=""):
-        return plan_recipe(write_recipe(extra))[1].fingerprint("wheel")
+        return resolved(write_recipe(extra)).fingerprint("wheel")
 
     original = fingerprint()
     assert fingerprint("resources: {memory: 3g, jobs: 7}") == original

@@ -7,16 +7,16 @@ import pytest
 from hypothesis import given
 from hypothesis.extra import numpy as strategies
 
-from builder.errors import InputError
 from builder.guest import prove
 from builder.guest.wire import Call, Results, decode_calls, encode_calls
 from builder.models.model import Model
 from builder.models.reader import read_model
 from builder.models.summary import Port
-from builder.proof.cases import candidate_cases
-from builder.proof.compare import compare
-from builder.proof.judge import Outcome, judge
-from builder.proof.test_data import read_test_data
+from builder.models.test_data import read_test_data
+from builder.support.errors import InputError
+from builder.verify.proof.cases import candidate_cases
+from builder.verify.proof.compare import compare
+from builder.verify.proof.judge import ModelRun, judge
 from helpers import one_op_model
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -70,8 +70,8 @@ def statuses(ours, reference):
 
     def outcome(value):
         if isinstance(value, str):
-            return Outcome(failure=value)
-        return Outcome(Results(True, [[("y", np.full((1, 4), value, np.float32))]] * len(cases)))
+            return ModelRun(failure=value)
+        return ModelRun(Results(True, [[("y", np.full((1, 4), value, np.float32))]] * len(cases)))
 
     checks = judge(model, cases, "here", outcome(ours), outcome(reference))
     return [check.status for check in checks], any(check.blocks for check in checks)
@@ -90,7 +90,7 @@ def test_a_crash_is_pinned_on_its_model_and_the_rest_still_run():
         "for model, result in zip(sys.argv[1::3], sys.argv[3::3]):\n"
         "    os.kill(os.getpid(), 9) if model == 'bad' else open(result, 'w').close()"
     )
-    prove.run_models(
+    prove.run_on_runner(
         {"id": "r", "argv": [sys.executable, "-c", runner], "setup": [], "environment": {}},
         {"0": ("good", "-"), "1": ("bad", "-"), "2": ("good", "-")},
         seconds=60,

@@ -10,11 +10,11 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.errors import InputError
-from builder.nightly.products import find_recipes
-from builder.plan import plan_recipe
-from builder.recipe.load import json_schema, load_recipe
-from builder.units import parse_size
+from builder.recipe.load import json_schema
+from builder.support.errors import InputError
+from builder.support.units import parse_size
+from builder.workflows.nightly.products import find_recipes
+from builder.workflows.plan import full_schema, plan_recipe, read_recipe
 from helpers import EXAMPLES, ROOT, write_recipe
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -22,30 +22,30 @@ pytestmark = pytest.mark.usefixtures("project")
 
 def refusal(path):
     with pytest.raises(InputError) as caught:
-        load_recipe(path)
+        read_recipe(path)
     return str(caught.value)
 
 
 def test_numbers_keep_the_digits_that_were_typed():
-    recipe = load_recipe(write_recipe("version: 1.10", artifacts="wheel: {python: [3.10]}"))
+    recipe = read_recipe(write_recipe("version: 1.10", artifacts="wheel: {python: [3.10]}"))
     assert (recipe.version, recipe.artifacts.wheel.python) == ("1.10", ("3.10",))
 
 
 @pytest.mark.parametrize("artifacts", ["wheel:", "wheel: {}", "wheel", "[wheel]", "- wheel"])
 def test_a_bare_wheel_has_the_defaults(artifacts):
-    wheel = load_recipe(write_recipe(artifacts=artifacts)).artifacts.wheel
+    wheel = read_recipe(write_recipe(artifacts=artifacts)).artifacts.wheel
     assert [platform.name for platform in wheel.archs] == ["linux-aarch64"]
     assert wheel.python == ("3.10", "3.11", "3.12", "3.13")
 
 
 @pytest.mark.parametrize("archs", ["ARM64", "[AArch64]", "Linux-aarch64", "[arm64, aarch64]"])
 def test_spellings_of_an_architecture(archs):
-    wheel = load_recipe(write_recipe(artifacts=f"wheel: {{archs: {archs}}}")).artifacts.wheel
+    wheel = read_recipe(write_recipe(artifacts=f"wheel: {{archs: {archs}}}")).artifacts.wheel
     assert [platform.name for platform in wheel.archs] == ["linux-aarch64"]
 
 
 def test_op_names_in_any_case():
-    recipe = load_recipe(write_recipe("runtime: {extra_ops: [gelu, tflite_detection_postprocess]}"))
+    recipe = read_recipe(write_recipe("runtime: {extra_ops: [gelu, tflite_detection_postprocess]}"))
     assert recipe.runtime.extra_ops == ("GELU", "TFLite_Detection_PostProcess")
 
 
@@ -70,12 +70,12 @@ def test_encodings_and_awkward_paths(encoding, newline):
     shutil.copy("chime.tflite", "mes modèles/été [1].tflite")
     text = "name: a\nmodels:\n  - mes modèles\\été [1].tflite\nartifacts: wheel\n"
     Path("r.yaml").write_bytes(text.replace("\n", newline).encode(encoding))
-    assert load_recipe(Path("r.yaml")).models[0].path == (Path("mes modèles/été [1].tflite"),)
+    assert read_recipe(Path("r.yaml")).models[0].path == (Path("mes modèles/été [1].tflite"),)
 
 
 def test_a_file_name_that_macos_decomposed():
     shutil.copy("chime.tflite", unicodedata.normalize("NFD", "é.tflite"))
-    assert load_recipe(write_recipe(models="é.tflite")).models[0].path[0].is_file()
+    assert read_recipe(write_recipe(models="é.tflite")).models[0].path[0].is_file()
 
 
 def test_anchors_and_merges():
@@ -83,7 +83,7 @@ def test_anchors_and_merges():
         "x-board: &board {archs: x86_64, python: 3.10}\n"
         "name: a\nmodels: chime.tflite\nartifacts:\n  wheel: {<<: *board, python: 3.12}\n"
     )
-    wheel = load_recipe(Path("r.yaml")).artifacts.wheel
+    wheel = read_recipe(Path("r.yaml")).artifacts.wheel
     assert (wheel.archs[0].arch, wheel.python) == ("x86_64", ("3.12",))
 
 
@@ -95,7 +95,7 @@ def test_a_base_merges_mappings_and_keeps_its_own_paths():
     Path("r.yaml").write_text(
         "extends: shared\\base.yaml\nname: a\nartifacts: {wheel: {python: 3.12}}"
     )
-    recipe = load_recipe(Path("r.yaml"))
+    recipe = read_recipe(Path("r.yaml"))
     wheel = recipe.artifacts.wheel
     assert (wheel.archs[0].arch, wheel.python) == ("x86_64", ("3.12",))
     assert recipe.models[0].path[0].samefile("chime.tflite")
@@ -119,8 +119,8 @@ def test_two_models_with_one_base_name_stay_apart():
     for folder, model in (("a", "chime"), ("b", "person_int8")):
         Path(folder).mkdir()
         shutil.copy(f"{model}.tflite", f"{folder}/m.tflite")
-    _, plan = plan_recipe(write_recipe(models="['*/m.tflite', a/m.tflite]"))
-    assert [model.name for model in plan.models] == ["a/m.tflite", "b/m.tflite"]
+    plan = plan_recipe(write_recipe(models="['*/m.tflite', a/m.tflite]"))
+    assert [model.name for model in plan.runtime.models] == ["a/m.tflite", "b/m.tflite"]
 
 
 def test_every_error_comes_at_once_with_its_line_key_and_remedy():
@@ -198,7 +198,7 @@ def test_any_yaml_is_planned_or_refused_with_its_place(changes):
     base = {"name": "a", "models": ["chime.tflite"], "artifacts": {"wheel": {}}}
     Path("r.yaml").write_text(yaml.safe_dump(base | changes))
     try:
-        outcome = load_recipe(Path("r.yaml")).name and "r.yaml:"
+        outcome = read_recipe(Path("r.yaml")).name and "r.yaml:"
     except InputError as error:
         outcome = str(error)
     assert "r.yaml:" in outcome
@@ -209,12 +209,12 @@ def test_damaged_bytes_raise_nothing_but_an_input_error(position, noise):
     clean = write_recipe().read_bytes()
     Path("r.yaml").write_bytes(clean[:position] + noise + clean[position:])
     with suppress(InputError):
-        assert load_recipe(Path("r.yaml")).models
+        assert read_recipe(Path("r.yaml")).models
 
 
 def test_the_published_schema_is_current_and_agrees_with_the_loader():
     schema = json.loads((ROOT / "docs/recipe.schema.json").read_text())
-    assert schema == json_schema(), "run `make generated`"
+    assert schema == json_schema(full_schema()), "run `make generated`"
     for example in find_recipes(EXAMPLES)[0]:
         jsonschema.validate(yaml.safe_load(example.read_text()), schema)
     with pytest.raises(jsonschema.ValidationError):

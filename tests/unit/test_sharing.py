@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from builder.compile.remote import parse_remote
 from builder.guest.prune import prune
-from builder.remote import parse_remote
 from helpers import write_recipe
 
 

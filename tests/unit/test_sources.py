@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from builder.errors import InputError, SetupError
-from builder.progress import Progress
-from builder.recipe.load import load_recipe
-from builder.sources.resolve import ndk_release, resolve_tree
+from builder.prepare.sources.resolve import ndk_release, resolve_tree
+from builder.support.errors import InputError, SetupError
+from builder.support.progress import Progress
+from builder.workflows.plan import read_recipe
 from helpers import git, write_recipe
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -34,7 +34,7 @@ def commit(note, version="2.14.1"):
 
 def resolve(source, *, update_lock=False):
     recipe = write_recipe(f"source: {{{source}}}")
-    return resolve_tree(load_recipe(recipe).source, recipe, Progress(), update_lock=update_lock)
+    return resolve_tree(read_recipe(recipe).source, recipe, Progress(), update_lock=update_lock)
 
 
 def note_in(tree):
@@ -110,9 +110,9 @@ def test_an_unknown_release_can_have_its_versions_stated():
     commit("first", version="2.99.0")
     recipe = write_recipe("source: {git: my fork}")
     with pytest.raises(InputError, match=r"(?s)TensorFlow 2.99.*ndk: r25b"):
-        ndk_release(resolve("git: my fork"), load_recipe(recipe).source)
+        ndk_release(resolve("git: my fork"), read_recipe(recipe).source)
     tree = resolve("git: my fork, bazel: 7.4.1, ndk: R27c")
-    assert (tree.bazel, ndk_release(tree, load_recipe(recipe).source)) == ("7.4.1", "r27c")
+    assert (tree.bazel, ndk_release(tree, read_recipe(recipe).source)) == ("7.4.1", "r27c")
     with pytest.raises(InputError, match=r"pinned dependencies fit TensorFlow 2\.14"):
         resolve("git: my fork, dependencies: pinned")
 

@@ -2,14 +2,14 @@ from pathlib import Path
 
 import pytest
 
-from builder.artifacts.kinds import KINDS
 from builder.artifacts.packing import zip_bytes
-from builder.audit.archive import read_archive
-from builder.flex_advice import advice_for
-from builder.memory.history import History
-from builder.plan import plan_recipe
-from builder.workspaces.job import classes_of
+from builder.compile.job import classes_of
+from builder.compile.memory_history import MemoryHistory
+from builder.planning.flex_advice import advice_for
+from builder.verify.audit.archive import read_archive
+from builder.workflows.plan import plan_recipe
 from helpers import one_op_model, write_recipe
+from stages import binaries_of, packages_of, prepared
 
 
 @pytest.fixture(autouse=True)
@@ -48,7 +48,7 @@ def test_a_flex_recipe_plans_two_aars_on_an_estimate(cli):
     assert (plan["workspace"], plan["flex_ops"]) == ("upstream", ["FlexErf"])
     assert (plan["memory"]["jobs"], plan["memory"]["figures"]) == (1, "estimate")
 
-    history = History(plan_recipe(flex_recipe())[1])
+    history = MemoryHistory(plan_recipe(flex_recipe()))
     history.remember(history.shipped, finished=True)
     assert history.figures == "learned"
 
@@ -122,8 +122,8 @@ def test_the_flags_of_upstreams_scripts(cli):
 
 
 def test_each_delegate_gets_an_aar_and_a_maven_module():
-    plan = plan_recipe(flex_recipe("flex: true, gpu: true", artifacts="aar: {archs: x86}"))[1]
-    for binary in KINDS["aar"].binaries(plan, plan.artifacts["aar"]):
+    ready = prepared(flex_recipe("flex: true, gpu: true", artifacts="aar: {archs: x86}"))
+    for binary in binaries_of(ready, "aar"):
         classes = zip_bytes({f"{binary.interface}.class": b""})
         for name, content in {
             binary.path: b"",
@@ -132,7 +132,7 @@ def test_each_delegate_gets_an_aar_and_a_maven_module():
         }.items():
             Path("built", name).parent.mkdir(parents=True, exist_ok=True)
             Path("built", name).write_bytes(content)
-    packages = KINDS["aar"].pack(plan, plan.artifacts["aar"], Path("built"))
+    packages = packages_of(ready, "aar", "built")
     assert [[n for n in read_archive(p.content, "") if n.startswith("jni/")] for p in packages] == [
         [f"jni/x86/libtensorflowlite_{name}.so"] for name in ("jni", "flex_jni", "gpu_jni")
     ]

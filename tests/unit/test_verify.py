@@ -8,27 +8,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.artifacts.packing import op_list, tar_gz_bytes, zip_bytes
-from builder.audit import archive
-from builder.audit.wheel import record_hash
-from builder.op_list import FILENAME
-from builder.plan import plan_recipe
-from builder.platforms import PLATFORMS
-from builder.workspaces.job import Binary
-from fake_binaries import java_class, library
+from builder.artifacts.packing import op_list_json, tar_gz_bytes, zip_bytes
+from builder.artifacts.wheel.audit import record_hash
+from builder.compile.job import Binary
+from builder.formats.op_list import FILENAME
+from builder.toolchain.platforms import PLATFORMS
+from builder.verify.audit import archive
+from fake_binaries import C_API, JAVA_API, java_class, library
 from helpers import one_op_model, write_recipe
+from stages import prepared
 
 P = "org/tensorflow/lite/"
 JNI = "libtensorflowlite_jni.so"
 RUN = "Java_org_tensorflow_lite_Wrapper_run_1it"
-API = ("DataType", "Delegate", "InterpreterApi", "Tensor", "TensorFlowLite", "nnapi/NnApiDelegate")
-C_API = [
-    f"TfLite{name}"
-    for name in (
-        *("ModelCreate", "InterpreterCreate", "InterpreterAllocateTensors", "InterpreterInvoke"),
-        *("TensorCopyFromBuffer", "InterpreterDelete"),
-    )
-]
 WITH_CXX = ["libc.so.6", "libstdc++.so.6"]
 CXX = ["_Znwm", "__cxa_throw", "_ZTISt9exception", "_ZNSolsEi", "_ZTVN10__cxxabiv117__class_type"]
 MANIFEST = (
@@ -42,7 +34,7 @@ def present(files):
 
 
 def classes(changes=None):
-    found = {name: {} for name in (*API, "InterpreterFactoryImpl", "nnapi/NnApiDelegateImpl")}
+    found = {name: {} for name in (*JAVA_API, "InterpreterFactoryImpl", "nnapi/NnApiDelegateImpl")}
     found["Interpreter"] = {
         "methods": ["runSignature", "getSignatureKeys"],
         "uses": [P + "Wrapper", P + "Tensor"],
@@ -98,7 +90,7 @@ def c_library(native=None, name="c-linux-aarch64.tar.gz", header=b""):
 
 SOUND = {
     "aar": aar(),
-    "aar, API split off": aar(java=dict.fromkeys(API)),
+    "aar, API split off": aar(java=dict.fromkeys(JAVA_API)),
     "wheel": wheel(),
     "wheel, linked to a libstdc++ with no versions": wheel(linux(*CXX, needed=WITH_CXX)),
     "jar": jar(),
@@ -217,8 +209,8 @@ def test_damaged_contents_never_crash_the_audit(cli, changes):
 
 
 def test_check_names_each_missing_op_and_version(cli):
-    plan = plan_recipe(write_recipe())[1]
-    listed = op_list(plan, [Binary(PLATFORMS["linux-aarch64"], "c")])
+    ready = prepared(write_recipe())
+    listed = op_list_json(ready, [Binary(PLATFORMS["linux-aarch64"], "c")])
     Path("ours.jar").write_bytes(zip_bytes({f"META-INF/{FILENAME}": listed}))
     assert cli("check", "ours.jar", "chime.tflite", one_op_model("v3.tflite", "TANH", 3)).code == 0
 

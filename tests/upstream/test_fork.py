@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from builder.audit.archive import read_archive
-from builder.engine.container import ContainerSpec
-from builder.units import GIB
+from builder.containers.engine.container import ContainerSpec
+from builder.support.units import GIB
+from builder.verify.audit.archive import read_archive
 from helpers import DATA, build, checks_of, git, one_op_model, run, write_recipe
 
 

@@ -18,7 +18,7 @@ Sample = Sequence[Array]  # one array per input, or per output
 
 
 @dataclass(frozen=True)
-class Port:
+class GraphPort:
     name: str
     tensor: str  # NODE:INDEX
     type: str
@@ -41,8 +41,8 @@ class Port:
 class Frozen:
     signature: str
     graph: Any  # a GraphDef
-    inputs: tuple[Port, ...]
-    outputs: tuple[Port, ...]
+    inputs: tuple[GraphPort, ...]
+    outputs: tuple[GraphPort, ...]
     frozen_variables: int = 0
 
     @property

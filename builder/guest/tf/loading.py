@@ -12,7 +12,7 @@ from google.protobuf import text_format
 from tensorflow.compiler.tf2xla import tf2xla_pb2
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
-from .frozen import Frozen, Port, all_nodes
+from .frozen import Frozen, GraphPort, all_nodes
 from .refusal import RefusalError, refusing
 
 DEFAULT_SIGNATURE = "serving_default"
@@ -53,7 +53,7 @@ def _from_graph(graph: Any) -> Frozen:
     sources = [node.name for node in graph.node if node.op == "Placeholder"]
     sinks = [n.name for n in graph.node if n.name not in used and n.op not in _NEVER_OUTPUTS]
     inputs, outputs = (
-        tuple(Port(_plain(name), f"{name}:0", "", None) for name in names)
+        tuple(GraphPort(_plain(name), f"{name}:0", "", None) for name in names)
         for names in (sources, sinks)
     )
     return Frozen(DEFAULT_SIGNATURE, graph, inputs, outputs)
@@ -159,7 +159,9 @@ def _with_ports(
     ):
         tf.graph_util.import_graph_def(model.graph, name="")
 
-    def ports(wanted: Mapping[str, str], defaults: Sequence[Port], role: str) -> tuple[Port, ...]:
+    def ports(
+        wanted: Mapping[str, str], defaults: Sequence[GraphPort], role: str
+    ) -> tuple[GraphPort, ...]:
         known, found = {port.name: port.tensor for port in defaults}, []
         for name, given in (wanted or known).items():
             tensor = known.get(given, given if ":" in given else f"{given}:0")
@@ -191,11 +193,11 @@ def require_frozen(model: Frozen) -> None:
             )
 
 
-def _port(name: str, tensor: Any) -> Port:
+def _port(name: str, tensor: Any) -> GraphPort:
     shape = (
         None if tensor.shape.rank is None else tuple(-1 if n is None else n for n in tensor.shape)
     )
-    return Port(_plain(name), tensor.name, tensor.dtype.name, shape)
+    return GraphPort(_plain(name), tensor.name, tensor.dtype.name, shape)
 
 
 def _plain(name: str) -> str:

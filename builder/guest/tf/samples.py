@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..wire import Array
-from .frozen import Frozen, Port, Sample
+from .frozen import Frozen, GraphPort, Sample
 from .refusal import RefusalError
 
 _SEEDED = 4
@@ -14,7 +14,7 @@ _SEEDED = 4
 def seeded_samples(model: Frozen) -> list[Sample]:
     random = np.random.default_rng(0)
 
-    def values(port: Port) -> Array:
+    def values(port: GraphPort) -> Array:
         if port.shape is None:
             raise RefusalError(
                 f"the input {port.name!r} has no shape",
@@ -52,7 +52,7 @@ def calibration_samples(model: Frozen, arrays: Mapping[str, Array]) -> list[Samp
     return [list(map(np.asarray, sample)) for sample in zip(*stacks, strict=True)]
 
 
-def _stack(name: str, array: Array, port: Port) -> Array:
+def _stack(name: str, array: Array, port: GraphPort) -> Array:
     """Samples along a first axis of their own, which may have taken the place of the batch."""
     shape = port.shape or array.shape[1:]
     stack = array[:, None] if array.ndim == len(shape) else array

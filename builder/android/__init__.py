@@ -1,1 +1,0 @@
-"""The NDK, and devices to run on."""

@@ -1,1 +1,0 @@
-"""Models that XLA has compiled ahead of time."""

@@ -1,0 +1,1 @@
+"""The AAR: a replacement for org.tensorflow:tensorflow-lite in an Android app."""

@@ -1,0 +1,1 @@
+"""The AOT library: a C++ class for each model, with no interpreter."""

@@ -1,0 +1,1 @@
+"""The jar: Android's Java API on a Linux JVM, with its native libraries inside."""

@@ -1,0 +1,34 @@
+"""What a recipe can say about a wheel."""
+
+from collections.abc import Iterator, Sequence
+
+from builder.planning.artifact_options import ArtifactOptions
+from builder.planning.runtime_plan import RuntimePlan
+from builder.planning.tensorflow_model import TensorFlowModel
+from builder.recipe import values
+from builder.recipe.values import OneOrMore
+from builder.support.errors import InputError
+from builder.toolchain.pins import numpy_versions
+
+
+class Wheel(ArtifactOptions):
+    """A drop-in replacement for the tflite-runtime package."""
+
+    python: OneOrMore[values.Python] = tuple(numpy_versions())
+
+    can_hold_flex_ops = True
+
+    def problems(
+        self, runtime: RuntimePlan, tensorflow_models: Sequence[TensorFlowModel]
+    ) -> Iterator[InputError]:
+        if runtime.selection.custom_sources and runtime.workspace.is_upstream:
+            yield InputError(
+                "TensorFlow's own rules cannot put custom ops in a wheel.",
+                "Build the wheel from a recipe of its own, in the slim workspace.",
+            )
+
+    def targets(self) -> list[str]:
+        return [f"{platform.name} {python}" for platform in self.archs for python in self.python]
+
+
+OPTIONS = Wheel

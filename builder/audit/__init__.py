@@ -1,1 +1,0 @@
-"""Static checks on an artifact, whoever built it. None of them needs an engine."""

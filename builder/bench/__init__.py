@@ -1,1 +1,0 @@
-"""How fast the models run, on the engine's machine or on a board."""

@@ -1,0 +1,1 @@
+"""Runs Bazel within the memory budget, diagnoses a failure and tries again."""

@@ -1,0 +1,79 @@
+"""The fourth stage of a build: Bazel has made every binary that the artifacts need."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from builder.compile.compiler import Attempt, Compiler, cache_volume
+from builder.compile.job import BazelJob, Binary
+from builder.compile.memory_history import MemoryHistory
+from builder.compile.remote import Remote
+from builder.compile.workspaces.slim import slim_job
+from builder.compile.workspaces.upstream import upstream_job
+from builder.containers.engine.client import Engine
+from builder.containers.images.android import ensure_android
+from builder.containers.images.toolchain import ensure_toolchain
+from builder.containers.images.upstream import ensure_upstream
+from builder.planning.memory.budget import ResourceRequest
+from builder.prepare.prepared_build import PreparedBuild
+from builder.support.logs import new_log
+from builder.support.progress import Progress
+
+
+@dataclass(frozen=True)
+class CompiledBuild:
+    prepared: PreparedBuild
+    folder: Path  # It holds the outputs of all the jobs.
+    image: str
+    attempts: Sequence[Attempt]
+    log: Path
+
+
+@dataclass(frozen=True)
+class CompileSettings:
+    """What to build with. None of it can change the bytes that come out."""
+
+    resources: ResourceRequest
+    history: MemoryHistory
+    use_cache: bool
+    remote: Remote | None
+
+
+def runtime_job(build: PreparedBuild, binaries: Sequence[Binary], scratch: Path) -> BazelJob:
+    """Return the job that compiles these runtimes in the workspace that the plan chose."""
+    if build.runtime.workspace.is_upstream:
+        return upstream_job(build, binaries, scratch)
+    return slim_job(build.runtime.selection, binaries, build.source.patches)
+
+
+def compile_build(
+    build: PreparedBuild,
+    jobs: Sequence[BazelJob],
+    folder: Path,
+    settings: CompileSettings,
+    engine: Engine,
+    progress: Progress,
+) -> CompiledBuild:
+    image = _ensure_image(build, engine, progress)
+    log_path = new_log(build.product.name)
+    attempts: list[Attempt] = []
+    with (
+        log_path.open("w", encoding="utf-8", buffering=1) as log,
+        cache_volume(engine, shared=settings.use_cache) as cache,
+    ):
+        compiler = Compiler(engine, image, cache, settings.history, progress, log, settings.remote)
+        for job in jobs:
+            attempts += compiler.compile(job, settings.resources, folder)
+    return CompiledBuild(build, folder, image, attempts, log_path)
+
+
+def _ensure_image(build: PreparedBuild, engine: Engine, progress: Progress) -> str:
+    """Each image that a build needs is made on top of the one before it."""
+    image = ensure_toolchain(engine, progress)
+    if build.ndk:
+        image = ensure_android(engine, build.ndk, progress)
+    workspace = build.runtime.workspace
+    if workspace.is_upstream:
+        bazel_to_download = build.tree.bazel if workspace.downloads else None
+        image = ensure_upstream(engine, image, bazel_to_download, progress)
+    return image

@@ -1,0 +1,1 @@
+"""The two Bazel workspaces. Each returns binaries and knows nothing of packaging."""

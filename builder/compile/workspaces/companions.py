@@ -1,0 +1,50 @@
+"""The files that ship with a binary just as they are: modules, headers and licences."""
+
+from collections.abc import Sequence
+
+from builder.compile.job import HEADERS, PYTHON_MODULES, Binary
+from builder.toolchain import image_paths
+from builder.toolchain.interfaces import C_API_HEADERS
+from builder.toolchain.pins import pins
+
+APACHE_LICENCE = "/usr/share/common-licenses/Apache-2.0"
+_PYTHON_MODULES = ("interpreter.py", "metrics/metrics_interface.py", "metrics/metrics_portable.py")
+
+
+def companion_files(
+    binary: Binary, tree: str, headers: Sequence[str] | None = None
+) -> dict[str, str]:
+    """Where each comes back, and where the container has it. `tree` is TensorFlow's root."""
+    platform = binary.platform
+    files = {f"{binary.licences}/{name}.txt": path for name, path in _licences(binary).items()}
+    files[f"{binary.licences}/tensorflow.txt"] = f"{tree}/LICENSE"
+    if binary.python:
+        for module in _PYTHON_MODULES:
+            name = module.rpartition("/")[2]
+            files[f"{PYTHON_MODULES}/{name}"] = f"{tree}/tensorflow/lite/python/{module}"
+    else:
+        for header in headers or C_API_HEADERS:
+            if platform.is_android or "/nnapi/" not in header:
+                files[f"{HEADERS}/{platform.system}/{header}"] = f"{tree}/{header}"
+    return files
+
+
+def source_licences() -> dict[str, str]:
+    return {
+        name.partition("-")[0]: f"{image_paths.SOURCES}/{name}/{package.licence.file}"
+        for name, package in pins().sources.packages.items()
+        if package.licence
+    }
+
+
+def _licences(binary: Binary) -> dict[str, str]:
+    found = source_licences() | {"Apache-2.0": APACHE_LICENCE}  # ruy's notice refers to it
+    # Debian's statements hold the exceptions under which each C++ library is linked in.
+    if binary.platform.is_android:
+        found["libc++"] = "/usr/share/doc/clang-19/copyright"
+    else:
+        found["libstdc++"] = "/usr/share/doc/gcc-14-base/copyright"
+    if binary.python:
+        release = pins().pypi.headers["pybind11"]
+        found["pybind11"] = f"{image_paths.PYPI_HEADERS}/pybind11-{release}.dist-info/LICENSE"
+    return found

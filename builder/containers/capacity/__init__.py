@@ -1,0 +1,1 @@
+"""What the engine has free, and the queue of builds that wait for it."""

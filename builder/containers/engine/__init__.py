@@ -1,0 +1,1 @@
+"""Docker or Podman. Nothing outside this package uses the Docker SDK."""

@@ -1,0 +1,61 @@
+"""The Debian image under the toolchain: pulled if a registry answers, or else bootstrapped."""
+
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import TextIO
+
+from builder.containers.engine.client import Engine
+from builder.containers.network import debian_mirror
+from builder.support.errors import SetupError
+from builder.support.progress import Update
+from builder.support.secrets import redacted
+from builder.toolchain.pins import pins
+
+_DEBIAN_ARCHS = {"aarch64": "arm64", "x86_64": "amd64"}
+
+
+def ensure_base(engine: Engine, update: Update, log: TextIO) -> str:
+    """The tag of a base image that the engine has."""
+    official, suite = pins().base.image, pins().base.suite
+    bootstrapped = f"tflite-builder-base:{suite}"
+    for tag in (official, bootstrapped):
+        if engine.images.has(tag):
+            return tag
+
+    update(f"pulling {official}", None)
+    pull_failure = engine.images.pull(official)
+    if pull_failure is None:
+        return official
+
+    log.write(f"{official} could not be pulled: {redacted(pull_failure)}\n")
+    if not shutil.which("mmdebstrap"):
+        raise SetupError(
+            f"{official} could not be pulled ({redacted(pull_failure)}).",
+            "To make it from Debian's packages instead, run "
+            "`sudo apt-get install mmdebstrap debian-archive-keyring`.",
+        )
+    update(f"no registry answers: bootstrapping Debian {suite}", None)
+    with tempfile.TemporaryDirectory() as folder:
+        archive = Path(folder, "base.tar")
+        _bootstrap(suite, _DEBIAN_ARCHS[engine.facts.arch], archive, log)
+        engine.images.import_root(archive, bootstrapped)
+    return bootstrapped
+
+
+def _bootstrap(suite: str, arch: str, archive: Path, log: TextIO) -> None:
+    command = ["mmdebstrap", "--variant=apt", f"--architectures={arch}", suite, str(archive)]
+    if mirror := debian_mirror():
+        command.append(mirror)
+    log.flush()
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log) as process:
+        try:
+            process.wait()
+        finally:
+            process.terminate()  # unlike a kill, this lets it undo its mounts
+    if process.returncode:
+        raise SetupError(
+            f"No registry answers, and Debian {suite} could not be bootstrapped.",
+            f"Check the network, or set TFLITE_BUILDER_DEBIAN_MIRROR.\nFull log: {log.name}",
+        )

@@ -1,0 +1,75 @@
+"""Builds an image once, however many builds ask for it."""
+
+import re
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from typing import TextIO
+
+from builder.containers import network
+from builder.containers.engine.archives import Files
+from builder.containers.engine.client import Engine
+from builder.containers.engine.failures import FREE_DISK
+from builder.containers.images.sharing import pull_prebuilt, team_repository
+from builder.support.errors import SetupError
+from builder.support.locks import engine_lock
+from builder.support.logs import new_log
+from builder.support.progress import Progress, Update
+from builder.support.secrets import redacted
+
+Prepare = Callable[[Update, TextIO], tuple[str, Files]]
+"""Returns the base image's tag and the build's context. Called only if there is a build."""
+
+_STEP = re.compile(r"step (\d+)/(\d+) ?: (.*)", re.IGNORECASE)
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+
+def ensure_image(engine: Engine, tag: str, name: str, prepare: Prepare, progress: Progress) -> str:
+    if not engine.images.has(tag):
+        with engine_lock(engine.facts.id, f"{name} image", progress.note):
+            if engine.images.has(tag):
+                return tag
+            if repository := team_repository():
+                pull_prebuilt(engine, repository, tag, progress)
+            else:
+                _build(engine, tag, name, prepare, progress)
+    return tag
+
+
+def _build(engine: Engine, tag: str, name: str, prepare: Prepare, progress: Progress) -> None:
+    log_path = new_log("image")
+    last_lines: deque[str] = deque(maxlen=6)
+    with (
+        progress.step(f"Building the {name} image (once)") as step,
+        log_path.open("w", encoding="utf-8", buffering=1) as log,
+    ):
+        settings = network.build_arguments()
+        base, context = prepare(step.update, log)
+        output = engine.images.build(
+            {**context, "ca-bundle.pem": network.ca_bundle()}, tag, {"BASE": base, **settings}
+        )
+        stage, fraction = "", 0.0
+        for raw_line in output:
+            if not (line := redacted(_COLOUR.sub("", raw_line)).strip()):
+                continue
+            print(line, file=log)
+            if instruction := _STEP.search(line):
+                number, total, line = instruction.groups()
+                stage, fraction = f"step {number} of {total}", int(number) / int(total)
+                last_lines.clear()
+            last_lines.append(line)
+            step.update(f"{stage}: {line[:80]}", fraction)
+        if not engine.images.has(tag):
+            raise _failure(name, list(last_lines), log_path)
+
+
+def _failure(name: str, last_lines: list[str], log_path: Path) -> SetupError:
+    text = "\n  ".join(line[:300] for line in last_lines)
+    remedy = (
+        FREE_DISK
+        if "no space left" in text.lower()
+        else "Check the network, proxy and mirrors, then try again: finished steps are kept."
+    )
+    return SetupError(
+        f"The {name} image could not be built:\n  {text}", f"{remedy}\nFull log: {log_path}"
+    )

@@ -1,0 +1,89 @@
+"""How this host reaches the package indexes, so that an image build can do the same."""
+
+import configparser
+import os
+import ssl
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import certifi
+import platformdirs
+import yaml
+
+from builder.support.errors import SetupError
+from builder.support.secrets import has_credentials
+
+_CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT")
+_PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy")
+
+
+def ca_bundle() -> bytes:
+    """Every certificate that the host's own tools trust."""
+    names = [os.environ.get(variable) for variable in _CA_VARIABLES]
+    names.append(ssl.get_default_verify_paths().cafile or certifi.where())
+    files = dict.fromkeys(Path(name).resolve() for name in names if name)
+    return b"\n".join(file.read_bytes() for file in files if file.is_file())
+
+
+def build_arguments() -> dict[str, str]:
+    """Proxies and mirrors. What is not configured is left to each client's default."""
+    arguments = {
+        "DEBIAN_MIRROR": debian_mirror(),
+        "PIP_INDEX_URL": _pip_index(),
+        "CONDA_CHANNEL_ALIAS": _conda_alias(),
+    }
+    return {name: value for name, value in arguments.items() if value} | proxies()
+
+
+def proxies() -> dict[str, str]:
+    return {
+        spelling: value
+        for name in _PROXY_VARIABLES
+        if (value := os.getenv(name) or os.getenv(name.upper()))
+        for spelling in (name, name.upper())
+    }
+
+
+def debian_mirror() -> str | None:
+    if mirror := os.environ.get("TFLITE_BUILDER_DEBIAN_MIRROR"):
+        if has_credentials(mirror):
+            raise SetupError(
+                "TFLITE_BUILDER_DEBIAN_MIRROR holds credentials, which would stay in the image.",
+                "Use a mirror that needs none, or reach it through `http_proxy`.",
+            )
+        return mirror
+    with suppress(OSError, subprocess.CalledProcessError):
+        known = subprocess.check_output(
+            ["apt-get", "indextargets", "--format=$(REPO_URI)", "Origin: Debian", "Label: Debian"],
+            text=True,
+            stderr=subprocess.DEVNULL,
+        )
+        for uri in known.split():
+            if uri.startswith(("http://", "https://")) and not has_credentials(uri):
+                return uri.rstrip("/")
+    return None
+
+
+def _pip_index() -> str | None:
+    config = configparser.RawConfigParser(strict=False)
+    with suppress(configparser.Error, UnicodeError):
+        config.read(
+            [
+                "/etc/pip.conf",
+                Path.home() / ".pip/pip.conf",
+                platformdirs.user_config_path("pip") / "pip.conf",
+                Path(sys.prefix, "pip.conf"),
+                os.environ.get("PIP_CONFIG_FILE", ""),
+            ]
+        )
+    return os.environ.get("PIP_INDEX_URL") or config.get("global", "index-url", fallback=None)
+
+
+def _conda_alias() -> str | None:
+    if alias := os.environ.get("CONDA_CHANNEL_ALIAS"):
+        return alias
+    with suppress(OSError, yaml.YAMLError, KeyError, TypeError):
+        return str(yaml.safe_load((Path.home() / ".condarc").read_bytes())["channel_alias"])
+    return None

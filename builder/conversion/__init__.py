@@ -1,1 +1,0 @@
-"""TensorFlow models. TensorFlow itself runs only in a container."""

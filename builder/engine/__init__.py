@@ -1,1 +1,0 @@
-"""The container engine. Nothing outside this package uses the Docker SDK."""

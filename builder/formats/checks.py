@@ -1,0 +1,39 @@
+"""The verdict on one thing about an artifact."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+_PROBLEMS_SHOWN = 8
+
+
+class Check(BaseModel, frozen=True):
+    name: str
+    status: Literal["passed", "failed", "skipped"]
+    reason: str | None = None  # why it did not pass
+    detail: str | None = None  # what it found when it passed
+    required: bool = True
+    xnnpack: bool | None = None  # for a run of a model: whether XNNPACK was applied
+    remedy: str | None = Field(None, exclude=True)  # A failed build shows it. It is not stored.
+
+    @property
+    def blocks(self) -> bool:
+        """Whether it keeps the artifact from being published."""
+        return self.status == "failed" or (self.status == "skipped" and self.required)
+
+
+def verdict(
+    name: str, problems: Iterable[str], detail: str | None = None, *, remedy: str | None = None
+) -> Check:
+    """Passed if there are no problems."""
+    found = list(dict.fromkeys(problems))
+    if not found:
+        return Check(name=name, status="passed", detail=detail)
+    if len(found) > _PROBLEMS_SHOWN:
+        found[_PROBLEMS_SHOWN:] = [f"and {len(found) - _PROBLEMS_SHOWN} more"]
+    return Check(name=name, status="failed", reason="; ".join(found), remedy=remedy)
+
+
+def skipped(name: str, reason: str, *, required: bool = False) -> Check:
+    return Check(name=name, status="skipped", reason=reason, required=required)

@@ -1,0 +1,76 @@
+"""What a recipe can say about any kind of artifact, and what planning asks of each kind.
+
+Every kind extends `ArtifactOptions` in its own folder, as builder/artifacts/KIND/options.py.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from builder.formats.maven import Coordinates
+from builder.planning.product import Product
+from builder.planning.runtime_plan import RuntimePlan
+from builder.planning.selection import Selection
+from builder.planning.tensorflow_model import TensorFlowModel
+from builder.recipe import values
+from builder.recipe.schema import Section
+from builder.recipe.values import OneOrMore
+from builder.support.errors import InputError
+from builder.toolchain.platforms import PLATFORMS, Platform
+
+DEFAULT_MIN_SDK = 24
+
+
+@dataclass(frozen=True)
+class XlaRequest:
+    """Asks for each TensorFlow model to be compiled by XLA."""
+
+    platforms: tuple[Platform, ...]
+    compare: bool  # A .tflite file is wanted too, if one can be made, to compare sizes with.
+
+
+class Maven(Section):
+    group: values.MavenName = "local.tflite"
+    artifact: values.MavenName | None = None
+    """The default is NAME-tflite, or for a jar NAME-tflite-jvm."""
+
+
+class ArtifactOptions(Section):
+    archs: OneOrMore[values.LinuxPlatform] = (PLATFORMS["linux-aarch64"],)
+    max_size: values.Size | None = None
+    """The build fails if a file that ships is larger."""
+
+    # An artifact with an interpreter runs .tflite files. Any other runs only what is inside it.
+    has_interpreter: ClassVar[bool] = True
+    can_hold_flex_ops: ClassVar[bool] = False
+    can_hold_gpu_delegate: ClassVar[bool] = False
+
+    @property
+    def needs_ndk(self) -> bool:
+        return any(platform.is_android for platform in self.archs)
+
+    def problems(
+        self, runtime: RuntimePlan, tensorflow_models: Sequence[TensorFlowModel]
+    ) -> Iterator[InputError]:
+        """Give each reason why this kind cannot be built for these models."""
+        if runtime.selection.flex_ops and not self.can_hold_flex_ops:
+            yield InputError(
+                "TensorFlow's rules put Flex ops only in an AAR or a wheel.",
+                "Move it to a recipe of its own, with the models that need no Flex ops.",
+            )
+
+    def describe(self, product: Product, selection: Selection) -> dict[str, Any]:
+        """What `plan` shows of this artifact."""
+        settings = self.model_dump(exclude={"archs"}, exclude_none=True, warnings=False)
+        return {"archs": [platform.name for platform in self.archs], **settings}
+
+    def targets(self) -> list[str]:
+        """Name each combination of platform and options that is built."""
+        return [platform.name for platform in self.archs]
+
+    def maven_modules(self, product: Product, selection: Selection) -> Sequence[Coordinates]:
+        """The places that this artifact takes in a Maven repository."""
+        return ()
+
+    def xla_request(self) -> XlaRequest | None:
+        return None

@@ -1,0 +1,1 @@
+"""How much memory a build needs, and how many compiles fit in it."""

@@ -1,0 +1,16 @@
+"""What a recipe's artifacts are called."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Product:
+    name: str
+    version: str
+
+    @property
+    def file_stem(self) -> str:
+        return f"{self.name}-{self.version}"
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.version}"

@@ -1,0 +1,26 @@
+"""The runtime that a set of .tflite models calls for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from builder.models.model import Model
+from builder.planning.selection import Selection, select
+from builder.planning.workspace import Workspace, choose_workspace
+from builder.recipe.schema import Recipe
+
+
+@dataclass(frozen=True)
+class RuntimePlan:
+    models: tuple[Model, ...]
+    selection: Selection
+    workspace: Workspace
+
+
+def plan_runtime(recipe: Recipe, models: Sequence[Model]) -> RuntimePlan:
+    summaries = [model.summary for model in models]
+    selection = select(summaries, recipe.runtime, own_tree=recipe.source.is_own)
+    workspace = choose_workspace(recipe.source, selection)
+    if workspace.is_upstream:
+        # TensorFlow's own rules select by op alone, so every op keeps all its types.
+        selection = replace(selection, op_types={}, half_precision=True)
+    return RuntimePlan(tuple(models), selection, workspace)

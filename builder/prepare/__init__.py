@@ -1,0 +1,1 @@
+"""Takes a plan through its next two stages: resolved, and then prepared."""

@@ -1,0 +1,1 @@
+"""Converts and compiles TensorFlow models. TensorFlow runs only in a container."""

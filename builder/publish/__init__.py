@@ -1,0 +1,1 @@
+"""Puts proved artifacts where users find them, with their manifest, report and SBOM."""

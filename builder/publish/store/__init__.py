@@ -1,0 +1,1 @@
+"""The store that `nightly` fills, which any static web server can serve."""

@@ -1,0 +1,52 @@
+"""Fills in Jinja templates. Users' text enters only through a filter that quotes it."""
+
+import json
+from collections.abc import Callable
+from functools import cache
+
+import jinja2
+
+from builder.support.units import format_file_size, format_memory
+
+
+def template_renderer(package: str) -> Callable[..., str]:
+    """Return a function that fills in a file of the package's templates/ folder."""
+
+    def render(template: str, **values: object) -> str:
+        return _environment(package).get_template(f"{template}.jinja").render(values)
+
+    return render
+
+
+def c_string(text: str) -> str:
+    """A C literal. Octal escapes have a fixed length, so the next character cannot extend one."""
+    plain = (
+        chr(b) if b < 128 and (chr(b).isalnum() or b in b"_ ") else f"\\{b:03o}"
+        for b in text.encode()
+    )
+    return f'"{"".join(plain)}"'
+
+
+def c_type(name: str) -> str:
+    """A tensor type's name in the C API."""
+    return "kTfLite" + name.capitalize().replace("Uint", "UInt")
+
+
+@cache
+def _environment(package: str) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(package),
+        autoescape=jinja2.select_autoescape(["html.jinja", "xml.jinja"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(
+        c_string=c_string,
+        c_type=c_type,
+        starlark=json.dumps,
+        file_size=format_file_size,
+        memory=format_memory,
+    )
+    return environment

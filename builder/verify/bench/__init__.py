@@ -1,0 +1,1 @@
+"""Times the models, on the engine's machine or on a board."""

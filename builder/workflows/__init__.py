@@ -1,0 +1,1 @@
+"""What the commands do. Each workflow reads as a list of its steps."""

@@ -1,0 +1,1 @@
+"""Unattended builds of many products, into a store."""

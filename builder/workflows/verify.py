@@ -1,0 +1,73 @@
+"""Checks an artifact that already exists, whoever built it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from builder.artifacts.kinds import kind_named, kind_of, options_of
+from builder.artifacts.proving import ArtifactFile, run_models
+from builder.containers.engine.client import connect
+from builder.containers.images.android import ensure_android
+from builder.containers.images.toolchain import ensure_toolchain
+from builder.formats.checks import Check
+from builder.formats.op_list import OpList, find_op_list
+from builder.models.model import Model
+from builder.models.reader import read_models
+from builder.support.errors import InputError
+from builder.support.progress import Progress
+from builder.toolchain.ndk import find_ndk
+from builder.verify.audit.archive import read_artifact
+from builder.verify.proof.prover import Prover
+
+
+@dataclass(frozen=True)
+class Verification:
+    kind: str
+    checks: Sequence[Check]
+
+    @property
+    def passed(self) -> bool:
+        return not any(check.blocks for check in self.checks)
+
+
+def verify_artifact(
+    path: Path, model_paths: Sequence[Path], *, own_ndk: Path | None, accept_android_licenses: bool
+) -> Verification:
+    """Audit the artifact and, if any models are given, run them on it."""
+    members = read_artifact(path)
+    models = [Model(str(summary.path), summary) for summary in read_models(model_paths)]
+    kind = kind_of(path, members)
+    if models:
+        _require_interpreter(kind, remedy="Leave out --model.")
+    file = ArtifactFile(kind_named(kind), path, members)
+    checks = list(file.kind.audit(path.name, members))
+    if not models:
+        return Verification(kind, checks)
+
+    ndk = None
+    if file.kind.android_libraries(path, members):
+        ndk = find_ndk(own_ndk, licence_accepted=accept_android_licenses)
+    progress = Progress()
+    with connect() as engine:
+        prover = Prover(engine, ensure_toolchain(engine, progress), progress)
+        android_image = partial(ensure_android, engine, ndk, progress) if ndk else None
+        checks += run_models([file], models, prover, android_image)[file]
+    return Verification(kind, checks)
+
+
+def read_op_list(path: Path) -> OpList:
+    """Read an artifact's own account of what it can run."""
+    members = read_artifact(path)
+    if op_list := find_op_list(members):
+        return op_list
+    _require_interpreter(kind_of(path, members), remedy="A new model needs a new build.")
+    raise InputError(
+        f"{path} has no list of its ops, so tflite-builder did not build it.",
+        "`tflite-builder verify ARTIFACT --model MODEL` finds out by running the model.",
+    )
+
+
+def _require_interpreter(kind: str, remedy: str) -> None:
+    if not options_of(kind).has_interpreter:
+        raise InputError(f"An artifact of the kind {kind} runs only the models inside it.", remedy)

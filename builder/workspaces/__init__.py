@@ -1,1 +1,0 @@
-"""Bazel workspaces. Each turns a plan into binaries, and knows nothing of packaging."""
