@@ -1,4 +1,4 @@
-"""RECIPE.lock: the commit that a recipe's git ref resolved to."""
+"""RECIPE.lock records the commit that a recipe's git ref resolved to."""
 
 from pathlib import Path
 from typing import Literal
@@ -6,16 +6,22 @@ from typing import Literal
 import yaml
 from pydantic import BaseModel, Field, ValidationError
 
+from builder.support.atomic_files import write_file
 from builder.support.errors import InputError
 
 _HEADER = "# Written by tflite-builder. Commit it; `build --update-lock` follows the ref again.\n"
 
 
-class Lock(BaseModel, frozen=True):
+class LockedRef(BaseModel, frozen=True):
+    """This is all that a lock file holds."""
+
     format: Literal[1] = 1
     git: str
+    """This is the recipe's `source.git` without its credentials, as the file gets committed."""
     ref: str
+    """This is the recipe's `source.ref`, or HEAD if it names none."""
     commit: str = Field(pattern="^[0-9a-f]{40}$")
+    """Builds use this commit, wherever the ref has moved since."""
 
 
 def lock_path(recipe: Path) -> Path:
@@ -23,9 +29,9 @@ def lock_path(recipe: Path) -> Path:
 
 
 def locked_commit(path: Path, git: str, ref: str) -> str | None:
-    """None if there is no lock, or if the recipe has since named another repository or ref."""
+    """Return None if there is no lock, or if it is for another repository or ref."""
     try:
-        lock = Lock.model_validate(yaml.safe_load(path.read_bytes()))
+        lock = LockedRef.model_validate(yaml.safe_load(path.read_bytes()))
     except FileNotFoundError:
         return None
     except (yaml.YAMLError, ValidationError, RecursionError) as error:
@@ -33,10 +39,9 @@ def locked_commit(path: Path, git: str, ref: str) -> str | None:
             f"{path} is damaged, or from a later release.",
             "Restore it, or pass --update-lock to write it again.",
         ) from error
-    return lock.commit if (lock.git, lock.ref) == (git, ref) else None
+    return lock.commit if lock.git == git and lock.ref == ref else None
 
 
-def write_lock(path: Path, lock: Lock) -> None:
-    draft = path.with_name(f".{path.name}.tmp")
-    draft.write_text(_HEADER + yaml.safe_dump(lock.model_dump(), sort_keys=False), encoding="utf-8")
-    draft.replace(path)
+def write_lock(path: Path, lock: LockedRef) -> None:
+    text = _HEADER + yaml.safe_dump(lock.model_dump(), sort_keys=False)
+    write_file(path, text.encode())

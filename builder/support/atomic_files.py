@@ -2,56 +2,77 @@
 
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
+
+from boltons.fileutils import atomic_save
+
+
+@contextmanager
+def writing_atomically(path: Path) -> Iterator[IO[bytes]]:
+    """Yield a file that takes the place of `path` once the block has ended without an error."""
+    draft = _draft_of(path)
+    try:
+        # The draft's name is fixed, so a later write replaces one that a crash left behind.
+        with atomic_save(str(path), part_file=draft.name, overwrite_part=True) as file:
+            assert file is not None
+            yield file
+    finally:
+        # boltons leaves its draft behind if the disk fills up during the last flush.
+        draft.unlink(missing_ok=True)
+    _sync_to_disk(path.parent)
 
 
 def write_file(path: Path, content: bytes) -> None:
+    """Write a file and its folders. A file that already has this content keeps its date."""
     if path.is_file() and path.read_bytes() == content:
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = _draft(path)
-    try:
-        draft.write_bytes(content)
-        _flush(draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-    _flush(path.parent)
+    with writing_atomically(path) as file:
+        file.write(content)
 
 
 def move_folder(source: Path, destination: Path) -> None:
+    """Move a folder only once all its files are on the disk, so that it arrives complete."""
     for path in [*source.rglob("*"), source]:
-        _flush(path)
+        _sync_to_disk(path)
     destination.parent.mkdir(parents=True, exist_ok=True)
     source.rename(destination)
-    _flush(destination.parent)
+    _sync_to_disk(destination.parent)
 
 
 def link_folder(source: Path, destination: Path) -> None:
-    """A copy that takes no space, where the file system has hard links."""
-    shutil.rmtree(draft := _draft(destination), ignore_errors=True)
+    """Copy a folder. The copy takes no space where the file system has hard links."""
+    draft = _draft_of(destination)
+    shutil.rmtree(draft, ignore_errors=True)
     shutil.copytree(source, draft, copy_function=_link_or_copy)
     move_folder(draft, destination)
 
 
 def remove_folder(path: Path, trash: Path) -> None:
+    """Move a folder into `trash` before deleting it, so that half of it is never in its place."""
     trash.mkdir(parents=True, exist_ok=True)
-    path.rename(trash / "removed")  # so that no half of it is ever in its place
+    path.rename(trash / "removed")
     shutil.rmtree(trash / "removed")
 
 
 def point_link(link: Path, target: str) -> None:
+    """Point a symbolic link at a folder, with no moment at which the link is missing."""
     if link.is_symlink() and str(link.readlink()) == target:
         return
-    (draft := _draft(link)).unlink(missing_ok=True)
+    draft = _draft_of(link)
+    draft.unlink(missing_ok=True)
     draft.symlink_to(target, target_is_directory=True)
-    if link.is_dir() and not link.is_symlink():  # a copy of the store has followed the link
+    if link.is_dir() and not link.is_symlink():
+        # A tool that copied the link has followed it, and left a real folder in its place.
         shutil.rmtree(link)
     draft.replace(link)
-    _flush(link.parent)
+    _sync_to_disk(link.parent)
 
 
-def _draft(path: Path) -> Path:
+def _draft_of(path: Path) -> Path:
     return path.with_name(f".{path.name}.draft")
 
 
@@ -62,10 +83,12 @@ def _link_or_copy(source: str, destination: str) -> None:
         shutil.copyfile(source, destination)
 
 
-def _flush(path: Path) -> None:
-    if os.name == "posix":
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+def _sync_to_disk(path: Path) -> None:
+    """Make a file or a folder's entries survive a power cut. Windows cannot open a folder."""
+    if os.name != "posix":
+        return
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

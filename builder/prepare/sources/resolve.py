@@ -4,7 +4,7 @@ import re
 from functools import partial
 from pathlib import Path
 
-from builder.formats.lock_file import Lock, lock_path, locked_commit, write_lock
+from builder.formats.lock_file import LockedRef, lock_path, locked_commit, write_lock
 from builder.prepare.sources.git_store import GitStore
 from builder.prepare.sources.tree import Tree
 from builder.recipe.schema import Source
@@ -54,14 +54,14 @@ def resolve_tree(source: Source, recipe: Path, progress: Progress, *, update_loc
     return tree
 
 
-def _resolve_ref(source: Source, recipe: Path, store: GitStore, *, update_lock: bool) -> Lock:
+def _resolve_ref(source: Source, recipe: Path, store: GitStore, *, update_lock: bool) -> LockedRef:
     assert source.git
     public, ref = without_credentials(source.git), source.ref or "HEAD"
     commit = None if update_lock else locked_commit(lock_path(recipe), public, ref)
     if not (commit and store.has(commit)):
         local = (recipe.parent / source.git.replace("\\", "/")).expanduser()
         commit = store.fetch(str(local.resolve()) if local.is_dir() else source.git, commit or ref)
-    return Lock(git=public, ref=ref, commit=commit)
+    return LockedRef(git=public, ref=ref, commit=commit)
 
 
 def _require_known(tree: Tree, source: Source) -> None:
