@@ -1,0 +1,3 @@
+name: defaults
+models: models/chime.tflite
+artifacts: [wheel, aar, jar, c_library]
