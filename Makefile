@@ -4,7 +4,7 @@ BIN := .venv/bin
 ALONE := tests/e2e/test_lifecycle.py
 export PYTHON
 
-.PHONY: demo test e2e upstream remote lint engine generated
+.PHONY: demo test e2e slow upstream remote lint engine generated
 
 demo: engine  ## Set everything up, then build the example recipe
 	$(BIN)/tflite-builder build configs/doorbell.yaml
@@ -17,6 +17,9 @@ e2e: engine  ## Real builds on a real engine
 	$(BIN)/tflite-builder image build
 	$(BIN)/pytest tests/e2e --durations=10 --numprocesses=2 --dist=loadfile --ignore=$(ALONE)
 	$(BIN)/pytest $(ALONE)
+
+slow: engine  ## Real builds that are too slow for CI, such as a runtime with every op
+	$(BIN)/pytest tests/slow
 
 upstream: engine  ## A patched fork through TensorFlow's own rules. Too slow for CI
 	$(BIN)/pytest tests/upstream

@@ -1,1 +1,1 @@
-"""The commands: options in, results out. Each imports the rest late, to start quickly."""
+"""The commands: flags in, tables out. Each has a module here, named after it."""

@@ -14,40 +14,54 @@ from builder.workflows.build_options import BuildOptions
 T = TypeVar("T")
 
 
-class _Lines(click.types.StringParamType):
-    envvar_list_splitter = "\n"  # a value can have spaces: Bearer TOKEN
+class _OnePerLine(click.types.StringParamType):
+    # Click would split a variable at spaces, which a value such as `Bearer TOKEN` has.
+    envvar_list_splitter = "\n"
 
 
-def _remote(name: str, metavar: str, text: str, **settings: Any) -> Any:
+def _remote_option(name: str, metavar: str, text: str, **settings: Any) -> Any:
+    """Each of these can be set by a variable, which keeps a token off the command line."""
     variable = f"TFLITE_BUILDER_REMOTE_{name.upper()}"
     return click.option(f"--remote-{name}", metavar=metavar, envvar=variable, help=text, **settings)
 
 
-_BUILDING = (
+_OPTIONS = (
     memory_option,
     jobs_option,
     click.option("--no-cache", is_flag=True, help="Compile from nothing. The image is kept."),
     ndk_options,
     click.option("--update-lock", is_flag=True, help="Resolve source.ref again."),
-    _remote("cache", "URL", "Share compiles through this Bazel remote cache."),
-    _remote("executor", "URL", "Compile on this remote execution service."),
-    _remote("header", "NAME=VALUE", "Sent with each remote call.", multiple=True, type=_Lines()),
-    _remote("property", "NAME=VALUE", "What a worker must have.", multiple=True, type=_Lines()),
-    _remote("jobs", "N", "Remote compiles at once [16].", type=click.IntRange(1, 1024), default=16),
+    _remote_option("cache", "URL", "Share compiles through this Bazel remote cache."),
+    _remote_option("executor", "URL", "Compile on this remote execution service."),
+    _remote_option(
+        "header", "NAME=VALUE", "Sent with each remote call.", multiple=True, type=_OnePerLine()
+    ),
+    _remote_option(
+        "property", "NAME=VALUE", "What a worker must have.", multiple=True, type=_OnePerLine()
+    ),
+    _remote_option(
+        "jobs", "N", "Remote compiles at once [16].", type=click.IntRange(1, 1024), default=16
+    ),
 )
 
 
 def building_options(command: Callable[..., T]) -> Callable[..., T]:
-    """The options of the commands that build, passed on as one argument named `flags`."""
+    """Add these options to a command, which receives them as one argument named `flags`."""
 
     @functools.wraps(command)
     def with_flags(**given: Any) -> T:
-        names = ("cache", "executor", "header", "property", "jobs")
-        remote = parse_remote(*(given.pop(f"remote_{name}") for name in names))
-        own = {f.name: given.pop(f.name) for f in fields(BuildOptions) if f.name in given}
-        return command(flags=BuildOptions(**own, remote=remote), **given)
+        remote = parse_remote(
+            given.pop("remote_cache"),
+            given.pop("remote_executor"),
+            given.pop("remote_header"),
+            given.pop("remote_property"),
+            given.pop("remote_jobs"),
+        )
+        names = [option.name for option in fields(BuildOptions) if option.name in given]
+        values = {name: given.pop(name) for name in names}
+        return command(flags=BuildOptions(**values, remote=remote), **given)
 
     decorated: Callable[..., T] = with_flags
-    for option in reversed(_BUILDING):
+    for option in reversed(_OPTIONS):
         decorated = option(decorated)
     return decorated

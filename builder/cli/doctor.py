@@ -1,3 +1,5 @@
+"""`doctor` lists what is wrong with this machine, and the remedy for each problem."""
+
 from dataclasses import asdict
 
 import click

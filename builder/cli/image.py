@@ -1,20 +1,19 @@
+"""`image` builds, lists, shares and prunes the container images."""
+
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from builder.cli.output import json_option, print_json, print_rows, say
-from builder.containers.capacity.admission import require_disk
-from builder.containers.capacity.measuring import measure_capacity
-from builder.containers.engine.client import Engine, connect
-from builder.containers.engine.images import Image
+from builder.containers.engine.client import connect
 from builder.containers.images import sharing
-from builder.containers.images.tensorflow import ensure_tensorflow, tensorflow_tag
-from builder.containers.images.toolchain import ensure_toolchain, toolchain_tag
-from builder.support.errors import InputError, suggest
+from builder.containers.images.tensorflow import ensure_tensorflow
+from builder.containers.images.toolchain import toolchain_tag
+from builder.support.errors import InputError
 from builder.support.progress import Progress
 from builder.support.units import format_memory
+from builder.workflows.images import build_toolchain_image, images_to_share, survey_images
 
 _tag_option = click.option(
     "--tag", "tags", multiple=True, help="Just this image of `image list`. May be repeated."
@@ -31,7 +30,7 @@ def command() -> None:
 def build_image(tensorflow: bool) -> None:
     """Build the toolchain image unless the engine has it, and print its tag."""
     with connect() as engine:
-        say(_toolchain(engine))
+        say(build_toolchain_image(engine))
         if tensorflow:
             say(ensure_tensorflow(engine, Progress()))
 
@@ -41,13 +40,19 @@ def build_image(tensorflow: bool) -> None:
 def list_images(as_json: bool) -> None:
     """Show this program's images, and which of them this release uses."""
     with connect() as engine:
-        images = _images(engine)
+        images = survey_images(engine)
     if as_json:
-        rows = [{"tag": i.tag, "bytes": i.size, "current": used} for i, used in images.items()]
+        rows = [
+            {"tag": image.tag, "bytes": image.size, "current": is_current}
+            for image, is_current in images.items()
+        ]
         print_json({"images": rows})
     else:
-        states = {True: "current", False: "outdated"}
-        print_rows(((i.tag, format_memory(i.size), states[used]) for i, used in images.items()), 0)
+        table = [
+            (image.tag, format_memory(image.size), "current" if is_current else "outdated")
+            for image, is_current in images.items()
+        ]
+        print_rows(table, indent=0)
 
 
 @command.command("save")
@@ -58,7 +63,7 @@ def save_images(file: Path, tags: tuple[str, ...]) -> None:
     if not file.parent.is_dir():
         raise InputError(f"There is no folder {file.parent}.", "Make it first.")
     with connect() as engine:
-        chosen = _chosen(engine, tags)
+        chosen = images_to_share(engine, tags)
         with Progress().step(f"Saving {', '.join(chosen)}"):
             sharing.save(engine, chosen, file)
     say(str(file))
@@ -81,10 +86,12 @@ def load_images(file: Path) -> None:
 @_tag_option
 def push_images(repository: str, tags: tuple[str, ...]) -> None:
     """Push the current images, for machines that set TFLITE_BUILDER_IMAGE_REPOSITORY."""
-    sharing.name_in(repository, toolchain_tag())  # refuses a bad name before any build
-    os.environ.pop(sharing.SETTING, None)  # what is to be pushed cannot be pulled
+    # This refuses a bad name before any image is built.
+    sharing.name_in(repository, toolchain_tag())
+    # An image that has yet to be pushed must be built here, and not pulled.
+    os.environ.pop(sharing.SETTING, None)
     with connect() as engine:
-        for tag in _chosen(engine, tags):
+        for tag in images_to_share(engine, tags):
             say(sharing.push(engine, repository, tag, Progress()))
 
 
@@ -92,30 +99,7 @@ def push_images(repository: str, tags: tuple[str, ...]) -> None:
 def prune_images() -> None:
     """Remove this program's outdated images."""
     with connect() as engine:
-        for image, current in _images(engine).items():
+        for image, current in survey_images(engine).items():
             if not current:
                 engine.images.remove(image.tag)
                 say(f"Removed {image.tag}")
-
-
-def _toolchain(engine: Engine) -> str:
-    if not engine.images.has(toolchain_tag()):
-        require_disk(measure_capacity(engine, None), has_image=False)
-    return ensure_toolchain(engine, Progress())
-
-
-def _images(engine: Engine) -> dict[Image, bool]:
-    """Each image, and whether it is one of this release's or is built on one."""
-    images = sorted(engine.images.ours(), key=lambda image: image.tag)
-    roots = [image.layers for image in images if image.tag in (toolchain_tag(), tensorflow_tag())]
-    return {image: any(image.layers[: len(root)] == root for root in roots) for image in images}
-
-
-def _chosen(engine: Engine, tags: Sequence[str]) -> list[str]:
-    if not tags:
-        _toolchain(engine)
-    images = {image.tag: current for image, current in _images(engine).items()}
-    for tag in tags:
-        if tag not in images:
-            raise InputError(f"The engine has no image {tag} of ours.", suggest(tag, images))
-    return list(tags) or [tag for tag, current in images.items() if current]

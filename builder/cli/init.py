@@ -1,3 +1,5 @@
+"""`init` writes a starter recipe."""
+
 from pathlib import Path
 
 import click
@@ -30,29 +32,35 @@ from builder.support.progress import Progress
 def command(models: tuple[Path, ...], name: str | None, out: Path, force: bool) -> None:
     """Write a starter recipe for these models."""
     if name is not None:
-        try:
-            TypeAdapter(Name).validate_python(name)
-        except ValidationError as error:
-            raise InputError(f"--name: {error.errors()[0]['ctx']['error']}") from error
-    sources = [read_tensorflow_model(path) for path in models if tensorflow_format(path)]
-    summaries = read_models(path for path in models if not tensorflow_format(path))
-    problems = [problem for model in summaries for problem in unsupported(model, Runtime())]
+        _require_valid_name(name)
+    tensorflow_models = [read_tensorflow_model(path) for path in models if tensorflow_format(path)]
+    tflite_models = read_models(path for path in models if not tensorflow_format(path))
+    problems = [problem for model in tflite_models for problem in unsupported(model, Runtime())]
     for problem in problems:
         Progress().warn(str(problem))
 
-    paths = [model.path for group in (summaries, sources) for model in group]
+    paths = [model.path for model in tflite_models] + [model.path for model in tensorflow_models]
     text = starter_recipe(paths, out.parent, name)
     if str(out) == "-":
         click.echo(text, nl=False)
         return
+    _write(out, text, overwrite=force)
+    next_step = "See the warnings." if problems else f"Next: tflite-builder build {out}"
+    say(f"Wrote {out}. {next_step}")
+
+
+def _require_valid_name(name: str) -> None:
     try:
-        with out.open("w" if force else "x", encoding="utf-8") as file:
+        TypeAdapter(Name).validate_python(name)
+    except ValidationError as error:
+        raise InputError(f"--name: {error.errors()[0]['ctx']['error']}") from error
+
+
+def _write(out: Path, text: str, *, overwrite: bool) -> None:
+    try:
+        with out.open("w" if overwrite else "x", encoding="utf-8") as file:
             file.write(text)
     except FileExistsError as error:
         raise InputError(f"{out} exists.", "Choose another --out, or pass --force.") from error
     except OSError as error:
         raise InputError(f"Cannot write {out}: {error.strerror}.", "Check --out.") from error
-    say(
-        f"Wrote {out}. "
-        + ("See the warnings." if problems else f"Next: tflite-builder build {out}")
-    )

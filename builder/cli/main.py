@@ -15,25 +15,27 @@ from builder.support.errors import EXIT_INTERRUPTED, InputError
 from builder.support.interrupts import treat_termination_as_interrupt
 from builder.support.terminal_text import printable
 
+# Each is a module of this package, and `--help` lists them in this order.
 _COMMANDS = (
-    *(
-        "init",
-        "inspect",
-        "plan",
-        "build",
-        "verify",
-        "check",
-        "bench",
-        "transform",
-        "nightly",
-        "pin",
-    ),
-    *("doctor", "image", "cache", "schema"),
+    "init",
+    "inspect",
+    "plan",
+    "build",
+    "verify",
+    "check",
+    "bench",
+    "transform",
+    "nightly",
+    "pin",
+    "doctor",
+    "image",
+    "cache",
+    "schema",
 )
 
 
 class _LazyGroup(click.Group):
-    """Imports only the command that was asked for."""
+    """A group that imports only the command that was asked for, to start quickly."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
@@ -61,7 +63,8 @@ def main() -> NoReturn:
     treat_termination_as_interrupt()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # any file name, in any locale
+            # Any file name can then be printed, in any locale.
+            stream.reconfigure(errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))
 
 

@@ -1,4 +1,5 @@
-from datetime import datetime, timezone
+"""`nightly` builds a folder of recipes into a store."""
+
 from pathlib import Path
 
 import click
@@ -7,16 +8,15 @@ from builder.cli import options
 from builder.cli.building_options import building_options
 from builder.cli.output import json_option, print_json, print_rows, say, tally
 from builder.containers.engine.client import lazy_connection
-from builder.formats.nightly_run import NightlyRun
-from builder.publish.github import report_to_github
-from builder.publish.store.pages import write_pages
-from builder.publish.store.store import Retention, Store
+from builder.formats.nightly_run import ProductResult
+from builder.publish.store.retention import Retention
+from builder.publish.store.store import Store
 from builder.support.progress import Progress
 from builder.support.units import parse_duration
 from builder.workflows.build import Builder
 from builder.workflows.build_options import BuildOptions
-from builder.workflows.nightly.products import Shard, find_recipes, parse_shard, plan_products
-from builder.workflows.nightly.run import NightlyBuilder
+from builder.workflows.nightly.products import Shard, parse_shard
+from builder.workflows.nightly.run import NightlySettings, run_nightly
 
 
 @click.command("nightly")
@@ -41,28 +41,22 @@ def command(
     as_json: bool,
 ) -> int:
     """Build every recipe in a folder that has changed, into a store."""
-    progress, store = Progress(), Store(out)
-    night = NightlyRun(started=datetime.now(timezone.utc), shard=shard and str(shard), products=[])
-    recipes, bases = find_recipes(folder)
-    for base in bases:
-        progress.note(f"{base.name} is a base, so it is not built")
-    store.create()
-    with store.lock(f"run{night.suffix}", wait=False), lazy_connection() as engine:
-        retention = Retention(keep, keep_days)
-        runner = NightlyBuilder(
-            Builder(flags, engine, progress), store, retention, night.started.date()
-        )
-        products = plan_products(recipes, shard)
-        night.products = runner.run(products, each=timeout, in_all=total_timeout)
-        report_to_github(night)
-        write_pages(store, night)
+    settings = NightlySettings(
+        retention=Retention(keep, keep_days),
+        shard=shard,
+        seconds_for_each=timeout,
+        seconds_in_all=total_timeout,
+    )
+    with lazy_connection() as engine:
+        run = run_nightly(folder, Store(out), settings, Builder(flags, engine, Progress()))
 
     if as_json:
-        print_json(night.model_dump(mode="json", exclude_none=True))
+        print_json(run.model_dump(mode="json", exclude_none=True))
     else:
-        say(f"{out}: {tally(result.status for result in night.products) or 'nothing'}", bold=True)
-        print_rows(
-            (r.name, r.status, r.error.message.partition("\n")[0] if r.error else str(r.version))
-            for r in night.products
-        )
-    return night.exit_code
+        say(f"{out}: {tally(result.status for result in run.products) or 'nothing'}", bold=True)
+        print_rows((result.name, result.status, _headline(result)) for result in run.products)
+    return run.exit_code
+
+
+def _headline(result: ProductResult) -> str:
+    return result.error.message.partition("\n")[0] if result.error else str(result.version)

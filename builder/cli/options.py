@@ -13,6 +13,8 @@ PATH = click.Path(path_type=Path)
 
 
 def _checked_by(parse: Callable[[str], object]) -> Callable[[str], str]:
+    """Refuse a bad value at once, but keep its text: `auto` differs from no flag at all."""
+
     def check(text: str) -> str:
         parse(text)
         return text

@@ -1,4 +1,4 @@
-"""Results, on standard output."""
+"""Prints results. They go to standard output, and all else to standard error."""
 
 import json
 from collections import Counter
@@ -20,7 +20,7 @@ def say(text: str = "", *, bold: bool = False) -> None:
 
 
 def print_rows(rows: Iterable[Sequence[str]], indent: int = 2) -> None:
-    """Columns that line up. Nothing is wrapped or cut, so a name can be copied whole."""
+    """Print columns that line up. Nothing is wrapped or cut, so a name can be copied whole."""
     table = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for row in table:
@@ -29,5 +29,6 @@ def print_rows(rows: Iterable[Sequence[str]], indent: int = 2) -> None:
 
 
 def tally(statuses: Iterable[str]) -> str:
+    """Count the statuses, as in `12 passed, 1 skipped`."""
     counts = Counter(statuses)
-    return ", ".join(f"{n} {status}" for status, n in sorted(counts.items()))
+    return ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))

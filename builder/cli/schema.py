@@ -1,3 +1,5 @@
+"""`schema` prints the recipe format as a JSON Schema."""
+
 import click
 
 from builder.cli.output import print_json

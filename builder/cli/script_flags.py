@@ -1,6 +1,6 @@
 """The flags of TensorFlow's build_aar.sh and build_aar_with_docker.sh, in place of a recipe."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from builder.models.reader import read_models
+from builder.models.summary import ModelSummary
 from builder.planning.custom_ops import upstream_function
 from builder.planning.plan import Plan, make_plan
 from builder.recipe.document import Document
@@ -47,7 +48,7 @@ class ScriptFlags:
     flex: bool
 
     def plan(self, *, has_recipe: bool) -> Plan | None:
-        """None if a recipe was given instead."""
+        """Plan the AAR that the flags describe. Return None if a recipe was given instead."""
         if has_recipe and any(vars(self).values()):
             raise InputError(
                 "A recipe cannot be combined with --input_models or the flags that go with it.",
@@ -68,19 +69,6 @@ class ScriptFlags:
 
     def _as_recipe(self) -> dict[str, Any]:
         models = read_models(map(Path, _split(self.input_models)))
-        sources = _split(self.tflite_custom_ops_srcs)
-        # As in upstream's script, each custom op's function is named after the op.
-        custom_ops = {
-            op.name: {
-                "sources": sources,
-                "register": f"tflite::ops::custom::{upstream_function(op.name)}",
-            }
-            for model in models
-            for op in model.ops
-            if sources and op.custom and not op.flex and op.name not in stock_kernels()
-        }
-        if sources and not custom_ops:
-            Progress().warn("--tflite_custom_ops_srcs is not used: no model has a custom op.")
         archs = _split(self.target_archs) or ["x86", "x86_64", "arm64-v8a", "armeabi-v7a"]
         return {
             "name": "tensorflow-lite",
@@ -88,10 +76,31 @@ class ScriptFlags:
             "artifacts": {"aar": {"archs": archs, "file": "tensorflow-lite"}},
             "runtime": {
                 "flex": self.flex,
-                "custom_ops": custom_ops,
+                "custom_ops": self._custom_ops(models),
                 "custom_op_deps": _split(self.tflite_custom_ops_deps),
             },
             "source": {"path": self.src_dir},
+        }
+
+    def _custom_ops(self, models: Sequence[ModelSummary]) -> dict[str, Any]:
+        sources = _split(self.tflite_custom_ops_srcs)
+        if not sources:
+            return {}
+        names = [
+            op.name
+            for model in models
+            for op in model.ops
+            if op.custom and not op.flex and op.name not in stock_kernels()
+        ]
+        if not names:
+            Progress().warn("--tflite_custom_ops_srcs is not used: no model has a custom op.")
+        # As in upstream's script, each custom op's function is named after the op.
+        return {
+            name: {
+                "sources": sources,
+                "register": f"tflite::ops::custom::{upstream_function(name)}",
+            }
+            for name in names
         }
 
 

@@ -1,9 +1,12 @@
+"""`verify` audits an artifact, whoever built it."""
+
 from pathlib import Path
 
 import click
 
 from builder.cli import options
 from builder.cli.output import json_option, print_json, print_rows, say, tally
+from builder.formats.checks import Check
 from builder.support.errors import CheckError
 from builder.workflows.verify import verify_artifact
 
@@ -36,7 +39,10 @@ def command(
         print_json({"path": str(artifact), "kind": kind, "passed": passed, "checks": listed})
     else:
         say(f"{artifact} ({kind}): {tally(check.status for check in checks)}", bold=True)
-        print_rows(
-            (c.status, ": ".join(filter(None, [c.name, c.reason or c.detail]))) for c in checks
-        )
+        print_rows((check.status, _explained(check)) for check in checks)
     return 0 if passed else CheckError.exit_code
+
+
+def _explained(check: Check) -> str:
+    explanation = check.reason or check.detail
+    return f"{check.name}: {explanation}" if explanation else check.name

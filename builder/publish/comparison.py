@@ -1,40 +1,56 @@
 """What is different about a build since the one before it."""
 
 import re
+from collections.abc import Collection, Iterable, Mapping
 
 from builder.formats.manifest import Manifest
 
+# Several artifacts can share a kind and a platform. This part of a file's name tells them apart.
+_VARIANT = re.compile(r"cp3\d+(?=-cp3\d+-)|(select-tf-ops|gpu)(?=\.aar$)")
+
 
 def artifact_sizes(manifest: Manifest) -> dict[str, int]:
-    """Bytes by a name that stays the same from one version to the next."""
+    """Give each artifact's bytes, by a name that stays the same from one version to the next."""
     sizes = {}
     for artifact in manifest.artifacts:
-        variant = re.search(r"cp3\d+(?=-cp3\d+-)|(select-tf-ops|gpu)(?=\.aar$)", artifact.path)
-        words = [artifact.kind, *artifact.archs, *([variant[0]] if variant else [])]
+        words = [artifact.kind, *artifact.archs]
+        if variant := _VARIANT.search(artifact.path):
+            words.append(variant[0])
         sizes[" ".join(words)] = artifact.bytes
     return sizes
 
 
 def describe_changes(before: Manifest | None, after: Manifest) -> list[str]:
+    """Write one line for each sort of change that there has been."""
     if before is None:
         return []
-    old, new = (
-        {model.name: model.sha256 for models in (m.models, m.conversions) for model in models}
-        for m in (before, after)
-    )
+    old_models, new_models = _model_digests(before), _model_digests(after)
     old_sizes, new_sizes = artifact_sizes(before), artifact_sizes(after)
-    groups = {
-        "models added": [name for name in new if name not in old],
-        "models removed": [name for name in old if name not in new],
-        "models changed": [name for name in new if old.get(name, new[name]) != new[name]],
-        "ops added": [op for op in after.ops if op not in before.ops],
-        "ops removed": [op for op in before.ops if op not in after.ops],
-        "artifacts added": [name for name in new_sizes if name not in old_sizes],
-        "artifacts removed": [name for name in old_sizes if name not in new_sizes],
+    changes = {
+        "models added": _not_in(old_models, new_models),
+        "models removed": _not_in(new_models, old_models),
+        "models changed": _changed(old_models, new_models),
+        "ops added": _not_in(before.ops, after.ops),
+        "ops removed": _not_in(after.ops, before.ops),
+        "artifacts added": _not_in(old_sizes, new_sizes),
+        "artifacts removed": _not_in(new_sizes, old_sizes),
         "bytes": [
-            f"{name} {size - old_sizes[name]:+,}"
-            for name, size in new_sizes.items()
-            if old_sizes.get(name, size) != size
+            f"{name} {new_sizes[name] - old_sizes[name]:+,}"
+            for name in _changed(old_sizes, new_sizes)
         ],
     }
-    return [f"{title}: {'; '.join(names)}" for title, names in groups.items() if names]
+    return [f"{title}: {'; '.join(names)}" for title, names in changes.items() if names]
+
+
+def _model_digests(manifest: Manifest) -> dict[str, str]:
+    tflite_files = {model.name: model.sha256 for model in manifest.models}
+    originals = {original.name: original.sha256 for original in manifest.conversions}
+    return tflite_files | originals
+
+
+def _not_in(others: Collection[str], names: Iterable[str]) -> list[str]:
+    return [name for name in names if name not in others]
+
+
+def _changed(old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:
+    return [name for name in new if name in old and old[name] != new[name]]

@@ -11,13 +11,13 @@ from builder.support.terminal_text import printable
 render = template_renderer("builder.publish")
 
 
-def report_to_github(night: NightlyRun) -> None:
+def report_to_github(run: NightlyRun) -> None:
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         with Path(summary).open("a", encoding="utf-8") as file:
-            # HTML with no blank line in it: Markdown leaves it, and users' text in it, alone.
-            file.write(printable(render("store/summary.html", night=night)) + "\n")
+            # Markdown leaves HTML with no blank line alone, so users' text in it stays text.
+            file.write(printable(render("store/summary.html", night=run)) + "\n")
     if os.environ.get("GITHUB_ACTIONS") == "true":
-        for result in night.products:
+        for result in run.products:
             if error := result.error:
                 title = _escaped(f"{result.name} failed").replace(":", "%3A").replace(",", "%2C")
                 text = _escaped(f"{error.message}\n{error.remedy}".rstrip())
@@ -25,4 +25,5 @@ def report_to_github(night: NightlyRun) -> None:
 
 
 def _escaped(text: str) -> str:
+    """Escape text for a workflow command, which must fit on one line."""
     return printable(text).replace("%", "%25").replace("\n", "%0A")

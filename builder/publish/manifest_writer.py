@@ -17,7 +17,9 @@ from builder.formats.manifest import (
     SourceRecord,
     TreeRecord,
 )
+from builder.models.model import Model
 from builder.planning.plan import Plan
+from builder.prepare.prepared_build import PreparedBuild
 from builder.prepare.sources.patches import patch_files
 from builder.toolchain.pins import pins
 
@@ -27,7 +29,7 @@ _MAX_SAMPLES = 120
 def manifest_for(
     plan: Plan, compiled: CompiledBuild, artifacts: Sequence[ArtifactRecord]
 ) -> Manifest:
-    build, attempts = compiled.prepared, compiled.attempts
+    build = compiled.prepared
     runtime = build.runtime
     return Manifest(
         name=build.product.name,
@@ -35,51 +37,56 @@ def manifest_for(
         builder=__version__,
         workspace=runtime.workspace.name,
         image=compiled.image,
-        models=[
-            ModelRecord(
-                name=model.name,
-                sha256=model.sha256,
-                bytes=model.summary.size,
-                ops=sorted({op.name for op in model.summary.ops}),
-            )
-            for model in runtime.models
-        ],
+        models=[_model_record(model) for model in runtime.models],
         conversions=[made.record for made in build.conversions],
         ops=runtime.selection.op_names,
         xnnpack=runtime.selection.xnnpack,
         given_up=list(runtime.selection.given_up),
-        tensorflow=TreeRecord(
-            version=build.tree.version,
-            origin=build.tree.origin,
-            ref=plan.source.ref,
-            commit=build.tree.commit,
-            content=build.tree.content,
-            patches={
-                n: hashlib.sha256(t).hexdigest()
-                for n, t in patch_files(plan.source.patches).items()
-            },
-            dependencies="download" if runtime.workspace.downloads else "pinned",
-        ),
-        sources=list(_sources(plan)),
-        memory=MemoryRecord(
-            limit_bytes=attempts[-1].budget.limit,
-            peak_bytes=max(attempt.evidence.peak for attempt in attempts),
-            jobs=attempts[-1].budget.jobs,
-            attempts=1 + sum(attempt.cause is not None for attempt in attempts),
-            oom_kills=sum(attempt.evidence.oom_kills for attempt in attempts),
-            history=[_attempt_record(attempt) for attempt in attempts],
-        ),
+        tensorflow=_tree_record(build),
+        sources=[*_pinned_sources(plan), *_linked_libraries(plan)],
+        memory=_memory_record(compiled.attempts),
         artifacts=list(artifacts),
     )
 
 
-def _sources(plan: Plan) -> Iterator[SourceRecord]:
+def _model_record(model: Model) -> ModelRecord:
+    return ModelRecord(
+        name=model.name,
+        sha256=model.sha256,
+        bytes=model.summary.size,
+        ops=sorted({op.name for op in model.summary.ops}),
+    )
+
+
+def _tree_record(build: PreparedBuild) -> TreeRecord:
+    patches = patch_files(build.source.patches)
+    return TreeRecord(
+        version=build.tree.version,
+        origin=build.tree.origin,
+        ref=build.source.ref,
+        commit=build.tree.commit,
+        content=build.tree.content,
+        patches={path: hashlib.sha256(text).hexdigest() for path, text in patches.items()},
+        dependencies="download" if build.runtime.workspace.downloads else "pinned",
+    )
+
+
+def _pinned_sources(plan: Plan) -> Iterator[SourceRecord]:
+    """List the pinned archives, less those that the user's own tree takes the place of."""
     for name, package in pins().sources.packages.items():
-        if not plan.source.is_own if name == "tensorflow" else not plan.runtime.workspace.downloads:
-            licence = package.licence.id if package.licence else None
+        is_the_tree = name == "tensorflow"
+        is_replaced = plan.source.is_own if is_the_tree else plan.runtime.workspace.downloads
+        if not is_replaced:
             yield SourceRecord(
-                name=name, version=package.version, sha256=package.sha256, licence=licence
+                name=name,
+                version=package.version,
+                sha256=package.sha256,
+                licence=package.licence.id if package.licence else None,
             )
+
+
+def _linked_libraries(plan: Plan) -> Iterator[SourceRecord]:
+    """List what is linked in from the toolchain, and not compiled from a pinned archive."""
     platforms = [platform for options in plan.artifacts.values() for platform in options.archs]
     if not all(platform.is_android for platform in platforms):
         licence = "GPL-3.0-or-later WITH GCC-exception-3.1"
@@ -91,10 +98,20 @@ def _sources(plan: Plan) -> Iterator[SourceRecord]:
         yield from kind_named(kind).own_sources()
 
 
+def _memory_record(attempts: Sequence[Attempt]) -> MemoryRecord:
+    # A build can have several jobs for Bazel. Only a failure makes a further attempt.
+    failures = sum(attempt.cause is not None for attempt in attempts)
+    return MemoryRecord(
+        limit_bytes=attempts[-1].budget.limit,
+        peak_bytes=max(attempt.evidence.peak for attempt in attempts),
+        jobs=attempts[-1].budget.jobs,
+        attempts=1 + failures,
+        oom_kills=sum(attempt.evidence.oom_kills for attempt in attempts),
+        history=[_attempt_record(attempt) for attempt in attempts],
+    )
+
+
 def _attempt_record(attempt: Attempt) -> AttemptRecord:
-    samples = attempt.evidence.samples
-    width = math.ceil(len(samples) / _MAX_SAMPLES) or 1
-    windows = [samples[start : start + width] for start in range(0, len(samples), width)]
     return AttemptRecord(
         limit_bytes=attempt.budget.limit,
         heap_bytes=attempt.budget.profile.heap,
@@ -104,5 +121,15 @@ def _attempt_record(attempt: Attempt) -> AttemptRecord:
         cpu_seconds=attempt.evidence.cpu_seconds,
         actions=dict(attempt.evidence.actions),
         peaks=attempt.evidence.peaks,
-        samples=[(w[-1].seconds, max(s.used for s in w), w[-1].oom_kills or 0) for w in windows],
+        samples=list(_thinned_samples(attempt)),
     )
+
+
+def _thinned_samples(attempt: Attempt) -> Iterator[tuple[float, int, int]]:
+    """Merge neighbouring samples, so that a long build has a small manifest and loses no peak."""
+    samples = attempt.evidence.samples
+    width = math.ceil(len(samples) / _MAX_SAMPLES) or 1
+    for start in range(0, len(samples), width):
+        window = samples[start : start + width]
+        peak = max(sample.used for sample in window)
+        yield window[-1].seconds, peak, window[-1].oom_kills or 0

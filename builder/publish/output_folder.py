@@ -25,7 +25,7 @@ class OutputFolder:
         self._outgoing = path.with_name(f".{path.name}.outgoing")
 
     def previous(self) -> Manifest | None:
-        """What is there now. Refuses a place that a build could not, or should not, replace."""
+        """Read what is there now, and refuse a place that a build could or should not replace."""
         with self._exclusive():
             existing = next(p for p in (self.path, *self.path.absolute().parents) if p.exists())
             if not existing.is_dir() or not os.access(existing, os.W_OK):
@@ -42,21 +42,21 @@ class OutputFolder:
             return read_manifest(self.path)
 
     def newest_sibling(self) -> Manifest | None:
-        """The last build of another version, to compare a new version with."""
+        """Find the last build of another version, to compare a new version with."""
         found = self.path.parent.glob(f"[!.]*/{manifest.FILENAME}")
         newest = max(found, key=lambda path: path.stat().st_mtime, default=None)
         return read_manifest(newest.parent) if newest else None
 
     def is_intact(self, artifact: ArtifactRecord) -> bool:
         files = {artifact.path: artifact.sha256, **artifact.companions}
-        return all(
-            (self.path / name).is_file() for name in (_REPORT, _SUMS, sbom.FILENAME)
-        ) and all(
-            _is_inside(name)
-            and (path := self.path / name).is_file()
-            and file_digest(path) == digest
-            for name, digest in files.items()
-        )
+        summaries = (_REPORT, _SUMS, sbom.FILENAME)
+        if not all((self.path / name).is_file() for name in summaries):
+            return False
+        return all(self._holds(name, digest) for name, digest in files.items())
+
+    def _holds(self, name: str, digest: str) -> bool:
+        path = self.path / name
+        return _is_inside(name) and path.is_file() and file_digest(path) == digest
 
     def copy_out(self, artifact: ArtifactRecord, staged: Path) -> None:
         for name in (artifact.path, *artifact.companions):
@@ -66,7 +66,8 @@ class OutputFolder:
     def replace(self, staged: Path, built: Manifest, previous: Manifest | None) -> None:
         write_summary(staged, built, previous)
         with self._exclusive(), uninterrupted():
-            shutil.copytree(staged, self._incoming)  # onto the same file system
+            # The copy is on the folder's own file system, where a rename cannot half happen.
+            shutil.copytree(staged, self._incoming)
             if self.path.exists():
                 self.path.rename(self._outgoing)
             self._incoming.rename(self.path)

@@ -1,7 +1,7 @@
 """Builds a recipe's runtime for a machine, and times every model there."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,20 +14,20 @@ from builder.planning.plan import Plan
 from builder.publish.output_folder import OutputFolder
 from builder.support.errors import InputError
 from builder.support.progress import Progress
-from builder.toolchain.platforms import PLATFORMS
+from builder.toolchain.platforms import PLATFORMS, Platform
 from builder.verify.audit.archive import read_archive
 from builder.verify.bench.machines import BenchMachine, Board, EngineMachine
 from builder.verify.bench.processor import Processor, processor_of
 from builder.verify.bench.quantization import QuantizationPair, compare_quantized
 from builder.verify.bench.timing import Timing, link_program, time_model
-from builder.workflows.build import Builder
+from builder.workflows.build import Builder, BuildResult
 from builder.workflows.build_options import BuildOptions
 
 
 @dataclass(frozen=True)
 class Settings:
     board: Board | None
-    threads: Sequence[int]  # empty for one thread and for all
+    threads: Sequence[int]  # If it is empty, the models run on one thread and then on all.
     seconds: float
 
 
@@ -44,25 +44,36 @@ def run_benchmark(
 ) -> Benchmark:
     if plan.runtime.selection.flex_ops:
         raise InputError("`bench` uses the C library, which cannot hold Flex ops.")
-    with connect() as engine, tempfile.TemporaryDirectory() as folder:
+    with connect() as engine, tempfile.TemporaryDirectory() as scratch:
         machine: BenchMachine = settings.board or EngineMachine(
             engine, ensure_toolchain(engine, progress), progress
         )
         processor = processor_of(machine)
         platform = PLATFORMS[f"linux-{processor.arch}"]
-        plan = replace(plan, artifacts={"c_library": CLibrary.model_construct(archs=(platform,))})
+
         builder = Builder(options, lambda: engine, progress)
-        built = builder.build(builder.resolve(plan), OutputFolder(Path(folder, "out")))
+        built = _build_c_library(plan, platform, builder, Path(scratch, "out"))
         library = read_archive(built.folder / built.manifest.artifacts[0].path, "the C library")
         program = link_program(engine, built.manifest.image, library, platform)
 
-        converted = (built.folder / str(record.path) for record in built.manifest.conversions)
-        models = [*plan.runtime.models, *(Model(file.name, read_model(file)) for file in converted)]
+        models = [*plan.runtime.models, *_converted_models(built)]
         threads = settings.threads or sorted({1, processor.cores})
         timings = []
         with progress.step(f"Timing the models on {machine.name}") as step:
             for number, model in enumerate(models):
                 step.update(model.name, number / len(models))
                 timings += time_model(machine, program, model, threads, settings.seconds)
-    twins = list(compare_quantized(models, timings, processor))
-    return Benchmark(machine.name, processor, timings, twins)
+    pairs = list(compare_quantized(models, timings, processor))
+    return Benchmark(machine.name, processor, timings, pairs)
+
+
+def _build_c_library(plan: Plan, platform: Platform, builder: Builder, out: Path) -> BuildResult:
+    """Whatever kinds the recipe names, they all hold the runtime that this library does."""
+    only_c = replace(plan, artifacts={"c_library": CLibrary.model_construct(archs=(platform,))})
+    return builder.build(builder.resolve(only_c), OutputFolder(out))
+
+
+def _converted_models(built: BuildResult) -> Iterator[Model]:
+    for record in built.manifest.conversions:
+        path = built.folder / str(record.path)
+        yield Model(path.name, read_model(path))

@@ -5,7 +5,7 @@ Plan -> ResolvedBuild -> PreparedBuild -> CompiledBuild -> StagedArtifact -> Man
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,6 +55,16 @@ class Builder:
     options: BuildOptions
     engine: Callable[[], Engine]  # It is called only when there is something to compile.
     progress: Progress
+
+    def build_all(self, plans: Sequence[Plan], out: Path) -> Iterator[BuildResult]:
+        """Build each plan into OUT/NAME/VERSION. Whatever can be refused is, before the first."""
+        builds = [self.resolve(plan) for plan in plans]
+        folders = [OutputFolder(out / plan.product.name / plan.product.version) for plan in plans]
+        for folder in folders:
+            # This refuses a place that cannot be written.
+            folder.previous()
+        for resolved, folder in zip(builds, folders, strict=True):
+            yield self.build(resolved, folder)
 
     def resolve(self, plan: Plan) -> ResolvedBuild:
         """Fix the plan's sources, and refuse whatever can be refused without an engine."""

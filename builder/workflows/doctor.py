@@ -29,32 +29,32 @@ class Finding:
 def examine() -> Iterator[Finding]:
     try:
         with connect() as engine:
-            facts = engine.facts
-            summary = f"{facts.product} on {facts.operating_system}, {facts.arch}"
-            yield Finding("engine", "ok", f"{summary}, cgroup v{facts.cgroup_version}")
-            if not facts.limits_memory:
-                yield Finding(
-                    "limits",
-                    "warning",
-                    "This engine cannot limit a container's memory.",
-                    "Use cgroup v2 with the memory controller delegated, or run it as root.",
-                )
-            image = toolchain_tag() if engine.images.has(toolchain_tag()) else None
-            capacity = measure_capacity(engine, image)
-            yield _asking("memory", lambda: _memory(engine, capacity))
-            yield _asking("disk", lambda: _disk(capacity, has_image=image is not None))
-            yield _image(image)
+            yield from _examine_engine(engine)
     except BuilderError as error:
         yield _problem("engine", error)
     yield _ndk()
-    devices = attached_devices()
-    if isinstance(devices, str):
-        yield Finding("device", "note", f"Runs on Android will be skipped: {devices}.")
-    else:
-        yield Finding("device", "ok", ", ".join(device.serial for device in devices))
+    yield _devices()
 
 
-def _asking(subject: str, question: Callable[[], Finding]) -> Finding:
+def _examine_engine(engine: Engine) -> Iterator[Finding]:
+    facts = engine.facts
+    summary = f"{facts.product} on {facts.operating_system}, {facts.arch}"
+    yield Finding("engine", "ok", f"{summary}, cgroup v{facts.cgroup_version}")
+    if not facts.limits_memory:
+        yield Finding(
+            "limits",
+            "warning",
+            "This engine cannot limit a container's memory.",
+            "Use cgroup v2 with the memory controller delegated, or run it as root.",
+        )
+    image = toolchain_tag() if engine.images.has(toolchain_tag()) else None
+    capacity = measure_capacity(engine, image)
+    yield _finding_or_problem("memory", lambda: _memory(engine, capacity))
+    yield _finding_or_problem("disk", lambda: _disk(capacity, has_image=image is not None))
+    yield _image(image)
+
+
+def _finding_or_problem(subject: str, question: Callable[[], Finding]) -> Finding:
     try:
         return question()
     except BuilderError as error:
@@ -96,7 +96,7 @@ def _image(image: str | None) -> Finding:
 
 
 def _ndk() -> Finding:
-    """Never a problem: only some recipes need one, and a recipe can ask for the pinned one."""
+    """A missing NDK is never a problem: few recipes need one, and they can ask for ours."""
     try:
         ndk = find_ndk(None, licence_accepted=False)
     except BuilderError as error:
@@ -104,3 +104,10 @@ def _ndk() -> Finding:
     if ndk is None:
         return Finding("ndk", "note", "ANDROID_NDK_HOME is not set.", missing_ndk().remedy)
     return Finding("ndk", "ok", f"{ndk.version} in {ndk.folder}")
+
+
+def _devices() -> Finding:
+    devices = attached_devices()
+    if isinstance(devices, str):
+        return Finding("device", "note", f"Runs on Android will be skipped: {devices}.")
+    return Finding("device", "ok", ", ".join(device.serial for device in devices))

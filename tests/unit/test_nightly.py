@@ -23,7 +23,8 @@ from hypothesis import strategies as st
 from packaging.version import Version
 
 from builder.formats.nightly_version import NightlyVersion, next_version, parse_version
-from builder.publish.store.store import Retention, Store
+from builder.publish.store.retention import Retention
+from builder.publish.store.store import Store
 from builder.support.digests import file_digest
 from builder.support.errors import CheckError
 from no_engine import compile_nothing, stand_in_for_the_engine

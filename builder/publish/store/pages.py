@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from builder.formats.nightly_run import FOLDER, NightlyRun, ProductResult, read_runs
-from builder.publish.store.store import ProductBuilds, Store
+from builder.publish.store.product_builds import ProductBuilds
+from builder.publish.store.store import Store
+from builder.publish.store.trend import Trend, trend_of
 from builder.support import atomic_files
 from builder.support.templates import template_renderer
 from builder.support.terminal_text import printable
@@ -14,7 +16,6 @@ render = template_renderer("builder.publish")
 
 _RUNS_READ = 120
 _RUNS_IN_GRID = 14
-_WIDTH, _HEIGHT = 360, 90
 
 
 @dataclass
@@ -25,82 +26,70 @@ class Column:
     sharded: bool
     results: dict[str, ProductResult] = field(default_factory=dict)
 
-
-@dataclass(frozen=True)
-class Trend:
-    lines: dict[str, list[tuple[float, float, str, int]]]  # x, y, date and value
-    top: int
-    first: str
-    last: str
-    width: int = _WIDTH
-    height: int = _HEIGHT
+    def lacks_shard(self, run: NightlyRun) -> bool:
+        """Tell whether the run is a further shard of this one: shards never share a product."""
+        names = [result.name for result in run.products]
+        return self.sharded and run.shard is not None and self.results.keys().isdisjoint(names)
 
 
 @dataclass(frozen=True)
 class ProductView:
     name: str
-    history: list[tuple[datetime, ProductResult]]  # oldest first
-    builds: dict[str, bool]  # whether each version in the store is pinned
+    history: list[tuple[datetime, ProductResult]]  # The oldest comes first.
+    builds: dict[str, bool]  # For each version in the store, it says whether that is pinned.
     has_index: bool
     size: Trend | None
     memory: Trend | None
 
 
-def write_pages(store: Store, night: NightlyRun) -> None:
-    record = night.model_dump_json(indent=1, exclude_none=True).encode() + b"\n"
-    junit = printable(render("store/junit.xml", night=night))  # XML forbids control characters
+def write_pages(store: Store, run: NightlyRun) -> None:
+    record = run.model_dump_json(indent=1, exclude_none=True).encode() + b"\n"
+    # XML forbids control characters, even escaped ones.
+    junit = printable(render("store/junit.xml", night=run))
     with store.lock("pages"):
-        atomic_files.write_file(store.path / FOLDER / night.filename, record)
-        atomic_files.write_file(store.path / f"nightly{night.suffix}.json", record)
-        atomic_files.write_file(store.path / f"junit{night.suffix}.xml", junit.encode())
+        atomic_files.write_file(store.path / FOLDER / run.filename, record)
+        atomic_files.write_file(store.path / f"nightly{run.suffix}.json", record)
+        atomic_files.write_file(store.path / f"junit{run.suffix}.xml", junit.encode())
         write_index(store)
 
 
 def write_index(store: Store) -> None:
     columns = _columns(read_runs(store.path, _RUNS_READ))
     grid = columns[-_RUNS_IN_GRID:]
-    names = {shelf.name for shelf in store.shelves()}.union(*(column.results for column in grid))
+    # A product that has only ever failed has no build, and is shown all the same.
+    names = store.product_names().union(*(column.results for column in grid))
     products = [_view(ProductBuilds(store.path, name), columns) for name in sorted(names)]
     page = render("store/index.html", columns=grid, products=products)
     atomic_files.write_file(store.path / "index.html", page.encode(errors="backslashreplace"))
 
 
-def _columns(nights: Iterable[NightlyRun]) -> list[Column]:
+def _columns(runs: Iterable[NightlyRun]) -> list[Column]:
     columns: list[Column] = []
-    for night in nights:
-        results = {result.name: result for result in night.products}
-        last = columns[-1] if columns else None
-        if not (last and last.sharded and night.shard and last.results.keys().isdisjoint(results)):
-            columns.append(Column(night.started, night.shard is not None))
-        columns[-1].results |= results
+    for run in runs:
+        if not (columns and columns[-1].lacks_shard(run)):
+            columns.append(Column(run.started, sharded=run.shard is not None))
+        columns[-1].results |= {result.name: result for result in run.products}
     return columns
 
 
-def _view(shelf: ProductBuilds, columns: Sequence[Column]) -> ProductView:
-    history = [(c.started, c.results[shelf.name]) for c in columns if shelf.name in c.results]
+def _view(builds: ProductBuilds, columns: Sequence[Column]) -> ProductView:
+    history = [
+        (column.started, column.results[builds.name])
+        for column in columns
+        if builds.name in column.results
+    ]
+    sizes = [(started, result.sizes) for started, result in history if result.sizes]
     peaks = [
-        (when, {"peak": result.peak_bytes})
-        for when, result in history
+        (started, {"peak": result.peak_bytes})
+        for started, result in history
         if result.peak_bytes and result.status == "built"
     ]
+    newest_first = reversed(builds.versions())
     return ProductView(
-        name=shelf.name,
+        name=builds.name,
         history=history,
-        builds={str(v): shelf.pin(v).exists() for v in reversed(shelf.versions())},
-        has_index=(shelf.folder / "simple").is_dir(),
-        size=_trend([(when, result.sizes) for when, result in history if result.sizes]),
-        memory=_trend(peaks),
+        builds={str(version): builds.is_pinned(version) for version in newest_first},
+        has_index=(builds.folder / "simple").is_dir(),
+        size=trend_of(sizes),
+        memory=trend_of(peaks),
     )
-
-
-def _trend(points: Sequence[tuple[datetime, dict[str, int]]]) -> Trend | None:
-    if not points:
-        return None
-    top = max(value for _, values in points for value in values.values())
-    lines: dict[str, list[tuple[float, float, str, int]]] = {}
-    for number, (when, values) in enumerate(points):
-        x = _WIDTH * number / (len(points) - 1) if len(points) > 1 else _WIDTH
-        for name, value in values.items():
-            y = _HEIGHT * (1 - value / top)
-            lines.setdefault(name, []).append((round(x, 1), round(y, 1), f"{when:%Y-%m-%d}", value))
-    return Trend(lines, top, f"{points[0][0]:%Y-%m-%d}", f"{points[-1][0]:%Y-%m-%d}")

@@ -1,106 +1,151 @@
 """Builds each product in turn. Whatever happens to one, the next still gets its turn."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, field
+from datetime import date, datetime, timezone
+from pathlib import Path
 
 from builder.formats.manifest import Manifest
-from builder.formats.nightly_run import Failure, ProductResult
-from builder.formats.nightly_version import base_version, next_version
+from builder.formats.nightly_run import Failure, NightlyRun, ProductResult
+from builder.formats.nightly_version import NightlyVersion, base_version, next_version
+from builder.planning.plan import Plan
 from builder.publish.comparison import artifact_sizes, describe_changes
+from builder.publish.github import report_to_github
 from builder.publish.output_folder import OutputFolder
 from builder.publish.reuse import is_up_to_date
-from builder.publish.store.store import ProductBuilds, Retention, Store
+from builder.publish.store.pages import write_pages
+from builder.publish.store.product_builds import ProductBuilds
+from builder.publish.store.retention import Retention
+from builder.publish.store.store import Store
 from builder.support.error_handling import as_builder_error
 from builder.support.errors import BuilderError, SetupError
 from builder.support.interrupts import TimeIsUp, time_limit
 from builder.support.progress import format_duration
 from builder.support.secrets import redacted
 from builder.workflows.build import Builder
-from builder.workflows.nightly.products import NightlyProduct
+from builder.workflows.nightly.products import NightlyProduct, Shard, find_recipes, plan_products
 
 
 @dataclass(frozen=True)
-class NightlyBuilder:
+class NightlySettings:
+    retention: Retention
+    shard: Shard | None
+    seconds_for_each: float | None
+    seconds_in_all: float | None
+
+
+def run_nightly(
+    folder: Path, store: Store, settings: NightlySettings, builder: Builder
+) -> NightlyRun:
+    """Build each changed recipe of the folder into the store, and record what happened."""
+    shard = str(settings.shard) if settings.shard else None
+    run = NightlyRun(started=datetime.now(timezone.utc), shard=shard, products=[])
+    recipes, bases = find_recipes(folder)
+    for base in bases:
+        builder.progress.note(f"{base.name} is a base, so it is not built")
+
+    store.create()
+    with store.lock(f"run{run.suffix}", wait=False):
+        products = plan_products(recipes, settings.shard)
+        updater = _StoreUpdater(builder, store, settings, today=run.started.date())
+        run.products = [updater.attempt(product) for product in products]
+        report_to_github(run)
+        write_pages(store, run)
+    return run
+
+
+@dataclass(frozen=True)
+class _StoreUpdater:
     builder: Builder
     store: Store
-    retention: Retention
+    settings: NightlySettings
     today: date
+    started: float = field(default_factory=time.monotonic)
 
-    def run(
-        self, products: Sequence[NightlyProduct], *, each: float | None, in_all: float | None
-    ) -> list[ProductResult]:
-        """`each` and `in_all` are time limits, in seconds."""
-        results, started = [], time.monotonic()
-        for product in products:
-            began = time.monotonic()
-            limits = [each, in_all and in_all - (began - started)]
-            limit = min((seconds for seconds in limits if seconds is not None), default=None)
-            result = ProductResult(
-                name=product.name,
-                recipe=product.path.name,
-                status="failed",
-                cells=list(product.cells()),
+    def attempt(self, product: NightlyProduct) -> ProductResult:
+        """Bring one product up to date. A failure is recorded, and never raised."""
+        began = time.monotonic()
+        limit, flag = self._time_limit()
+        try:
+            result = self._update(product, limit)
+        except TimeIsUp:
+            timed_out = SetupError(
+                f"Timed out after {format_duration(time.monotonic() - began)}.",
+                f"Raise {flag}. Finished compiles are in the cache.",
             )
-            try:
-                self._fill_in(result, product, limit)
-            except TimeIsUp:
-                self._fail(result, _out_of_time(time.monotonic() - began, own=limit == each))
-            except Exception as error:
-                self._fail(result, as_builder_error(error))
-            result.seconds = round(time.monotonic() - began, 1)
-            results.append(result)
-        return results
+            result = self._failure(product, timed_out)
+        except Exception as error:
+            result = self._failure(product, as_builder_error(error))
+        result.seconds = round(time.monotonic() - began, 1)
+        return result
 
-    def _fill_in(
-        self, result: ProductResult, product: NightlyProduct, seconds: float | None
-    ) -> None:
+    def _time_limit(self) -> tuple[float | None, str]:
+        """Give the seconds that the next product may take, and the flag that sets them."""
+        for_each, in_all = self.settings.seconds_for_each, self.settings.seconds_in_all
+        if in_all is not None:
+            remaining = in_all - (time.monotonic() - self.started)
+            if for_each is None or remaining < for_each:
+                return remaining, "--total-timeout"
+        return for_each, "--timeout"
+
+    def _update(self, product: NightlyProduct, seconds: float | None) -> ProductResult:
         if product.problem:
             raise product.problem
-        with self.store.shelf(product.name) as shelf:
-            # Before the build, which may need the room, and after it, which adds one.
-            removed = shelf.retire(self.retention, self.today)
-            with time_limit(seconds):
-                manifest, before = self._bring_up_to_date(product, shelf)
-            if manifest is not before:
-                shelf.publish(manifest.version)
-            removed += shelf.retire(self.retention, self.today)
-        result.status = "unchanged" if manifest is before else "built"
-        result.version, result.sizes = manifest.version, artifact_sizes(manifest)
-        result.peak_bytes = manifest.memory.peak_bytes
-        result.changes = describe_changes(before, manifest)
-        result.removed = sorted(map(str, removed))
-
-    def _bring_up_to_date(
-        self, product: NightlyProduct, shelf: ProductBuilds
-    ) -> tuple[Manifest, Manifest | None]:
-        """A build of the product as it is now, and the newest on the shelf. They may be one."""
         assert product.plan
-        resolved = self.builder.resolve(product.plan)
-        newest = max(shelf.versions(), default=None)
-        base = base_version(product.plan.product.version)
-        before = shelf.manifest(newest) if newest else None
+        retention = self.settings.retention
+        with self.store.product(product.name) as builds:
+            # Old builds go before the new one, which may need the room, and again after it.
+            removed = builds.remove_expired(retention, self.today)
+            newest = max(builds.versions(), default=None)
+            before = builds.manifest(newest) if newest else None
+            with time_limit(seconds):
+                built = self._build_if_changed(product.plan, builds, newest, before)
+            if built:
+                builds.publish(built.version)
+            removed += builds.remove_expired(retention, self.today)
+
+        current = built or before
+        assert current
+        return ProductResult(
+            name=product.name,
+            recipe=product.path.name,
+            status="built" if built else "unchanged",
+            cells=list(product.cells()),
+            version=current.version,
+            sizes=artifact_sizes(current),
+            peak_bytes=current.memory.peak_bytes,
+            changes=describe_changes(before, current),
+            removed=sorted(map(str, removed)),
+        )
+
+    def _build_if_changed(
+        self,
+        plan: Plan,
+        builds: ProductBuilds,
+        newest: NightlyVersion | None,
+        before: Manifest | None,
+    ) -> Manifest | None:
+        """Leave a new build in `builds.incoming`, unless the newest in the store is still good."""
+        resolved = self.builder.resolve(plan)
+        base = base_version(plan.product.version)
         if newest and before and newest.base == base:
+            # A version is one of a build's inputs, so the comparison is made under the same one.
             as_newest = resolved.as_version(str(newest))
-            folder = OutputFolder(shelf.folder / str(newest))
+            folder = OutputFolder(builds.folder_of(newest))
             if is_up_to_date(as_newest, folder, before, no_cache=self.builder.options.no_cache):
-                self.builder.progress.note(f"{product.name} is unchanged since {newest}")
-                return before, before
+                self.builder.progress.note(f"{builds.name} is unchanged since {newest}")
+                return None
 
-        version = next_version(newest, self.today, base)
-        tonight = resolved.as_version(str(version))
-        result = self.builder.build(tonight, OutputFolder(shelf.incoming), baseline=before)
-        return result.manifest, before
+        tonight = resolved.as_version(str(next_version(newest, self.today, base)))
+        return self.builder.build(tonight, OutputFolder(builds.incoming), baseline=before).manifest
 
-    def _fail(self, result: ProductResult, error: BuilderError) -> None:
+    def _failure(self, product: NightlyProduct, error: BuilderError) -> ProductResult:
         message, remedy = redacted(error.message), redacted(error.remedy)
-        result.error = Failure(exit_code=error.exit_code, message=message, remedy=remedy)
-        self.builder.progress.note(f"{result.name} failed: {message}\n{remedy}".rstrip(), "red")
-
-
-def _out_of_time(seconds: float, *, own: bool) -> SetupError:
-    return SetupError(
-        f"Timed out after {format_duration(seconds)}.",
-        f"Raise {'--timeout' if own else '--total-timeout'}. Finished compiles are in the cache.",
-    )
+        self.builder.progress.note(f"{product.name} failed: {message}\n{remedy}".rstrip(), "red")
+        return ProductResult(
+            name=product.name,
+            recipe=product.path.name,
+            status="failed",
+            cells=list(product.cells()),
+            error=Failure(exit_code=error.exit_code, message=message, remedy=remedy),
+        )
