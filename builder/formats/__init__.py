@@ -1,1 +1,1 @@
-"""The files that users store. Every later release must be able to read them."""
+"""Users store these files, so every later release must be able to read them."""

@@ -1,4 +1,4 @@
-"""The verdict on one thing about an artifact."""
+"""A check is the verdict on one thing about an artifact."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -11,27 +11,33 @@ _PROBLEMS_SHOWN = 8
 class Check(BaseModel, frozen=True):
     name: str
     status: Literal["passed", "failed", "skipped"]
-    reason: str | None = None  # why it did not pass
-    detail: str | None = None  # what it found when it passed
+    reason: str | None = None
+    """This says why it did not pass."""
+    detail: str | None = None
+    """This says what it found when it passed."""
     required: bool = True
-    xnnpack: bool | None = None  # for a run of a model: whether XNNPACK was applied
-    remedy: str | None = Field(None, exclude=True)  # A failed build shows it. It is not stored.
+    """A required check blocks the artifact even if it was only skipped."""
+    xnnpack: bool | None = None
+    """For a run of a model, this says whether XNNPACK was applied."""
+    remedy: str | None = Field(None, exclude=True)
+    """A failed build shows this. It is not stored."""
 
     @property
     def blocks(self) -> bool:
-        """Whether it keeps the artifact from being published."""
+        """Tell whether it keeps the artifact from being published."""
         return self.status == "failed" or (self.status == "skipped" and self.required)
 
 
 def verdict(
     name: str, problems: Iterable[str], detail: str | None = None, *, remedy: str | None = None
 ) -> Check:
-    """Passed if there are no problems."""
+    """Return a check that has passed if there are no problems, and has failed otherwise."""
     found = list(dict.fromkeys(problems))
     if not found:
         return Check(name=name, status="passed", detail=detail)
     if len(found) > _PROBLEMS_SHOWN:
-        found[_PROBLEMS_SHOWN:] = [f"and {len(found) - _PROBLEMS_SHOWN} more"]
+        left_out = len(found) - _PROBLEMS_SHOWN
+        found = [*found[:_PROBLEMS_SHOWN], f"and {left_out} more"]
     return Check(name=name, status="failed", reason="; ".join(found), remedy=remedy)
 
 

@@ -1,4 +1,7 @@
-"""manifest.json: what was built, from what, in how much memory, and what was proved about it."""
+"""manifest.json says what was built, from what, in how much memory, and what was proved.
+
+Each field is a key of the file. Paths are relative to the output folder.
+"""
 
 from pathlib import Path
 
@@ -11,124 +14,192 @@ FILENAME = "manifest.json"
 
 
 class ModelRecord(BaseModel):
+    """The runtime was built for this .tflite model."""
+
     name: str
     sha256: str
     bytes: int
     ops: list[str]
+    """These are the names of the ops that the model uses."""
 
 
 class StepRecord(BaseModel):
-    """A graph after one transform."""
+    """This describes a TensorFlow graph after one transform."""
 
     transform: str
+    """This is "original" for the graph before any transform."""
     signature: str
+    """Each signature of a model is transformed as a graph of its own."""
     changed: bool
+    """This is false if the transform left the graph as it was."""
     nodes: int
     bytes: int
     batch_norms: int
-    error: float | None = None  # against the original, as a fraction of an output's peak
+    """This many batch normalisations are still unfolded."""
+    error: float | None = None
+    """The outputs differ from the original's by this fraction of their peak."""
     milliseconds: float | None = None
+    """This is the median time of a run of the graph."""
 
 
 class ConversionRecord(BaseModel):
+    """This says what became of one TensorFlow model."""
+
     name: str
+    """The name, the digest and the format are those of the original model."""
     sha256: str
     format: str
+    """This is saved_model, keras or graph."""
     source_bytes: int
     quantize: str
-    path: str | None = None  # of the .tflite file, if one ships
+    """This is the recipe's setting for the model."""
+    path: str | None = None
+    """The path and the bytes are those of the .tflite file, if one ships."""
     bytes: int | None = None
     error: float | None = None
+    """The .tflite file's outputs differ from the original's by this fraction of their peak."""
     steps: list[StepRecord] = []
     notes: list[str] = []
+    """These are the warnings that the conversion gave."""
 
 
 class AotRecord(BaseModel):
-    """One class of an `aot` artifact, beside what the interpreter would take."""
+    """This sets one class of an `aot` artifact beside what the interpreter would take."""
 
     cpp_class: str
     model: str
-    program_bytes: int  # a stripped program that only runs it
+    program_bytes: int
+    """A stripped program that does nothing but run the class has this size."""
     constants_bytes: int
-    weights_bytes: int  # in the original model
+    """The compiled constants take this much."""
+    weights_bytes: int
+    """The weights take this much in the original model."""
     scratch_bytes: int
-    float_scratch_bytes: int | None = None  # if its weights were not quantised
+    """A run needs this much working memory."""
+    float_scratch_bytes: int | None = None
+    """A run would need this much if the weights were not quantised."""
     tflite_bytes: int | None = None
-    runtime_bytes: int | None = None  # the selective C library, for all the recipe's models
+    """The same model has this size as a .tflite file."""
+    runtime_bytes: int | None = None
+    """The selective C library for all the recipe's models has this size."""
 
 
 class SourceRecord(BaseModel):
+    """This third-party package went into the build."""
+
     name: str
     version: str
-    sha256: str | None = None  # of its archive, if it came as one
+    sha256: str | None = None
+    """This is the digest of its archive, if it came as one."""
     licence: str | None = None
+    """This is an SPDX expression."""
 
 
 class TreeRecord(BaseModel):
+    """This says which TensorFlow tree was compiled."""
+
     version: str
-    origin: str | None = None  # of a tree that is not the pinned one
+    origin: str | None = None
+    """A user's own tree has a URL without its credentials here, or a folder's name."""
     ref: str | None = None
+    """The recipe named this branch, tag or commit."""
     commit: str | None = None
     content: str | None = None
-    patches: dict[str, str] = {}  # SHA-256 by path in the output folder
+    """This is git's hash of all the files of a user's tree, after the patches."""
+    patches: dict[str, str] = {}
+    """This gives the SHA-256 of each patch by its path."""
     dependencies: str
+    """This is "pinned", or "download" if the tree fetched its own."""
 
 
 class AttemptRecord(BaseModel):
+    """This describes one run of Bazel."""
+
     limit_bytes: int
+    """The container had this memory limit."""
     heap_bytes: int
+    """Bazel's server had this much Java heap."""
     jobs: int
     oom_kills: int
+    """The kernel killed this many processes for lack of memory."""
     failure: str | None = None
+    """This is the diagnosed cause, if the run failed."""
     cpu_seconds: float | None = None
-    actions: dict[str, int] = {}  # by where Bazel ran or found them
-    peaks: dict[str, int]  # of Bazel's server, the largest compile and the largest link
-    samples: list[tuple[float, int, int]]  # seconds, bytes in use, kills so far
+    actions: dict[str, int] = {}
+    """This counts Bazel's actions by where it ran or found them."""
+    peaks: dict[str, int]
+    """Bazel's server, the largest compile and the largest link took this many bytes."""
+    samples: list[tuple[float, int, int]]
+    """Each holds the seconds since the start, the bytes in use and the kills so far."""
 
 
 class MemoryRecord(BaseModel):
+    """This sums up the build's memory over all its runs of Bazel."""
+
     limit_bytes: int
+    """The limit and the jobs are those of the last run."""
     peak_bytes: int
     jobs: int
     attempts: int
+    """This is one more than the number of runs that failed."""
     oom_kills: int
     history: list[AttemptRecord] = []
 
 
 class SizeRecord(BaseModel):
-    library: str  # its place under symbols/, which is the same in every version
+    """This splits up the bytes of one library."""
+
+    library: str
+    """This is its place under symbols/, which is the same in every version."""
     bytes: int
     components: dict[str, int]
-    ops: dict[str, int]  # what several ops share is split evenly
-    models: dict[str, int]  # the kernels and microkernels that no other model needs
+    """This gives the bytes of each component, such as XNNPACK."""
+    ops: dict[str, int]
+    """This gives the bytes of each op. What several ops share is split evenly."""
+    models: dict[str, int]
+    """Each model is charged for the kernels and microkernels that no other model needs."""
 
 
 class ArtifactRecord(BaseModel):
+    """This describes one file that ships."""
+
     kind: str
+    """This is its key under `artifacts` in the recipe."""
     path: str
     archs: list[str]
+    """These are full platform names, such as linux-aarch64."""
     bytes: int
     sha256: str
     checks: list[Check]
-    inputs: str = ""  # the fingerprint of all that it was made from
+    inputs: str = ""
+    """This fingerprint of all that it was made from tells whether it can be reused."""
     ndk: str | None = None
-    companions: dict[str, str] = {}  # SHA-256 by path, of debug symbols and the like
+    """It was compiled with this NDK, if it is for Android."""
+    companions: dict[str, str] = {}
+    """This gives the SHA-256 by path of the files beside it, such as debug symbols."""
     sizes: list[SizeRecord] = []
     classes: list[AotRecord] = []
+    """Only an `aot` artifact has these."""
 
 
 class Manifest(BaseModel):
     format: int = FORMAT
     name: str
+    """The name and the version are the product's."""
     version: str
     builder: str
+    """This version of tflite-builder made the build."""
     workspace: str
+    """This is slim or upstream."""
     image: str
+    """The build ran in this toolchain image."""
     models: list[ModelRecord]
     conversions: list[ConversionRecord] = []
     ops: list[str]
+    """The runtime holds these ops."""
     xnnpack: bool
-    given_up: list[str] = []  # by `optimize: size`
+    given_up: list[str] = []
+    """These sentences say what `optimize: size` has cost."""
     tensorflow: TreeRecord | None = None
     sources: list[SourceRecord]
     memory: MemoryRecord
@@ -136,6 +207,7 @@ class Manifest(BaseModel):
 
 
 def read_manifest(folder: Path) -> Manifest | None:
+    """Return None if the folder has no manifest, or a damaged one."""
     try:
         return Manifest.model_validate_json((folder / FILENAME).read_bytes())
     except (OSError, ValidationError):

@@ -1,4 +1,4 @@
-"""An AAR or jar, laid out as a Maven repository."""
+"""Lays out an AAR or a jar as a Maven repository."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ class Coordinates:
 
     @property
     def folder(self) -> str:
-        """Of all its versions."""
+        """Return the folder that holds all the module's versions."""
         return f"maven/{self.group.replace('.', '/')}/{self.artifact}"
 
 
@@ -30,6 +30,7 @@ def repository_files(
     content: bytes,
     api: Coordinates | None = None,
 ) -> dict[str, bytes]:
+    """Return the files of one version by path. `api` is a module that it depends on."""
     stem = f"{own.folder}/{own.version}/{own.artifact}-{own.version}"
     pom = render("pom.xml", own=own, packaging=packaging, api=api, name=product_name)
     files = {f"{stem}.{packaging}": content, f"{stem}.pom": pom.encode()}
@@ -37,11 +38,14 @@ def repository_files(
 
 
 def metadata_files(module: Coordinates, versions: Sequence[str]) -> dict[str, bytes]:
-    """`versions` are oldest first."""
+    """Return the files that list a module's `versions`, which are given oldest first."""
     text = render(METADATA, own=module, versions=versions)
     return _with_checksums({f"{module.folder}/{METADATA}": text.encode()})
 
 
 def _with_checksums(files: Mapping[str, bytes]) -> dict[str, bytes]:
-    sums = {f"{name}.sha1": hashlib.sha1(data).hexdigest().encode() for name, data in files.items()}
-    return {**files, **sums}
+    """Maven checks each download against the .sha1 file beside it."""
+    result = dict(files)
+    for name, content in files.items():
+        result[f"{name}.sha1"] = hashlib.sha1(content).hexdigest().encode()
+    return result

@@ -1,4 +1,4 @@
-"""The record of one run: what became of each product."""
+"""The record of a nightly run says what became of each product."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,22 +12,32 @@ FOLDER = "nights"
 
 
 class Failure(BaseModel):
+    """`build` would have ended with this error."""
+
     exit_code: int
     message: str
     remedy: str
 
 
 class ProductResult(BaseModel):
-    name: str  # the file's, if the recipe could not be read
+    name: str
+    """If the recipe's name could not be read, this is the name of its file."""
     recipe: str
+    """This is the name of the recipe's file."""
     status: Literal["built", "unchanged", "failed"]
     seconds: float = 0
-    cells: list[str] = []  # each kind, platform and Python that the recipe asks for
+    cells: list[str] = []
+    """These name each kind, platform and Python that the recipe asks for."""
     version: str | None = None
+    """This version was built, or was found to be still current."""
     sizes: dict[str, int] = {}
+    """This gives the bytes of each artifact."""
     peak_bytes: int | None = None
+    """The build of that version took this much memory."""
     changes: list[str] = []
-    removed: list[str] = []  # versions, by retention
+    """These sentences say what differs from the version before."""
+    removed: list[str] = []
+    """These old versions were deleted, as the rules of retention ask."""
     error: Failure | None = None
 
 
@@ -35,15 +45,17 @@ class NightlyRun(BaseModel):
     format: Literal[1] = 1
     started: datetime
     shard: str | None = None
+    """This is I/N if the run built only its share of the products."""
     products: list[ProductResult]
 
     @property
     def exit_code(self) -> int:
+        """Return the exit code of the first product that failed, or 0."""
         return next((result.error.exit_code for result in self.products if result.error), 0)
 
     @property
     def suffix(self) -> str:
-        """Keeps the files of shards apart."""
+        """Return what keeps the files of shards apart, such as -2of3."""
         return f"-{self.shard.replace('/', 'of')}" if self.shard else ""
 
     @property
@@ -52,7 +64,7 @@ class NightlyRun(BaseModel):
 
 
 def read_runs(store: Path, most: int) -> Iterator[NightlyRun]:
-    """The latest, oldest first. A damaged record costs only its own column."""
+    """Read the latest runs, oldest first. A damaged record is skipped, so it hides no other."""
     for path in sorted((store / FOLDER).glob("2*.json"))[-most:]:
         with suppress(ValidationError):
             yield NightlyRun.model_validate_json(path.read_bytes())

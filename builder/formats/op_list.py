@@ -1,4 +1,4 @@
-"""The list that every artifact carries of what it can run, for whoever holds only the artifact."""
+"""Every artifact carries a list of what it can run, for whoever holds only the artifact."""
 
 from collections.abc import Mapping
 from pathlib import PurePosixPath
@@ -12,27 +12,37 @@ FORMAT = 1
 
 
 class ListedOp(BaseModel):
+    """The runtime has this op in every version from the minimum to the maximum."""
+
     name: str
     custom: bool
     min_version: int
     max_version: int
-    types: tuple[str, ...] | None = None  # if it has fewer than the runtime
+    types: tuple[str, ...] | None = None
+    """These are given only if the op serves fewer types than the runtime has."""
 
 
 class OpList(BaseModel):
     format: int = FORMAT
     name: str
+    """The name and the version are the product's."""
     version: str
     runtime: str
+    """This is the version of TensorFlow Lite."""
     xnnpack: bool
     ops: list[ListedOp]
     types: list[str]
+    """The runtime knows tensors of these types."""
     platforms: list[str] = []
+    """The artifact has a library for each of these."""
     min_sdk: int | None = None
-    api: str | None = None  # of an AAR: bundled or split
+    """An Android artifact needs at least this API level."""
+    api: str | None = None
+    """For an AAR, this says whether the Java API is bundled or split."""
 
 
 def find_op_list(members: Mapping[str, bytes]) -> OpList | None:
+    """Read the list among an archive's files. Return None if the archive has none."""
     name = next((name for name in members if PurePosixPath(name).name == FILENAME), None)
     if name is None:
         return None

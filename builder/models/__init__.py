@@ -1,1 +1,1 @@
-"""What .tflite files hold, read on the host without TensorFlow."""
+"""Reads what .tflite files hold, on the host and without TensorFlow."""

@@ -7,14 +7,19 @@ from builder.support.errors import InputError
 _CONVERT = "Name it in a recipe, with its usual suffix, and `build` will convert it to .tflite."
 _DOWNLOAD = "Download the model again, from its raw link."
 
+_ONNX_VERSION_TAG = 0x08
+# The version is followed by the producer's name, the graph or the list of op sets.
+_ONNX_SECOND_TAGS = (0x12, 0x3A, 0x42)
+
 
 def not_a_model(path: Path, head: bytes) -> InputError:
-    """The error for a file that starts with `head` and is no TensorFlow Lite flatbuffer."""
+    """Return the error for a file that starts with `head` and is no TensorFlow Lite model."""
     what, remedy = _identify(path.suffix.lower(), head)
     return InputError(f"{path} is {what}.", remedy)
 
 
 def _identify(suffix: str, head: bytes) -> tuple[str, str]:
+    """Return what the file is, and what to do about it."""
     if not head:
         return "empty", "Export or download the model again."
     if b"git-lfs" in head[:64]:
@@ -29,12 +34,19 @@ def _identify(suffix: str, head: bytes) -> tuple[str, str]:
         return "compressed with gzip", "Unpack it first."
     if head.lstrip().lower().startswith((b"<!doctype", b"<html")):
         return "a web page, not a model", _DOWNLOAD
-    # An ONNX file is a protocol buffer that opens with its small IR version, as a SavedModel does.
-    opens_with_version = len(head) > 2 and head[0] == 0x08 and head[1] < 32
-    if suffix == ".onnx" or (suffix != ".pb" and opens_with_version and head[2] in b"\x12\x3a\x42"):
+    # A SavedModel opens as an ONNX file does, so a .pb file is not judged by its bytes.
+    if suffix == ".onnx" or (suffix != ".pb" and _opens_like_onnx(head)):
         return "an ONNX model, not a .tflite model", "Convert it to .tflite, with onnx2tf for one."
     if suffix in (".pb", ".pbtxt"):
         return "a TensorFlow graph, not a .tflite model", _CONVERT
     if len(head) < 8:
         return "truncated: it is too short to be a model", _DOWNLOAD
     return "not a TensorFlow Lite model: it lacks the TFL3 mark", "Name a .tflite file."
+
+
+def _opens_like_onnx(head: bytes) -> bool:
+    """ONNX is a protocol buffer whose first field is a small version number."""
+    if len(head) < 3:
+        return False
+    first_tag, version, second_tag = head[:3]
+    return first_tag == _ONNX_VERSION_TAG and version < 32 and second_tag in _ONNX_SECOND_TAGS

@@ -1,4 +1,4 @@
-"""A .tflite model of a plan."""
+"""A plan holds each .tflite model together with what its proof needs."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +14,8 @@ QUANTIZED_TOLERANCE = 0.05
 
 @dataclass(frozen=True)
 class Model:
-    name: str  # unique in its plan
+    name: str
+    """No other model of the plan has this name."""
     summary: ModelSummary
     test_data: TestData | None = None
     tolerance: float | None = None

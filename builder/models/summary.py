@@ -1,4 +1,4 @@
-"""What a model needs from a runtime, and how it is called."""
+"""A summary says what a model needs from a runtime, and how it is called."""
 
 import math
 from dataclasses import dataclass
@@ -7,26 +7,32 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class OpUse:
+    """A model uses this version of an op in this many nodes."""
+
     name: str
     version: int
     custom: bool
     nodes: int
-    types: tuple[str, ...]  # of the tensors that its nodes read and write
+    types: tuple[str, ...]
+    """Its nodes read and write tensors of these types."""
 
     @property
     def flex(self) -> bool:
+        """Tell whether it is a Select TF op, which a model stores as a custom op."""
         return self.custom and self.name.startswith("Flex")
 
 
 @dataclass(frozen=True)
 class Port:
-    """An input or output."""
+    """A port is an input or an output of a model."""
 
     name: str
     type: str
     shape: tuple[int, ...]
-    declared_shape: tuple[int, ...]  # -1 where the size may change
-    step: float = 0.0  # the value of one unit, if it is quantised or was just dequantised
+    declared_shape: tuple[int, ...]
+    """This has -1 wherever a caller may choose the size."""
+    step: float = 0.0
+    """One integer step is worth this much, if the port is quantised or was just dequantised."""
     zero_point: int = 0
 
     @property
@@ -36,7 +42,7 @@ class Port:
 
 @dataclass(frozen=True)
 class EntryPoint:
-    """A signature or, with no key, the first subgraph as the index-based API calls it."""
+    """This is a signature or, with no key, the first subgraph as the index-based API calls it."""
 
     key: str | None
     inputs: tuple[Port, ...]
@@ -47,12 +53,14 @@ class EntryPoint:
 class ModelSummary:
     path: Path
     size: int
-    nodes: tuple[tuple[str, ...], ...]  # each node's op, per subgraph
+    nodes: tuple[tuple[str, ...], ...]
+    """For each subgraph, this names the op of each node."""
     ops: tuple[OpUse, ...]
     main: EntryPoint
     signatures: tuple[EntryPoint, ...]
     quantized: bool
     metadata: tuple[str, ...]
+    """These are only the names of the model's metadata entries."""
 
     @property
     def subgraphs(self) -> int:
@@ -60,4 +68,7 @@ class ModelSummary:
 
     @property
     def types(self) -> tuple[str, ...]:
-        return tuple(sorted({name for op in self.ops for name in op.types}))
+        names: set[str] = set()
+        for op in self.ops:
+            names.update(op.types)
+        return tuple(sorted(names))

@@ -6,9 +6,11 @@ several signatures, its name starts with `SIGNATURE/`. An extra first axis holds
 
 import zipfile
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,46 +21,54 @@ from builder.support.units import GIB
 
 MAX_BYTES = 1 * GIB
 
+# These are NumPy's letters for booleans, signed and unsigned integers, floats and complex numbers.
+_NUMERIC_KINDS = "biufc"
+
 
 @dataclass(frozen=True)
 class Case:
+    """A test case is one call of a model."""
+
     entry: EntryPoint
     inputs: Tensors
-    expected: Tensors | None = None  # None leaves it to the reference runtime
+    expected: Tensors | None = None
+    """With None, the reference runtime supplies the expected outputs."""
 
 
 @dataclass(frozen=True)
 class TestData:
     path: Path
     cases: tuple[Case, ...] = field(compare=False)
-    origin: str = "test_data"  # of the expected outputs
+    origin: str = "test_data"
+    """This says where the expected outputs came from, for the report of a check."""
+
+
+class _PortArray(NamedTuple):
+    """The array of this name holds the values of this port."""
+
+    name: str
+    port: Port
 
 
 def read_test_data(path: Path, model: ModelSummary) -> TestData:
     arrays = load_arrays(path)
-    unused, cases = set(arrays), []
+    unused = set(arrays)
+    cases: list[Case] = []
     for entry in (*model.signatures, model.main):
-        prefixes = [f"{entry.key}/"] * bool(entry.key) + [""] * (len(model.signatures) < 2)
-        inputs = _find(arrays, prefixes or [""], entry.inputs, "input", unused)
-        outputs = _find(arrays, prefixes or [""], entry.outputs, "output", unused)
+        prefixes = _name_prefixes(entry, model)
+        inputs = _match_arrays(entry.inputs, "input", prefixes, unused)
+        outputs = _match_arrays(entry.outputs, "output", prefixes, unused)
         if outputs and len(inputs) == len(entry.inputs):
-            unused -= {name for name, _ in inputs + outputs}
-            cases += _cases(path, entry, arrays, inputs, outputs)
+            unused -= {match.name for match in inputs + outputs}
+            cases += _split_into_cases(path, entry, arrays, inputs, outputs)
     if unused or not cases:
-        entry = model.signatures[0] if model.signatures else model.main
-        prefix = f"{entry.key}/" if len(model.signatures) > 1 else ""
-        names = ", ".join(prefix + port.name for port in entry.inputs + entry.outputs)
-        raise InputError(
-            f"{path} does not fit {model.path.name}: "
-            f"{', '.join(sorted(unused)) or 'an empty file'} makes no complete case.",
-            f"Save every input and at least one output, as {names} "
-            f"or as {prefix}input_0, {prefix}output_0 and so on.",
-        )
+        raise _does_not_fit(path, model, unused)
     return TestData(path, tuple(cases))
 
 
 def load_arrays(path: Path) -> dict[str, Array]:
     try:
+        # The size is checked first, because a small archive can unpack to fill the memory.
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
                 raise InputError(f"{path} unpacks to more than 1 GiB.", "Keep fewer cases.")
@@ -70,69 +80,101 @@ def load_arrays(path: Path) -> dict[str, Array]:
         ) from error
 
 
-def _find(
-    arrays: Mapping[str, Array],
-    prefixes: Sequence[str],
-    ports: Sequence[Port],
-    role: str,
-    unused: set[str],
-) -> list[tuple[str, Port]]:
-    """The array that stands for each port, where there is one."""
-    found = []
-    for index, port in enumerate(ports):
-        names = [prefix + name for prefix in prefixes for name in (f"{role}_{index}", port.name)]
-        # A port's own name wins: Keras calls its first input `input_1`.
-        taken = {prefix + other.name for prefix in prefixes for other in ports if other != port}
-        if name := next((n for n in names if n in arrays and n in unused - taken), None):
-            found.append((name, port))
-    return found
+def _name_prefixes(entry: EntryPoint, model: ModelSummary) -> list[str]:
+    """A signature's key may be left out of the names only if the model has no other."""
+    if not entry.key:
+        return [""]
+    if len(model.signatures) == 1:
+        return [f"{entry.key}/", ""]
+    return [f"{entry.key}/"]
 
 
-def _cases(
+def _match_arrays(
+    ports: Sequence[Port], role: str, prefixes: Sequence[str], available: Collection[str]
+) -> list[_PortArray]:
+    """Find the array for each port that has one."""
+    matches = []
+    for position, port in enumerate(ports):
+        # Another port's own name wins over this one's position: Keras starts at `input_1`.
+        other_names = {other.name for other in ports if other != port}
+        spellings = [name for name in (f"{role}_{position}", port.name) if name not in other_names]
+        for prefix, spelling in product(prefixes, spellings):
+            if prefix + spelling in available:
+                matches.append(_PortArray(prefix + spelling, port))
+                break
+    return matches
+
+
+def _does_not_fit(path: Path, model: ModelSummary, unused: Collection[str]) -> InputError:
+    entry = model.signatures[0] if model.signatures else model.main
+    prefix = f"{entry.key}/" if len(model.signatures) > 1 else ""
+    wanted = ", ".join(prefix + port.name for port in entry.inputs + entry.outputs)
+    found = ", ".join(sorted(unused)) or "an empty file"
+    return InputError(
+        f"{path} does not fit {model.path.name}: {found} makes no complete case.",
+        f"Save every input and at least one output, as {wanted} "
+        f"or as {prefix}input_0, {prefix}output_0 and so on.",
+    )
+
+
+def _split_into_cases(
     path: Path,
     entry: EntryPoint,
     arrays: Mapping[str, Array],
-    inputs: list[tuple[str, Port]],
-    outputs: list[tuple[str, Port]],
+    inputs: list[_PortArray],
+    outputs: list[_PortArray],
 ) -> list[Case]:
-    stacked = bool(inputs) and all(
-        arrays[name].ndim == len(port.shape) + 1 for name, port in inputs
-    )
-    stacks = {name: arrays[name] if stacked else arrays[name][None] for name, _ in inputs + outputs}
-    counts = {stack.shape[0] if stack.ndim else 0 for stack in stacks.values()}
+    # In a stack, the first axis counts the cases. A lone case is given such an axis.
+    stacks = {name: arrays[name] for name, _ in inputs + outputs}
+    has_case_axis = [arrays[name].ndim == len(port.shape) + 1 for name, port in inputs]
+    if not inputs or not all(has_case_axis):
+        stacks = {name: array[np.newaxis] for name, array in stacks.items()}
+
+    case_count = _count_cases(path, stacks.values())
+    for name, port in inputs:
+        _require_shape(path, name, stacks[name].shape[1:], port)
+
+    def tensors(index: int, matches: list[_PortArray]) -> Tensors:
+        return [
+            (port.name, _as_port_type(path, name, stacks[name][index], port))
+            for name, port in matches
+        ]
+
+    return [
+        Case(entry, tensors(index, inputs), tensors(index, outputs)) for index in range(case_count)
+    ]
+
+
+def _count_cases(path: Path, stacks: Collection[Array]) -> int:
+    counts = {len(stack) if stack.ndim else 0 for stack in stacks}
     if len(counts) > 1 or 0 in counts:
         raise InputError(
             f"{path}: the arrays do not hold the same number of cases.",
             "Give each the same first axis, with at least one case.",
         )
-    for name, port in inputs:
-        shape, declared = stacks[name].shape[1:], port.declared_shape
-        if len(shape) != len(declared) or any(
-            d not in (-1, s) for s, d in zip(shape, declared, strict=True)
-        ):
-            raise InputError(
-                f"{path}: {name} has shape {list(shape)}, and the model takes {list(declared)}.",
-                "Reshape it. An extra first axis on every array holds several cases.",
-            )
-
-    def case(index: int, found: list[tuple[str, Port]]) -> Tensors:
-        return [
-            (port.name, _as_type(path, name, stacks[name][index], port)) for name, port in found
-        ]
-
-    return [Case(entry, case(i, inputs), case(i, outputs)) for i in range(counts.pop())]
+    return counts.pop()
 
 
-def _as_type(path: Path, name: str, value: Array, port: Port) -> Array:
+def _require_shape(path: Path, name: str, shape: tuple[int, ...], port: Port) -> None:
+    declared = port.declared_shape
+    sizes_fit = all(wanted in (-1, size) for size, wanted in zip(shape, declared, strict=False))
+    if len(shape) != len(declared) or not sizes_fit:
+        raise InputError(
+            f"{path}: {name} has shape {list(shape)}, and the model takes {list(declared)}.",
+            "Reshape it. An extra first axis on every array holds several cases.",
+        )
+
+
+def _as_port_type(path: Path, name: str, value: Array, port: Port) -> Array:
     """Floats may be rounded to the port's precision. Anything else must convert exactly."""
-    array, textual = np.asarray(value), np.asarray(value).dtype.kind in "SU"
-    if textual and port.type == "string":
-        encoded = np.char.encode(array) if array.dtype.kind == "U" else array
+    array = np.asarray(value)
+    if port.type == "string" and np.issubdtype(array.dtype, np.character):
+        encoded = np.char.encode(array) if np.issubdtype(array.dtype, np.str_) else array
         return encoded.astype(object)
-    if not textual and port.type in np.sctypeDict and array.dtype.kind in "biufc":
+    if port.type in np.sctypeDict and array.dtype.kind in _NUMERIC_KINDS:
         with np.errstate(all="ignore"):
             converted = array.astype(port.type)
-        if converted.dtype.kind in "fc" or np.array_equal(converted, array):
+        if np.issubdtype(converted.dtype, np.inexact) or np.array_equal(converted, array):
             return converted
     raise InputError(
         f"{path}: {name} holds {array.dtype} values that are not {port.type}, as the model needs.",

@@ -1,4 +1,4 @@
-"""What a recipe can say about any kind of artifact, and what planning asks of each kind.
+"""Defines what a recipe can say about any kind of artifact, and what planning asks of each kind.
 
 Every kind extends `ArtifactOptions` in its own folder, as builder/artifacts/KIND/options.py.
 """
@@ -14,7 +14,7 @@ from builder.planning.selection import Selection
 from builder.planning.tensorflow_model import TensorFlowModel
 from builder.recipe import values
 from builder.recipe.schema import Section
-from builder.recipe.values import OneOrMore
+from builder.recipe.validators import OneOrMore
 from builder.support.errors import InputError
 from builder.toolchain.platforms import PLATFORMS, Platform
 
@@ -60,7 +60,7 @@ class ArtifactOptions(Section):
             )
 
     def describe(self, product: Product, selection: Selection) -> dict[str, Any]:
-        """What `plan` shows of this artifact."""
+        """Return what `plan` shows of this artifact."""
         settings = self.model_dump(exclude={"archs"}, exclude_none=True, warnings=False)
         return {"archs": [platform.name for platform in self.archs], **settings}
 
@@ -69,8 +69,9 @@ class ArtifactOptions(Section):
         return [platform.name for platform in self.archs]
 
     def maven_modules(self, product: Product, selection: Selection) -> Sequence[Coordinates]:
-        """The places that this artifact takes in a Maven repository."""
+        """List the places that this artifact takes in a Maven repository."""
         return ()
 
     def xla_request(self) -> XlaRequest | None:
+        """Return a request if this kind needs its models compiled ahead of time."""
         return None

@@ -9,39 +9,27 @@ from pathlib import Path
 from builder.support.errors import InputError
 
 _SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inc")
-_QUOTED_INCLUDE = re.compile(rb'(^[ \t]*#[ \t]*include[ \t]*")([^"\n\0]+)(?=")', re.MULTILINE)
-_BEYOND_BAZEL = re.compile(rb"[^\w./+-]")
+_QUOTED_INCLUDE = re.compile(
+    rb'(?P<directive>^[ \t]*#[ \t]*include[ \t]*")(?P<name>[^"\n\0]+)(?=")', re.MULTILINE
+)
+_UNSAFE_FOR_BAZEL = re.compile(rb"[^\w./+-]")
 
 
 def gather_sources(listed: Iterable[Path]) -> dict[str, bytes]:
-    """The listed files and the headers that they include, by a path that keeps their layout."""
-    pending = [Path(os.path.abspath(path)) for path in listed]  # noqa: PTH100 (keeps symlinks)
-    found: dict[Path, bytes] = {}
-    while pending:
-        if (path := pending.pop()) in found:
-            continue
-        if path.suffix not in _SUFFIXES or not path.is_file():
-            raise InputError(
-                f"{path} is not a C or C++ file.", f"Custom op files end in {' '.join(_SUFFIXES)}."
-            )
-        found[path] = path.read_bytes().removeprefix(codecs.BOM_UTF8)
-        for _, name in _QUOTED_INCLUDE.findall(found[path]):
-            if (header := Path(os.path.normpath(path.parent / os.fsdecode(name)))).is_file():
-                pending.append(header)
-    if not found:
+    """Return the listed files and the headers that they include, by paths that keep the layout."""
+    contents = _read_with_headers(listed)
+    if not contents:
         return {}
-
-    root = os.path.commonpath([path.parent for path in found])
-    return {
-        _plain(os.fsencode(path.relative_to(root).as_posix())).decode(): _QUOTED_INCLUDE.sub(
-            lambda include: include[1] + _plain(include[2]), text
-        )
-        for path, text in sorted(found.items())
-    }
+    root = os.path.commonpath([path.parent for path in contents])
+    sources = {}
+    for path, content in sorted(contents.items()):
+        name = os.fsencode(path.relative_to(root).as_posix())
+        sources[_safe_name(name).decode()] = _with_safe_includes(content)
+    return sources
 
 
 def upstream_function(custom_op: str) -> str:
-    """The function that upstream's selective build calls to register a custom op."""
+    """Name the function that TensorFlow's selective build calls to register a custom op."""
     name = "Register_" + re.sub("([a-z])([A-Z])", r"\1_\2", custom_op).upper()
     if not re.fullmatch(r"\w+", name, re.ASCII):
         raise InputError(
@@ -51,6 +39,36 @@ def upstream_function(custom_op: str) -> str:
     return name
 
 
-def _plain(name: bytes) -> bytes:
+def _read_with_headers(listed: Iterable[Path]) -> dict[Path, bytes]:
+    # Path.resolve would follow symbolic links, and so move a file away from its headers.
+    pending = [Path(os.path.abspath(path)) for path in listed]  # noqa: PTH100
+    contents: dict[Path, bytes] = {}
+    while pending:
+        path = pending.pop()
+        if path in contents:
+            continue
+        if path.suffix not in _SUFFIXES or not path.is_file():
+            raise InputError(
+                f"{path} is not a C or C++ file.", f"Custom op files end in {' '.join(_SUFFIXES)}."
+            )
+        contents[path] = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+        for include in _QUOTED_INCLUDE.finditer(contents[path]):
+            header = Path(os.path.normpath(path.parent / os.fsdecode(include["name"])))
+            # Any other header is the runtime's own, and the workspace supplies it.
+            if header.is_file():
+                pending.append(header)
+    return contents
+
+
+def _with_safe_includes(content: bytes) -> bytes:
+    """Headers are renamed for Bazel, so the lines that include them must follow."""
+
+    def renamed(include: re.Match[bytes]) -> bytes:
+        return include["directive"] + _safe_name(include["name"])
+
+    return _QUOTED_INCLUDE.sub(renamed, content)
+
+
+def _safe_name(name: bytes) -> bytes:
     """Bazel mishandles accents and much punctuation in file names, so they are spelled in hex."""
-    return _BEYOND_BAZEL.sub(lambda byte: b"+" + byte[0].hex().encode(), name)
+    return _UNSAFE_FOR_BAZEL.sub(lambda byte: b"+" + byte[0].hex().encode(), name)

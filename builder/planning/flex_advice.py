@@ -1,4 +1,4 @@
-"""What Select TF (Flex) ops cost, and how a model might do without them."""
+"""Explains what Select TF (Flex) ops cost, and how a model might do without them."""
 
 import re
 from collections.abc import Sequence
@@ -16,20 +16,25 @@ _ALTERNATIVES = {
     r"Save\w*|Restore\w*|\w+Grad\w*|\w+Backprop\w*": "export only the signatures for inference",
     r"\w*(String|Regex|Unicode|Sentencepiece)\w*": "move the text processing into the app",
 }
-_RENAMED = {"AddV2": "ADD", "BiasAdd": "ADD", "MatMul": "FULLY_CONNECTED", "RealDiv": "DIV"}
+_BUILT_IN_UNDER_ANOTHER_NAME = {
+    "AddV2": "ADD",
+    "BiasAdd": "ADD",
+    "MatMul": "FULLY_CONNECTED",
+    "RealDiv": "DIV",
+}
 
 
 def refuse_flex(model: Path, ops: Sequence[str]) -> InputError:
+    """Return the error for a model that needs Flex ops which its recipe does not allow."""
     memory = format_memory(memory_needed(shipped_profile("flex")))
+    cost = (
+        f"{model} needs Select TF (Flex) ops, which compile much of TensorFlow itself: "
+        f"expect hours, at least {memory} of memory, and a second library of several MB "
+        "per Android ABI, or over 150 MB on Linux."
+    )
+    advice = [f"{op}: {advice_for(op)}." for op in ops]
     return InputError(
-        "\n".join(
-            [
-                f"{model} needs Select TF (Flex) ops, which compile much of TensorFlow itself: "
-                f"expect hours, at least {memory} of memory, and a second library of several MB "
-                "per Android ABI, or over 150 MB on Linux.",
-                *(f"{op}: {advice_for(op)}." for op in ops),
-            ]
-        ),
+        "\n".join([cost, *advice]),
         "Convert the model again without them, or accept the cost with `runtime: {flex: true}` "
         "(with --input_models, --flex).",
     )
@@ -40,8 +45,14 @@ def advice_for(flex_op: str) -> str:
     for pattern, advice in _ALTERNATIVES.items():
         if re.fullmatch(pattern, name):
             return f"converting again may avoid it: {advice}"
-    squashed = re.sub(r"V\d$", "", name).upper()
-    twins = (op for op in stock_kernels() if op.replace("_", "") == squashed)
-    if twin := _RENAMED.get(name) or next(twins, None):
-        return f"converting again may avoid it: {twin} is built in, for common types and ranks"
+    if built_in := _built_in_equivalent(name):
+        return f"converting again may avoid it: {built_in} is built in, for common types and ranks"
     return "no built-in op is known to replace it"
+
+
+def _built_in_equivalent(tensorflow_op: str) -> str | None:
+    """Most built-in ops differ only in spelling, as BATCH_MATMUL does from BatchMatMulV2."""
+    if tensorflow_op in _BUILT_IN_UNDER_ANOTHER_NAME:
+        return _BUILT_IN_UNDER_ANOTHER_NAME[tensorflow_op]
+    unversioned = re.sub(r"V\d$", "", tensorflow_op).upper()
+    return next((op for op in stock_kernels() if op.replace("_", "") == unversioned), None)

@@ -2,9 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import chain
 from pathlib import Path
 
 from builder.models.model import Model
@@ -25,43 +25,46 @@ _KEYS_FOR_TFLITE = {"path", "test_data", "tolerance"}
 def gather_models(
     recipe: Recipe, folder: Path
 ) -> tuple[tuple[Model, ...], tuple[TensorFlowModel, ...]]:
-    entries = _entries(recipe)
-    namesakes = Counter(path.name for path, _ in entries)
-    models, sources, errors = [], [], list[InputError]()
+    """Return the .tflite models, and then those that must first be converted."""
+    entries = _entries_by_file(recipe)
+    file_name_counts = Counter(path.name for path, _ in entries)
+    models: list[Model] = []
+    tensorflow_models: list[TensorFlowModel] = []
+    errors: list[InputError] = []
     for path, entry in entries:
         try:
             if tensorflow_format(path):
-                sources.append(read_tensorflow_model(path, entry))
+                tensorflow_models.append(read_tensorflow_model(path, entry))
                 continue
             summary = read_model(path)
             errors += _misplaced_keys(path, entry)
             errors += unsupported(summary, recipe.runtime, own_tree=recipe.source.is_own)
             test_data = read_test_data(entry.test_data, summary) if entry.test_data else None
-            long_name = Path(os.path.relpath(path, folder)).as_posix()
-            name = long_name if namesakes[path.name] > 1 else path.name
+            name = path.name
+            if file_name_counts[name] > 1:
+                name = Path(os.path.relpath(path, folder)).as_posix()
             models.append(Model(name, summary, test_data, entry.tolerance))
         except InputError as error:
             errors.append(error)
-    sources = list(_with_unique_stems(sources, taken={model.name.lower() for model in models}))
     raise_together(errors)
-    return tuple(models), tuple(sources)
+    return tuple(models), tuple(_with_unique_stems(tensorflow_models, models))
 
 
-def _entries(recipe: Recipe) -> list[tuple[Path, ModelEntry]]:
-    """A file that a pattern also matches keeps the options of its own entry.
-
-    A TensorFlow model can have several, such as one per way to quantise it.
-    """
-    found: dict[Path, list[tuple[Path, ModelEntry]]] = {}
+def _entries_by_file(recipe: Recipe) -> list[tuple[Path, ModelEntry]]:
+    """Pair each file with its options, although several entries may match it."""
+    by_real_path: dict[Path, list[tuple[Path, ModelEntry]]] = {}
     for entry in recipe.models:
+        has_options = entry.model_fields_set != {"path"}
         for path in entry.path:
-            earlier = found.setdefault(path.resolve(), [])
-            if not tensorflow_format(path):
-                if not earlier or entry.model_fields_set != {"path"}:
-                    earlier[:] = [(path, entry)]
-            elif all(_options(entry) != _options(other) for _, other in earlier):
-                earlier.append((path, entry))
-    return [pair for pairs in found.values() for pair in pairs]
+            kept = by_real_path.setdefault(path.resolve(), [])
+            if tensorflow_format(path):
+                # It is converted once for each set of options, such as each way to quantise it.
+                if all(_options(entry) != _options(other) for _, other in kept):
+                    kept.append((path, entry))
+            elif has_options or not kept:
+                # A .tflite file counts once, and its own options win over a bare pattern.
+                kept[:] = [(path, entry)]
+    return list(chain.from_iterable(by_real_path.values()))
 
 
 def _options(entry: ModelEntry) -> dict[str, object]:
@@ -78,10 +81,15 @@ def _misplaced_keys(path: Path, entry: ModelEntry) -> Iterator[InputError]:
 
 
 def _with_unique_stems(
-    sources: list[TensorFlowModel], taken: set[str]
+    tensorflow_models: Sequence[TensorFlowModel], tflite_models: Sequence[Model]
 ) -> Iterator[TensorFlowModel]:
-    for source in sources:
-        stems = (source.stem if n == 1 else f"{source.stem}_{n}" for n in count(1))
-        stem = next(stem for stem in stems if f"{stem}.tflite".lower() not in taken)
+    """Each is converted to STEM.tflite, which must be free even on a disk that ignores case."""
+    taken = {model.name.lower() for model in tflite_models}
+    for model in tensorflow_models:
+        stem = model.stem
+        number = 1
+        while f"{stem}.tflite".lower() in taken:
+            number += 1
+            stem = f"{model.stem}_{number}"
         taken.add(f"{stem}.tflite".lower())
-        yield replace(source, stem=stem)
+        yield replace(model, stem=stem)

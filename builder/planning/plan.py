@@ -1,4 +1,4 @@
-"""The first stage of a build: what a recipe and its models call for.
+"""A plan is the first stage of a build. It says what a recipe and its models call for.
 
 Nothing in a plan depends on the machine that will build it.
 """
@@ -34,7 +34,7 @@ class Plan:
         return any(self.artifacts[kind].needs_ndk for kind in kinds)
 
     def kinds(self, only: Sequence[str] = ()) -> list[str]:
-        """The kinds of artifact that `--only` leaves."""
+        """List the kinds of artifact that `--only` leaves."""
         for kind in only:
             if kind not in self.artifacts:
                 raise InputError(
@@ -65,8 +65,8 @@ def obstacles(plan: Plan, runtime: RuntimePlan) -> Iterator[InputError]:
     for_android = plan.needs_ndk(plan.artifacts)
     yield from workspace_conflicts(plan.source, selection, for_android=for_android)
 
-    gpu_has_a_home = any(options.can_hold_gpu_delegate for options in plan.artifacts.values())
-    if selection.gpu and not gpu_has_a_home:
+    gpu_can_ship = any(options.can_hold_gpu_delegate for options in plan.artifacts.values())
+    if selection.gpu and not gpu_can_ship:
         yield InputError(
             "runtime.gpu: the GPU delegate ships as an AAR.", "Add `aar` to artifacts."
         )

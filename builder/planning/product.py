@@ -1,4 +1,4 @@
-"""What a recipe's artifacts are called."""
+"""A product's name and version are what a recipe's artifacts are called by."""
 
 from dataclasses import dataclass
 

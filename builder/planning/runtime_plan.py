@@ -1,4 +1,4 @@
-"""The runtime that a set of .tflite models calls for."""
+"""Plans the runtime that a set of .tflite models calls for."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Which of the two Bazel workspaces builds a recipe, and what each cannot do."""
+"""Chooses which of the two Bazel workspaces builds a recipe, and says what each cannot do."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from builder.support.errors import InputError
 
 @dataclass(frozen=True)
 class Workspace:
+    """The slim workspace has our own rules and works offline. Upstream has TensorFlow's."""
+
     name: Literal["slim", "upstream"]
     reason: str
     downloads: bool = False  # It is true if the tree fetches its own dependencies.
@@ -21,7 +23,7 @@ class Workspace:
 
 
 def choose_workspace(source: Source, selection: Selection) -> Workspace:
-    """The slim workspace, unless the recipe needs or asks for TensorFlow's own rules."""
+    """Choose the slim workspace, unless the recipe needs or asks for TensorFlow's own rules."""
     if needs := list(_beyond_slim(source, selection)):
         reason = f"only TensorFlow's own rules can build {' and '.join(needs)}"
     elif source.workspace == "upstream":
@@ -34,7 +36,7 @@ def choose_workspace(source: Source, selection: Selection) -> Workspace:
 def workspace_conflicts(
     source: Source, selection: Selection, *, for_android: bool
 ) -> Iterator[InputError]:
-    """Each setting that the chosen workspace cannot honour."""
+    """Give an error for each setting that the chosen workspace cannot honour."""
     needs = list(_beyond_slim(source, selection))
     if needs and source.workspace == "slim":
         yield InputError(
@@ -55,6 +57,7 @@ def workspace_conflicts(
 
 
 def _beyond_slim(source: Source, selection: Selection) -> Iterator[str]:
+    """Name what only TensorFlow's own rules can build, in words that follow "build"."""
     if source.is_own:
         yield "your own source tree"
     if selection.flex_ops:

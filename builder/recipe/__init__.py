@@ -1,1 +1,1 @@
-"""Recipes: from the bytes of a YAML file to validated, frozen values."""
+"""Turns the bytes of a recipe's YAML file into validated, frozen values."""

@@ -1,68 +1,93 @@
-"""`extends`: a recipe on top of a base. Mappings merge, and anything else replaces."""
+"""`extends` lays a recipe over a base. Mappings merge, and anything else replaces."""
 
 import os
 from pathlib import Path
+from typing import NoReturn
 
-from builder.recipe.document import Document, KeyPath, read_document
-from builder.support.errors import raise_together
+from builder.recipe.document import Document, KeyPath
+from builder.recipe.yaml_reader import read_document
+from builder.support.errors import combine_errors
 
 MAX_BASES = 8
 
 
 class InheritedText(str):
-    """A base's value. If it is a path, it is relative to the base."""
+    """A base's value remembers the base's folder, because a path is relative to that."""
 
     folder: Path
 
 
 def base_of(document: Document) -> Path | None:
+    """Return the file that a document's `extends` names, whether or not it exists."""
     named = document.data.get("extends") if isinstance(document.data, dict) else None
     if not isinstance(named, str) or not named.isprintable():
         return None
-    return document.path.parent / os.path.expanduser(named.strip().replace("\\", "/"))  # noqa: PTH111
+    portable = named.strip().replace("\\", "/")
+    # Unlike Path.expanduser, this does not raise for an unknown user.
+    return document.path.parent / os.path.expanduser(portable)  # noqa: PTH111
 
 
 def read_with_bases(path: Path, heirs: tuple[Path, ...] = ()) -> Document:
+    """Read a recipe and fill it in from its bases. `heirs` are the files that led to it."""
     document = read_document(path)
     if not isinstance(document.data, dict) or document.data.get("extends") is None:
         return document
-    base_path, chain = base_of(document), (*heirs, path.resolve())
-    if base_path is None or not os.path.isfile(base_path):  # noqa: PTH113 (never raises)
+
+    base_path = base_of(document)
+    # Unlike Path.is_file, this does not raise for a name that is too long.
+    if base_path is None or not os.path.isfile(base_path):  # noqa: PTH113
         problem = f"no file matches {base_path}." if base_path else "expected one file."
-        document.complain(("extends",), problem, "Name a YAML file, relative to this one.")
-    elif base_path.resolve() in chain or len(chain) > MAX_BASES:
+        _refuse_base(document, problem, "Name a YAML file, relative to this one.")
+    chain = (*heirs, path.resolve())
+    if base_path.resolve() in chain or len(chain) > MAX_BASES:
         problem = f"the bases form a circle, or a chain of more than {MAX_BASES}."
-        document.complain(("extends",), problem, "Remove one `extends`.")
-    elif not isinstance((base := read_with_bases(base_path, chain)).data, dict):
-        document.complain(("extends",), f"{base_path} has no keys.", "Name a partial recipe.")
-    else:
-        document.errors += base.errors
-        _inherit(document, document.data, base, base.data, ())
-        return document
-    # Without its base, everything else that is missing would be reported too.
-    raise_together(error for _, error in document.errors)
+        _refuse_base(document, problem, "Remove one `extends`.")
+    base = read_with_bases(base_path, chain)
+    if not isinstance(base.data, dict):
+        _refuse_base(document, f"{base_path} has no keys.", "Name a partial recipe.")
+
+    document.errors += base.errors
+    _inherit(document, document.data, base, base.data, ())
     return document
 
 
+def _refuse_base(document: Document, problem: str, remedy: str) -> NoReturn:
+    """Stop at once, or every key that the base should have given would be reported as missing."""
+    document.add_error(("extends",), problem, remedy)
+    raise combine_errors([error for _, error in document.errors])
+
+
 def _inherit(
-    heir: Document, own: dict[str, object], base: Document, given: dict[str, object], at: KeyPath
+    heir: Document,
+    heir_mapping: dict[str, object],
+    base: Document,
+    base_mapping: dict[str, object],
+    mapping_key: KeyPath,
 ) -> None:
-    for name, value in given.items():
-        key, mine = (*at, name), own.get(name)
-        if isinstance(value, dict) and isinstance(mine, dict):
-            _inherit(heir, mine, base, value, key)
-        elif name not in own or (mine is None and isinstance(value, dict)):
-            own[name] = _marked(value, base.path.parent)
-            for inner in (inner for inner in base.lines if inner[: len(key)] == key):
-                heir.lines[inner] = base.lines[inner]
-                heir.files[inner] = base.files.get(inner, base.path)
+    """Add to one of the heir's mappings what the base has under the same key."""
+    for name, base_value in base_mapping.items():
+        key = (*mapping_key, name)
+        heir_value = heir_mapping.get(name)
+        if isinstance(base_value, dict) and isinstance(heir_value, dict):
+            _inherit(heir, heir_value, base, base_value, key)
+        elif name not in heir_mapping or (heir_value is None and isinstance(base_value, dict)):
+            heir_mapping[name] = _mark_as_inherited(base_value, base.path.parent)
+            _copy_places(key, base, heir)
 
 
-def _marked(value: object, folder: Path) -> object:
+def _copy_places(inherited_key: KeyPath, base: Document, heir: Document) -> None:
+    """An error in an inherited value must name the file and the line where it is written."""
+    for key, line in base.lines.items():
+        if key[: len(inherited_key)] == inherited_key:
+            heir.lines[key] = line
+            heir.inherited_from[key] = base.inherited_from.get(key, base.path)
+
+
+def _mark_as_inherited(value: object, folder: Path) -> object:
     if isinstance(value, dict):
-        return {name: _marked(item, folder) for name, item in value.items()}
+        return {name: _mark_as_inherited(item, folder) for name, item in value.items()}
     if isinstance(value, list):
-        return [_marked(item, folder) for item in value]
+        return [_mark_as_inherited(item, folder) for item in value]
     if isinstance(value, str) and not isinstance(value, InheritedText):
         value = InheritedText(value)
         value.folder = folder

@@ -1,4 +1,7 @@
-"""The recipe format. docs/recipe.schema.json is generated from these classes."""
+"""These classes define the recipe format.
+
+docs/recipe.schema.json is generated from them, and editors show their docstrings as help.
+"""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
@@ -16,7 +19,7 @@ from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
 from builder.recipe import values
-from builder.recipe.values import Many, OneOrMore, choice
+from builder.recipe.validators import OneOrMore, OneOrMoreWithRepeats, ZeroOrMore, choice
 
 FORMAT = 1
 
@@ -28,13 +31,15 @@ def _known_format(number: int) -> int:
 
 
 class Section(BaseModel):
+    """A section is a mapping in a recipe. It refuses unknown keys, to catch misspellings."""
+
     model_config = ConfigDict(
         frozen=True, extra="forbid", defer_build=True, use_attribute_docstrings=True
     )
 
     @model_validator(mode="before")
     @classmethod
-    def _normalise(cls, data: object) -> object:
+    def _fill_in_short_forms(cls, data: object) -> object:
         data = cls._expand(data)
         if not isinstance(data, dict):
             return data
@@ -50,36 +55,37 @@ class Section(BaseModel):
 
 class ModelEntry(Section):
     path: values.FilePattern
-    """A .tflite, Keras or frozen graph file, a SavedModel, or a pattern such as *.tflite."""
+    """Name a .tflite, Keras or frozen graph file, a SavedModel, or a pattern such as *.tflite."""
     test_data: values.File | None = None
-    """An .npz file of inputs and expected outputs, used in place of the reference runtime."""
+    """This .npz file of inputs and expected outputs takes the place of the reference runtime."""
     tolerance: values.Tolerance | None = None
-    """The error allowed in an output, as a fraction of its largest expected value."""
+    """An output may be off by this fraction of its largest expected value."""
     quantize: Annotated[
         Literal["none", "float16", "dynamic", "int8"], choice("none", "float16", "dynamic", "int8")
     ] = "none"
     calibration: values.File | None = None
-    """An .npz file of typical inputs. int8 needs it, and errors are measured on it."""
+    """This .npz file holds typical inputs. int8 needs it, and errors are measured on it."""
     signature: values.Text | None = None
-    """The one signature of a SavedModel to keep."""
-    inputs: Many[values.Text] = ()
-    outputs: Many[values.Text] = ()
+    """Only this signature of a SavedModel is kept."""
+    inputs: ZeroOrMore[values.Text] = ()
+    outputs: ZeroOrMore[values.Text] = ()
     shapes: dict[str, values.Shape] = {}
-    """By input, in place of the model's own."""
+    """Each input that is named here gets this shape in place of the model's own."""
     config: values.File | None = None
-    """A tfcompile config.pbtxt, in place of inputs, outputs and shapes."""
+    """This tfcompile config.pbtxt takes the place of inputs, outputs and shapes."""
     cpp_class: values.CppClass | None = Field(None, alias="class")
-    """For aot. The default comes from the file's name."""
+    """This names the C++ class in an aot artifact. The default comes from the file's name."""
     transforms: values.Transforms = ()
 
     @model_validator(mode="after")
-    def _one_source_of_ports(self) -> "ModelEntry":
+    def _config_stands_alone(self) -> "ModelEntry":
         if self.config and (self.inputs or self.outputs or self.shapes):
             raise ValueError("config states the inputs, outputs and shapes.\nRemove it, or them.")
         return self
 
     @classmethod
     def _expand(cls, data: object) -> object:
+        """A path alone stands for an entry with no options."""
         return data if isinstance(data, dict) else {"path": data}
 
     @classmethod
@@ -116,30 +122,31 @@ class Artifacts(Section):
         return {"anyOf": [handler(schema), kind, {"type": "array", "items": kind}]}
 
     def requested(self) -> dict[str, Any]:
+        """Return the options of each kind that the recipe names."""
         return {kind: options for kind, options in self if options is not None}
 
 
 class CustomOp(Section):
     sources: OneOrMore[values.FilePattern]
-    """C and C++ files. The headers that they include by relative path come along."""
+    """Name C and C++ files. The headers that they include by relative path come along."""
     function: values.CppFunction = Field(alias="register")
-    """A C++ function that takes nothing and returns the op's TfLiteRegistration*."""
+    """This C++ function takes nothing and returns the op's TfLiteRegistration*."""
 
 
 class Runtime(Section):
     ops: Annotated[Literal["models", "all"], choice("models", "all")] = "models"
     """Keep the ops that the models use, or every op."""
-    extra_ops: Many[values.OpName] = ()
-    """Ops to keep for models to come."""
-    extra_types: Many[values.TensorType] = ()
-    """Types to keep in every op, for models to come."""
+    extra_ops: ZeroOrMore[values.OpName] = ()
+    """These ops are kept as well, for models to come."""
+    extra_types: ZeroOrMore[values.TensorType] = ()
+    """Every op keeps these types as well, for models to come."""
     custom_ops: dict[str, CustomOp] = {}
-    """Your own ops, by the name that the models give them."""
+    """List your own ops, each under the name that the models give it."""
     xnnpack: bool = True
     optimize: Annotated[Literal["speed", "size"], choice("speed", "size")] = "speed"
-    """size gives up some speed, and stack traces without the symbols, for bytes."""
-    custom_op_deps: Many[values.BazelLabel] = ()
-    """Targets of the TensorFlow tree that the custom ops' sources need."""
+    """With size the runtime is smaller but slower, and a stack trace needs the symbols file."""
+    custom_op_deps: ZeroOrMore[values.BazelLabel] = ()
+    """The custom ops' sources depend on these Bazel targets of the TensorFlow tree."""
     flex: bool = False
     """Allow Select TF ops, which cost hours and many megabytes."""
     gpu: bool = False
@@ -147,25 +154,25 @@ class Runtime(Section):
 
 
 class Source(Section):
-    """The TensorFlow tree. The default is the pinned one."""
+    """This chooses the TensorFlow tree. The default is the pinned one."""
 
     git: values.GitUrl | None = None
     ref: values.GitRef | None = None
-    """A branch, tag or commit. What it resolves to is kept in RECIPE.lock."""
+    """Name a branch, tag or commit. What it resolves to is kept in RECIPE.lock."""
     path: values.Folder | None = None
-    """A checkout, as it is on disk. It is only read."""
-    patches: Many[values.File] = ()
+    """This checkout is built as it is on disk. It is only read."""
+    patches: ZeroOrMore[values.File] = ()
     workspace: Annotated[
         Literal["auto", "slim", "upstream"], choice("auto", "slim", "upstream")
     ] = "auto"
     dependencies: Annotated[
         Literal["auto", "pinned", "download"], choice("auto", "pinned", "download")
     ] = "auto"
-    """For the upstream workspace: the tree's own downloads (auto), or ours with no network."""
+    """The upstream workspace downloads the tree's own, unless pinned gives it ours offline."""
     bazel: values.BazelVersion | None = None
-    """In place of the tree's .bazelversion."""
+    """This release of Bazel is used in place of the one in the tree's .bazelversion."""
     ndk: values.NdkRelease | None = None
-    """In place of the NDK that the tree's release is known to support."""
+    """This NDK is used in place of the one that the tree's release is known to support."""
 
     @model_validator(mode="after")
     def _one_origin(self) -> "Source":
@@ -179,6 +186,7 @@ class Source(Section):
 
     @property
     def is_own(self) -> bool:
+        """Tell whether the user brings a tree in place of the pinned one."""
         return bool(self.git or self.path)
 
 
@@ -189,22 +197,22 @@ class Android(Section):
 
 class Resources(Section):
     memory: values.Memory = None
-    """The container's memory limit, or auto."""
+    """Give the container's memory limit, or auto."""
     jobs: values.Jobs = None
-    """How many compiles run at once, or auto."""
+    """Give the number of compiles that run at once, or auto."""
 
 
 class Recipe(Section):
-    """One product: its models, and the artifacts to build for them."""
+    """A recipe describes one product: its models, and the artifacts to build for them."""
 
     model_config = ConfigDict(json_schema_extra={"patternProperties": {"^x-": {}}})
 
     format: Annotated[int, AfterValidator(_known_format)] = FORMAT
     extends: values.File | None = None
-    """A base to start from. Mappings merge, and lists replace."""
+    """The recipe starts from this base. Mappings merge, and lists replace."""
     name: values.Name
     version: values.Version = "0.0.0"
-    models: values.Listed[ModelEntry]
+    models: OneOrMoreWithRepeats[ModelEntry]
     artifacts: Artifacts
     runtime: Runtime = Runtime()
     source: Source = Source()
@@ -220,7 +228,7 @@ class Recipe(Section):
 
 
 def recipe_schema(kinds: Mapping[str, type[Section]]) -> type[Recipe]:
-    """The whole format, given the options of each kind of artifact by its key."""
+    """Complete the format with a key under `artifacts` for each kind, which holds its options."""
     keys: dict[str, Any] = {
         name: (options | None, Field(None, description=options.__doc__))
         for name, options in kinds.items()

@@ -1,1 +1,1 @@
-"""What every other folder needs: errors, units, digests, locks, safe writes and progress."""
+"""Every other folder needs these: errors, units, digests, locks, safe writes and progress."""

@@ -1,4 +1,4 @@
-"""SHA-256 digests of files and of plain data."""
+"""Computes SHA-256 digests of files and of plain data."""
 
 import hashlib
 import json
@@ -15,13 +15,14 @@ def file_digest(path: Path) -> str:
 
 
 def data_digest(data: object) -> str:
+    """Digest anything that JSON can hold. The order of a mapping's keys does not count."""
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
 
 
 def tree_digest(files: Mapping[str, Path | bytes]) -> str:
-    return data_digest(
-        {
-            name: file_digest(file) if isinstance(file, Path) else hashlib.sha256(file).hexdigest()
-            for name, file in files.items()
-        }
-    )
+    """Digest the names and contents of files, whether they are on disk or in memory."""
+    return data_digest({name: _content_digest(file) for name, file in files.items()})
+
+
+def _content_digest(file: Path | bytes) -> str:
+    return file_digest(file) if isinstance(file, Path) else hashlib.sha256(file).hexdigest()

@@ -11,6 +11,7 @@ _ENVIRONMENT_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, er
 
 
 def as_builder_error(error: Exception) -> BuilderError:
+    """Blame the machine for a full or forbidden disk, and take any other surprise for a bug."""
     if isinstance(error, BuilderError):
         return error
     if isinstance(error, OSError) and error.errno in _ENVIRONMENT_ERRORS:

@@ -1,14 +1,16 @@
-"""Every way that a command can fail, with its exit code."""
+"""Each way in which a command can fail is a class here, with its exit code."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 EXIT_INTERRUPTED = 130
 
+_MOST_CHOICES_LISTED = 12
+
 
 class BuilderError(Exception):
-    """A failure that the user can act on: what happened, and what to do about it."""
+    """The user can act on this failure, so it says what happened and what to do about it."""
 
     exit_code: ClassVar[int]
 
@@ -28,18 +30,20 @@ class CompileError(BuilderError):
 
 
 class InputError(BuilderError):
-    """Bad usage, recipe or model."""
+    """The command line, a recipe or a model is wrong."""
 
     exit_code = 2
 
 
 class SetupError(BuilderError):
-    """The environment: engine, network, disk, a missing toolchain."""
+    """The machine is not ready: its engine, network, disk or toolchain is at fault."""
 
     exit_code = 3
 
 
 class NotEnoughMemoryError(BuilderError):
+    """The build does not fit in the memory that it may use."""
+
     exit_code = 4
 
 
@@ -50,23 +54,38 @@ class CheckError(BuilderError):
 
 
 class BugError(BuilderError):
+    """The fault is this program's own."""
+
     exit_code = 70
 
 
 def raise_together(errors: Iterable[InputError]) -> None:
-    """Report all the problems at once, so that the user mends them in one go."""
+    """Report all the problems at once, if there are any, so that the user mends them in one go."""
+    if found := list(errors):
+        raise combine_errors(found)
+
+
+def combine_errors(errors: Sequence[InputError]) -> InputError:
+    """Make one error out of one or more, with each remedy indented under its problem."""
     texts = [str(error).replace("\n", "\n  ") for error in errors]
     if len(texts) == 1:
-        raise InputError(texts[0])
-    if texts:
-        raise InputError("\n".join([f"{len(texts)} problems:", *texts]))
+        return InputError(texts[0])
+    return InputError("\n".join([f"{len(texts)} problems:", *texts]))
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """A remedy for a word that is not one of the choices."""
-    by_folded = {choice.casefold(): choice for choice in choices}
-    if close := difflib.get_close_matches(word.casefold()[:100], by_folded, n=1):
-        return f"Did you mean {by_folded[close[0]]}?"
-    if len(by_folded) <= 12:
-        return f"Choose from: {', '.join(by_folded.values())}."
+    """Return a remedy for a word that is not one of the choices."""
+    distinct_choices = list(dict.fromkeys(choices))
+    if similar := closest_match(word, distinct_choices):
+        return f"Did you mean {similar}?"
+    if len(distinct_choices) <= _MOST_CHOICES_LISTED:
+        return f"Choose from: {', '.join(distinct_choices)}."
     return "Check its spelling."
+
+
+def closest_match(word: str, choices: Iterable[str]) -> str | None:
+    """Return the choice that `word` is probably a misspelling of, in any letter case."""
+    by_folded_case = {choice.casefold(): choice for choice in choices}
+    # The word is cut short because the comparison is slow on long text.
+    matches = difflib.get_close_matches(word.casefold()[:100], by_folded_case, n=1)
+    return by_folded_case[matches[0]] if matches else None

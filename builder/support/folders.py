@@ -1,4 +1,4 @@
-"""Where this program's own files are: those that ship with it, and those it keeps per user."""
+"""Locates this program's own files: those that ship with it, and those it keeps per user."""
 
 import os
 from pathlib import Path
@@ -15,7 +15,7 @@ TOOLCHAIN_CONFIG = _SHIPPED / "configs/toolchain"
 
 
 def state_folder(name: str) -> Path:
-    """A folder for logs, locks or measurements, none of which is needed for a correct build."""
+    """Return a folder for logs, locks or measurements. A correct build needs none of them."""
     root = os.environ.get("TFLITE_BUILDER_STATE") or platformdirs.user_state_dir("tflite-builder")
     folder = Path(root, name)
     folder.mkdir(parents=True, exist_ok=True)
@@ -23,7 +23,7 @@ def state_folder(name: str) -> Path:
 
 
 def files_under(folder: Path) -> dict[str, Path]:
-    """The shipped files below `folder`, by relative path."""
+    """List the shipped files below `folder` by their relative paths."""
     return {
         path.relative_to(folder).as_posix(): path
         for path in sorted(folder.rglob("*"))

@@ -1,4 +1,4 @@
-"""Ctrl-C, SIGTERM and time limits: each unwinds the stack, and none cuts a clean-up short."""
+"""Ctrl-C, SIGTERM and time limits all unwind the stack, and none cuts a clean-up short."""
 
 import signal
 import threading
@@ -7,8 +7,14 @@ from contextlib import contextmanager
 
 from builder.support.errors import InputError
 
-_SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
-_ALARM = [signal.SIGALRM] if hasattr(signal, "SIGALRM") else []
+
+def _existing_signals(*names: str) -> list[signal.Signals]:
+    """Windows has neither SIGHUP nor SIGALRM."""
+    return [getattr(signal, name) for name in names if hasattr(signal, name)]
+
+
+_STOP_SIGNALS = _existing_signals("SIGINT", "SIGTERM", "SIGHUP")
+_ALARM_SIGNALS = _existing_signals("SIGALRM")
 
 
 class TimeIsUp(BaseException):
@@ -16,7 +22,8 @@ class TimeIsUp(BaseException):
 
 
 def treat_termination_as_interrupt() -> None:
-    for number in _SIGNALS:
+    """Raise KeyboardInterrupt for every signal to stop, so that containers are still removed."""
+    for number in _STOP_SIGNALS:
         under_nohup = number.name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN
         if not under_nohup:
             signal.signal(number, signal.default_int_handler)
@@ -26,11 +33,16 @@ def treat_termination_as_interrupt() -> None:
 def uninterrupted() -> Iterator[None]:
     """Hold an interrupt back until the block is over."""
     if threading.current_thread() is not threading.main_thread():
+        # Python delivers signals only to the main thread.
         yield
         return
     received: list[int] = []
+
+    def hold_back(number: int, _frame: object) -> None:
+        received.append(number)
+
     previous = {
-        n: signal.signal(n, lambda number, _: received.append(number)) for n in _SIGNALS + _ALARM
+        number: signal.signal(number, hold_back) for number in _STOP_SIGNALS + _ALARM_SIGNALS
     }
     try:
         yield
@@ -43,6 +55,8 @@ def uninterrupted() -> Iterator[None]:
 
 @contextmanager
 def time_limit(seconds: float | None) -> Iterator[None]:
+    """Raise TimeIsUp inside the block once the time has passed. None sets no limit."""
+
     def ring(*_: object) -> None:
         raise TimeIsUp
 
@@ -51,7 +65,7 @@ def time_limit(seconds: float | None) -> Iterator[None]:
         return
     if seconds <= 0:
         raise TimeIsUp
-    if not _ALARM:
+    if not _ALARM_SIGNALS:
         raise InputError("Time limits need Linux, macOS or WSL.", "Leave them out.")
     previous = signal.signal(signal.SIGALRM, ring)
     signal.setitimer(signal.ITIMER_REAL, seconds)

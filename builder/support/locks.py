@@ -1,4 +1,4 @@
-"""Locks between this user's builds, whether they are threads or processes."""
+"""These locks keep one user's builds apart, whether they are threads or processes."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,6 +7,8 @@ from filelock import FileLock, Timeout
 
 from builder.support.digests import data_digest
 from builder.support.folders import state_folder
+
+_SILENT_WAIT_SECONDS = 5
 
 
 def named_lock(*name: str) -> FileLock:
@@ -18,7 +20,7 @@ def engine_lock(engine_id: str, subject: str, say: Callable[[str], None]) -> Ite
     """Take turns at something on one engine, and say so if the wait is long."""
     lock = named_lock(engine_id, subject)
     try:
-        lock.acquire(timeout=5)
+        lock.acquire(timeout=_SILENT_WAIT_SECONDS)
     except Timeout:
         say(f"Waiting for another build, which is ahead in the queue for the {subject}")
         lock.acquire()

@@ -1,4 +1,4 @@
-"""Full logs, kept out of the way until something fails."""
+"""Full logs are kept out of the way until something fails."""
 
 import os
 import time
@@ -10,7 +10,7 @@ KEPT_LOGS = 100
 
 
 def new_log(subject: str) -> Path:
-    """The path for a new log. The oldest logs are deleted to make room."""
+    """Return the path for a new log. The oldest logs are deleted to make room."""
     folder = state_folder("logs")
     for old in sorted(folder.iterdir())[:-KEPT_LOGS]:
         old.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Named, timed steps on standard error: live on a terminal, plain lines anywhere else."""
+"""Shows named, timed steps on standard error: live on a terminal, as plain lines elsewhere."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -24,7 +24,9 @@ def format_duration(seconds: float) -> str:
 
 
 @dataclass
-class Step:
+class RunningStep:
+    """The code inside a step reports through this. It may fail the step without raising."""
+
     update: Update
     succeeded: bool = True
 
@@ -44,28 +46,35 @@ class Progress:
         self.note(f"warning: {message}", "yellow")
 
     @contextmanager
-    def step(self, title: str) -> Iterator[Step]:
+    def step(self, title: str) -> Iterator[RunningStep]:
+        """Show a step while the block runs, and then how long it took."""
         started = time.monotonic()
-        with self._live(title) if self._console.is_terminal else self._plain(title) as update:
-            yield (step := Step(update))
-        outcome, style = ("done in", "green") if step.succeeded else ("stopped after", "red")
-        self.note(f"{title}: {outcome} {format_duration(time.monotonic() - started)}", style)
+        display = self._live_display if self._console.is_terminal else self._plain_display
+        with display(title) as update:
+            step = RunningStep(update)
+            yield step
+        duration = format_duration(time.monotonic() - started)
+        if step.succeeded:
+            self.note(f"{title}: done in {duration}", "green")
+        else:
+            self.note(f"{title}: stopped after {duration}", "red")
 
     @contextmanager
-    def _plain(self, title: str) -> Iterator[Update]:
+    def _plain_display(self, title: str) -> Iterator[Update]:
+        """Print a line now and then, so that a log shows life without being flooded."""
         self.note(title)
-        last = time.monotonic()
+        last_printed = time.monotonic()
 
         def update(detail: str, _fraction: float | None) -> None:
-            nonlocal last
-            if time.monotonic() - last >= _PLAIN_INTERVAL_SECONDS:
-                last = time.monotonic()
+            nonlocal last_printed
+            if time.monotonic() - last_printed >= _PLAIN_INTERVAL_SECONDS:
+                last_printed = time.monotonic()
                 self.note(f"  {detail}")
 
         yield update
 
     @contextmanager
-    def _live(self, title: str) -> Iterator[Update]:
+    def _live_display(self, title: str) -> Iterator[Update]:
         with _LiveStep(
             SpinnerColumn(),
             TextColumn("{task.description}", markup=False),
@@ -86,6 +95,8 @@ class Progress:
 
 
 class _LiveStep(LiveProgress):
+    """The detail gets a line of its own, so that its changing length does not move the bar."""
+
     def get_renderables(self) -> Iterator[RenderableType]:
         yield from super().get_renderables()
         for task in self.tasks:

@@ -1,12 +1,15 @@
 """Fills in Jinja templates. Users' text enters only through a filter that quotes it."""
 
 import json
+import string
 from collections.abc import Callable
 from functools import cache
 
 import jinja2
 
 from builder.support.units import format_file_size, format_memory
+
+_PLAIN_IN_C = string.ascii_letters + string.digits + "_ "
 
 
 def template_renderer(package: str) -> Callable[..., str]:
@@ -19,16 +22,20 @@ def template_renderer(package: str) -> Callable[..., str]:
 
 
 def c_string(text: str) -> str:
-    """A C literal. Octal escapes have a fixed length, so the next character cannot extend one."""
-    plain = (
-        chr(b) if b < 128 and (chr(b).isalnum() or b in b"_ ") else f"\\{b:03o}"
-        for b in text.encode()
-    )
-    return f'"{"".join(plain)}"'
+    """Quote text as a C string literal."""
+    characters = "".join(_c_character(byte) for byte in text.encode())
+    return f'"{characters}"'
+
+
+def _c_character(byte: int) -> str:
+    if chr(byte) in _PLAIN_IN_C:
+        return chr(byte)
+    # An octal escape has a fixed length, so the next character cannot extend it.
+    return f"\\{byte:03o}"
 
 
 def c_type(name: str) -> str:
-    """A tensor type's name in the C API."""
+    """Spell a tensor type as the C API does, such as kTfLiteUInt8."""
     return "kTfLite" + name.capitalize().replace("Uint", "UInt")
 
 

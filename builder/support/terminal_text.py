@@ -1,6 +1,12 @@
-"""Text from users and tools, made safe to show."""
+"""Makes text from users and tools safe to show."""
 
 
 def printable(text: str) -> str:
-    """`text` with terminal control characters made harmless."""
-    return "".join(c if c.isprintable() or c in "\n\t" else repr(c)[1:-1] for c in text)
+    """Spell out control characters, which could otherwise give orders to the terminal."""
+    return "".join(_printable_character(character) for character in text)
+
+
+def _printable_character(character: str) -> str:
+    if character.isprintable() or character in "\n\t":
+        return character
+    return character.encode("unicode_escape").decode()

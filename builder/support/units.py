@@ -1,4 +1,4 @@
-"""Sizes as people write and read them."""
+"""Reads and writes sizes and durations as people do."""
 
 import re
 from decimal import Decimal
@@ -6,28 +6,39 @@ from decimal import Decimal
 MIB = 1 << 20
 GIB = 1 << 30
 
-_SIZE = re.compile(r"(\d{1,15}(?:\.\d{1,9})?|\.\d{1,9})\s*(?:([kmgt])(i?b|i)?|b|bytes)?", re.ASCII)
+_SIZE = re.compile(
+    r"""
+    (?P<number> \d{1,15} (?:\.\d{1,9})? | \.\d{1,9} )
+    \s*
+    (?: (?P<prefix>[kmgt]) (?P<suffix>ib|b|i)? | b | bytes )?
+    """,
+    re.ASCII | re.VERBOSE,
+)
+_POWER_OF_PREFIX = {"k": 1, "m": 2, "g": 3, "t": 4}
+
+_DURATION_PART = r"(\d{1,6}(?:\.\d+)?) ?([smh]) ?"
+_SECONDS_IN_UNIT = {"s": 1, "m": 60, "h": 3600}
 
 
 def parse_size(text: str) -> int:
-    """Bytes in `1.5MB` (powers of ten), `4g` or `4 GiB` (powers of two), or a plain number."""
-    match = _SIZE.fullmatch(text.strip().lower())
-    if match:
-        number, prefix, suffix = match.groups()
-        base = 1000 if suffix == "b" else 1024
-        size = int(Decimal(number) * base ** (" kmgt".index(prefix) if prefix else 0))
-        if size > 0 and (prefix or "." not in number):
+    """Count the bytes in `1.5MB` (powers of ten), `4g` or `4 GiB` (powers of two), or `900`."""
+    if match := _SIZE.fullmatch(text.strip().lower()):
+        base = 1000 if match["suffix"] == "b" else 1024
+        power = _POWER_OF_PREFIX.get(match["prefix"], 0)
+        size = int(Decimal(match["number"]) * base**power)
+        is_fraction_of_bytes = "." in match["number"] and not match["prefix"]
+        if size > 0 and not is_fraction_of_bytes:
             return size
     raise ValueError(f"{text!r} is not a size.\nWrite a number and a unit: 1.5MB, 512m or 4 GiB.")
 
 
 def parse_duration(text: str) -> float:
-    """Seconds in `90s`, `45m` or `1h30m`."""
-    part = r"(\d{1,6}(?:\.\d+)?) ?([smh]) ?"
-    if re.fullmatch(f"(?:{part})+", text.lower()):
-        parts = re.findall(part, text.lower())
-        if seconds := sum(float(number) * 60 ** "smh".index(unit) for number, unit in parts):
-            return float(seconds)
+    """Count the seconds in `90s`, `45m` or `1h30m`."""
+    if re.fullmatch(f"(?:{_DURATION_PART})+", text.lower()):
+        parts = re.findall(_DURATION_PART, text.lower())
+        seconds = sum(float(number) * _SECONDS_IN_UNIT[unit] for number, unit in parts)
+        if seconds > 0:
+            return seconds
     raise ValueError(f"{text!r} is not a duration.\nWrite a number and a unit: 90s, 45m or 2h.")
 
 

@@ -1,13 +1,15 @@
 import io
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pytest
+import tflite
 from hypothesis import given
 from hypothesis import strategies as st
 
 from builder.models.reader import read_model
+from builder.models.test_data import read_test_data
 from builder.support.errors import InputError
 from builder.workflows.plan import plan_recipe
 from helpers import EXAMPLES, one_op_model, write_recipe
@@ -36,10 +38,17 @@ def test_ops_and_signatures_come_from_every_subgraph():
         "LOGISTIC": 1,
         "TANH": 1,
     }
-    assert [(s.key, s.inputs[0].name, s.outputs[0].shape) for s in model.signatures] == [
-        ("encode", "sound", (1, 4)),
-        ("decode", "code", (1, 16)),
-    ]
+    encode, decode = model.signatures
+    assert (encode.key, encode.inputs[0].name, encode.outputs[0].shape) == (
+        "encode",
+        "sound",
+        (1, 4),
+    )
+    assert (decode.key, decode.inputs[0].name, decode.outputs[0].shape) == (
+        "decode",
+        "code",
+        (1, 16),
+    )
 
 
 def test_an_op_that_is_listed_and_never_used_does_not_count():
@@ -98,16 +107,16 @@ def test_what_the_runtime_lacks_is_refused_before_the_engine(
 
 def test_a_kernel_is_selected_with_all_its_versions():
     one_op_model("detect.tflite", "TFLite_Detection_PostProcess")
-    plan = plan_recipe(
-        write_recipe(models=f"[detect.tflite, {one_op_model('m.tflite', 'CONV_2D', 3)}]")
-    )
+    one_op_model("conv.tflite", "CONV_2D", version=3)
+    plan = plan_recipe(write_recipe(models="[detect.tflite, conv.tflite]"))
     assert {kernel.op: kernel.versions for kernel in plan.runtime.selection.kernels} == {
         "CONV_2D": (1, 7),
         "TFLite_Detection_PostProcess": (1, 1),
     }
 
 
-@given(st.integers(8, len(CHIME) - 4))  # the last bytes are padding
+# The first bytes are the mark of the format, and the last are padding.
+@given(st.integers(8, len(CHIME) - 4))
 def test_every_truncation_is_noticed(length):
     Path("m.tflite").write_bytes(CHIME[:length])
     with pytest.raises(InputError, match="truncated"):
@@ -115,7 +124,67 @@ def test_every_truncation_is_noticed(length):
 
 
 @given(st.dictionaries(st.integers(0, len(CHIME) - 1), st.integers(0, 255), min_size=1, max_size=8))
-def test_corruption_raises_nothing_but_an_input_error(changes):
-    Path("m.tflite").write_bytes(bytes(changes.get(i, byte) for i, byte in enumerate(CHIME)))
-    with suppress(InputError):
-        assert read_model(Path("m.tflite")).size == len(CHIME)
+def test_a_corrupt_model_is_refused_by_name_or_summed_up_consistently(changes):
+    content = bytearray(CHIME)
+    for position, byte in changes.items():
+        content[position] = byte
+    Path("m.tflite").write_bytes(content)
+    try:
+        model = read_model(Path("m.tflite"))
+    except InputError as error:
+        refusal = error
+    else:
+        assert sum(op.nodes for op in model.ops) == sum(len(graph) for graph in model.nodes)
+        assert {op.name for op in model.ops} == set().union(*model.nodes)
+        return
+    assert refusal.message.startswith("m.tflite ")
+    assert refusal.remedy
+
+
+@pytest.mark.parametrize("index", [-2, 2])
+@pytest.mark.parametrize("owner", ["subgraph", "node"])
+def test_an_index_of_no_tensor_is_corruption(owner, index):
+    path = one_op_model("m.tflite", "TANH")
+    content = bytearray(path.read_bytes())
+    subgraph = tflite.Model.GetRootAs(content).Subgraphs(0)
+    table = subgraph if owner == "subgraph" else subgraph.Operators(0)
+    table.InputsAsNumpy()[0] = index
+    path.write_bytes(content)
+    with pytest.raises(InputError, match="corrupt"):
+        read_model(path)
+
+
+def cases_of(model, **arrays):
+    np.savez("cases.npz", **arrays)
+    return read_test_data(Path("cases.npz"), read_model(Path(model))).cases
+
+
+@pytest.mark.parametrize(("input_name", "output_name"), [("x", "y"), ("input_0", "output_0")])
+def test_an_extra_first_axis_holds_several_cases(input_name, output_name):
+    stack = np.arange(8).reshape(2, 1, 4)
+    model = one_op_model("m.tflite", "NEG")
+    _, second = cases_of(model, **{input_name: stack, output_name: -stack})
+    [(name, given_input)] = second.inputs
+    [(_, expected)] = second.expected
+    assert (name, given_input.dtype) == ("x", np.float32)
+    assert (given_input.tolist(), expected.tolist()) == ([[4, 5, 6, 7]], [[-4, -5, -6, -7]])
+
+
+def test_with_several_signatures_a_prefix_says_which_one_a_case_is_for():
+    arrays = {"decode/input_0": np.zeros((1, 4)), "decode/output_0": np.zeros((1, 16))}
+    [case] = cases_of("chime.tflite", **arrays)
+    assert case.entry.key == "decode"
+
+
+@pytest.mark.parametrize(
+    ("arrays", "message"),
+    [
+        ({"x": np.zeros((1, 4))}, "x makes no complete case"),
+        ({"x": np.zeros((1, 5)), "y": np.zeros((1, 4))}, r"x has shape \[1, 5\]"),
+        ({"x": np.zeros((2, 1, 4)), "y": np.zeros((3, 1, 4))}, "same number of cases"),
+        ({"x": np.full((1, 4), 0.5), "y": np.zeros((1, 4))}, "values that are not int32"),
+    ],
+)
+def test_cases_that_do_not_fit_the_model_are_refused(arrays, message):
+    with pytest.raises(InputError, match=message):
+        cases_of(one_op_model("m.tflite", "NEG", tensor_type="int32"), **arrays)

@@ -1,7 +1,7 @@
 import json
+import re
 import shutil
 import unicodedata
-from contextlib import suppress
 from pathlib import Path
 
 import jsonschema
@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from builder.recipe.load import json_schema
+from builder.recipe.text_file import read_recipe_text
 from builder.support.errors import InputError
-from builder.support.units import parse_size
 from builder.workflows.nightly.products import find_recipes
 from builder.workflows.plan import full_schema, plan_recipe, read_recipe
 from helpers import EXAMPLES, ROOT, write_recipe
@@ -49,28 +49,32 @@ def test_op_names_in_any_case():
     assert recipe.runtime.extra_ops == ("GELU", "TFLite_Detection_PostProcess")
 
 
-@pytest.mark.parametrize(
-    ("text", "size"),
-    [("1.5MB", 1_500_000), ("4g", 4 << 30), ("4 GiB", 4 << 30), ("2GB", 2 * 10**9), ("900", 900)],
-)
-def test_sizes(text, size):
-    assert parse_size(text) == size
-
-
-@pytest.mark.parametrize("text", ["", "0", "-1g", "1.5", "1,5MB", "4 gigs", "1e9", "9" * 40])
-def test_what_is_not_a_size(text):
-    with pytest.raises(ValueError, match="not a size"):
-        parse_size(text)
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ENCODINGS)
 def test_encodings_and_awkward_paths(encoding, newline):
     Path("mes modèles").mkdir()
     shutil.copy("chime.tflite", "mes modèles/été [1].tflite")
     text = "name: a\nmodels:\n  - mes modèles\\été [1].tflite\nartifacts: wheel\n"
     Path("r.yaml").write_bytes(text.replace("\n", newline).encode(encoding))
     assert read_recipe(Path("r.yaml")).models[0].path == (Path("mes modèles/été [1].tflite"),)
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("comment", ["café", "à", "€ – “x”", "coding: latin-1 é", "é" * 500 + "."])  # noqa: RUF001
+def test_an_accent_in_the_last_line_survives(encoding, comment):
+    text = f"name: a\nmodels: m.tflite\n# {comment}"
+    Path("r.yaml").write_bytes(text.encode(encoding))
+    assert read_recipe_text(Path("r.yaml")) == text
+
+
+@given(st.text("aé_1ÉÄøджλπ模型語한🙂─", min_size=1, max_size=12))
+def test_valid_utf8_is_never_taken_for_another_encoding(stem):
+    text = f"name: a\nmodels: {stem}.tflite\n"
+    Path("r.yaml").write_bytes(text.encode())
+    assert read_recipe_text(Path("r.yaml")) == text
 
 
 def test_a_file_name_that_macos_decomposed():
@@ -148,16 +152,19 @@ def test_every_error_comes_at_once_with_its_line_key_and_remedy():
 @pytest.mark.parametrize("text", ["../up", "a/b", '"$(reboot)"', '"a\\nb"', "-x", "x" * 65, ".."])
 @pytest.mark.parametrize("key", ["name", "version"])
 def test_what_becomes_a_file_name_is_plain(key, text):
-    fields = {"name": "a", "version": "1", key: text}
-    lines = [f"{k}: {v}\n" for k, v in fields.items()]
-    Path("r.yaml").write_text("".join(lines) + "models: chime.tflite\nartifacts: wheel\n")
+    fields = {"name": "a", "version": "1", "models": "chime.tflite", "artifacts": "wheel"}
+    fields[key] = text
+    Path("r.yaml").write_text("".join(f"{name}: {value}\n" for name, value in fields.items()))
     assert f"is not a valid {key}" in refusal(Path("r.yaml"))
 
 
-BOMB = "a0: &a0 [x, x]\n" + "".join(
-    f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 10)
-)
-CHAIN = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 100))
+def nested_aliases(levels, copies):
+    """Write lists that each hold this many copies of the list before."""
+    lines = ["a0: &a0 [x]"]
+    for level in range(1, levels):
+        aliases = ", ".join([f"*a{level - 1}"] * copies)
+        lines.append(f"a{level}: &a{level} [{aliases}]")
+    return "\n".join(lines)
 
 
 @pytest.mark.parametrize(
@@ -165,9 +172,10 @@ CHAIN = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1,
     [
         ("# " + "x" * 300_000, "larger than a recipe may be"),
         ("a: " + "[" * 20 + "]" * 20, "nested more than 16 levels"),
-        ("a: " + "[" * 100_000, "nest"),  # some versions of the parser get there first
-        (CHAIN, "nested more than 16 levels"),
-        (BOMB, "once aliases are expanded"),
+        # Some versions of the parser refuse this first, in their own words.
+        ("a: " + "[" * 100_000, "nest"),
+        (nested_aliases(levels=100, copies=1), "nested more than 16 levels"),
+        (nested_aliases(levels=10, copies=9), "once aliases are expanded"),
         ("a: &a [*a]", "once aliases are expanded"),
         ("", "is empty"),
         ("name: a\n\tmodels: b", "r.yaml:2: not valid YAML"),
@@ -194,22 +202,55 @@ TREES = st.recursive(
 
 
 @given(st.dictionaries(KEYS, TREES, max_size=3))
-def test_any_yaml_is_planned_or_refused_with_its_place(changes):
-    base = {"name": "a", "models": ["chime.tflite"], "artifacts": {"wheel": {}}}
-    Path("r.yaml").write_text(yaml.safe_dump(base | changes))
+def test_any_yaml_is_read_as_written_or_refused_with_a_line_and_a_remedy(changes):
+    data = {"name": "a", "models": ["chime.tflite"], "artifacts": {"wheel": {}}} | changes
+    text = yaml.safe_dump(data)
+    Path("r.yaml").write_text(text)
     try:
-        outcome = read_recipe(Path("r.yaml")).name and "r.yaml:"
+        recipe = read_recipe(Path("r.yaml"))
     except InputError as error:
-        outcome = str(error)
-    assert "r.yaml:" in outcome
+        report = str(error)
+    else:
+        assert recipe.name == yaml.load(text, yaml.BaseLoader)["name"].strip()
+        assert set(data) <= set(full_schema().model_fields)
+        return
+    problems = re.findall(r"^r\.yaml:(\d+): .+\n  \S", report, re.MULTILINE)
+    stated_count = re.match(r"(\d+) problems:", report)
+    assert len(problems) == (int(stated_count[1]) if stated_count else 1)
+    assert all(1 <= int(line) <= len(text.splitlines()) for line in problems)
 
 
-@given(st.integers(0, 60), st.binary(max_size=6))
-def test_damaged_bytes_raise_nothing_but_an_input_error(position, noise):
-    clean = write_recipe().read_bytes()
-    Path("r.yaml").write_bytes(clean[:position] + noise + clean[position:])
-    with suppress(InputError):
-        assert read_recipe(Path("r.yaml")).models
+@given(st.integers(0, 60), st.binary(min_size=1, max_size=6))
+def test_damaged_bytes_are_refused_by_name_or_leave_the_product_as_it_was(position, noise):
+    clean = write_recipe()
+    content = clean.read_bytes()
+    Path("r.yaml").write_bytes(content[:position] + noise + content[position:])
+    try:
+        recipe = read_recipe(Path("r.yaml"))
+    except InputError as error:
+        report = str(error)
+    else:
+        assert recipe.models == read_recipe(clean).models
+        assert list(recipe.artifacts.requested()) == ["wheel"]
+        return
+    assert re.search(r"^r\.yaml[: ].+\n *\S", report, re.MULTILINE)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    "broken",
+    [
+        "extends: base.yaml\nname: [",
+        "extends: 'base.yaml'  # shared\r\nname: [",
+        "extends: base.yaml\n  name: a",
+        "extends: base.yaml\n\tname: a",
+        "name: [\nextends: base.yaml",
+    ],
+)
+def test_a_base_is_no_product_wherever_its_heir_is_broken(broken, encoding):
+    Path("base.yaml").write_text("artifacts: wheel")
+    Path("heir.yaml").write_bytes(broken.encode(encoding))
+    assert find_recipes(Path()) == ([Path("heir.yaml")], [Path("base.yaml")])
 
 
 def test_the_published_schema_is_current_and_agrees_with_the_loader():

@@ -1,11 +1,13 @@
-"""Git sources, against local repositories."""
+"""Git sources are tested against local repositories."""
 
+import codecs
 import subprocess
 import tarfile
 from pathlib import Path
 
 import pytest
 
+from builder.prepare.sources.patches import read_patch
 from builder.prepare.sources.resolve import ndk_release, resolve_tree
 from builder.support.errors import InputError, SetupError
 from builder.support.progress import Progress
@@ -17,6 +19,7 @@ PATCH = "--- a/note.txt\n+++ b/note.txt\n@@ -1 +1 @@\n-{old}\n+patched\n"
 
 
 def commit(note, version="2.14.1"):
+    """Commit a tiny TensorFlow tree to "my fork". Its note tells the commits apart."""
     files = {
         "note.txt": f"{note}\n",
         ".bazelversion": "6.1.0\n# a comment\n",
@@ -51,12 +54,8 @@ def test_each_kind_of_ref_resolves_to_a_commit(kind):
     commit("second")
     ref = {"branch": "stable", "tag": "2.10", "commit": first, "short commit": first[:9]}[kind]
     tree = resolve(f"git: my fork, ref: {ref}")
-    assert (tree.commit, note_in(tree), tree.version, tree.bazel) == (
-        first,
-        "first",
-        "2.14.1",
-        "6.1.0",
-    )
+    assert (tree.commit, note_in(tree)) == (first, "first")
+    assert (tree.version, tree.bazel) == ("2.14.1", "6.1.0")
     assert first in Path("demo.yaml.lock").read_text()
 
 
@@ -79,10 +78,14 @@ def test_a_locked_commit_needs_no_network():
         resolve("git: my fork", update_lock=True)
 
 
-def test_an_unknown_ref_and_a_damaged_lock():
+def test_an_unknown_ref_is_named():
     commit("first")
     with pytest.raises(InputError, match="has no branch, tag or commit nope"):
         resolve("git: my fork, ref: nope")
+
+
+def test_a_damaged_lock_says_how_to_write_it_again():
+    commit("first")
     Path("demo.yaml.lock").write_text("<<<<<<< HEAD")
     with pytest.raises(InputError, match="--update-lock"):
         resolve("git: my fork")
@@ -96,6 +99,13 @@ def test_a_checkout_is_patched_as_it_is_on_disk_and_left_unchanged(newline, enco
     before = subprocess.check_output(["find", "my fork", "-printf", "%p %T@\n"])
     assert note_in(resolve("path: my fork, patches: fix.patch")) == "patched"
     assert subprocess.check_output(["find", "my fork", "-printf", "%p %T@\n"]) == before
+
+
+@pytest.mark.parametrize("mark", [b"", codecs.BOM_UTF8])
+def test_a_patch_keeps_the_bytes_of_the_files_that_it_changes(mark):
+    content = b"--- a/x\n+++ b/x\n@@ -1 +1 @@\n-caf\xe9\r\n+caf\xc3\xa9\r\n"
+    Path("fix.patch").write_bytes(mark + content)
+    assert read_patch(Path("fix.patch")) == content
 
 
 def test_a_patch_that_fails_is_refused_before_the_engine(cli):
@@ -118,7 +128,15 @@ def test_an_unknown_release_can_have_its_versions_stated():
 
 
 @pytest.mark.parametrize(
-    "source", ["git: --upload-pack=x", "git: 'ext::sh'", "git: a, ref: --all", "ref: v1"]
+    ("source", "message"),
+    [
+        ("git: --upload-pack=x", "is not a git address"),
+        ("git: 'ext::sh'", "is not a git address"),
+        ("git: a, ref: --all", "is not a git ref"),
+        ("ref: v1", "ref is given without git"),
+    ],
 )
-def test_a_source_is_never_an_option_for_git(cli, source):
-    assert cli("plan", write_recipe(f"source: {{{source}}}")).code == 2
+def test_a_source_is_never_an_option_for_git(cli, source, message):
+    result = cli("plan", write_recipe(f"source: {{{source}}}"))
+    assert result.code == 2
+    assert message in result.err

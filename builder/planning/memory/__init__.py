@@ -1,1 +1,1 @@
-"""How much memory a build needs, and how many compiles fit in it."""
+"""Works out how much memory a build needs, and how many compiles fit in it."""

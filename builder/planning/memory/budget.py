@@ -1,4 +1,4 @@
-"""The arithmetic: Bazel's JVM + jobs x one compile + the link + a margin."""
+"""A build's memory is the sum of Bazel's JVM, one compile for each job, the link and a margin."""
 
 import math
 from dataclasses import dataclass
@@ -10,14 +10,15 @@ from builder.support.errors import NotEnoughMemoryError
 from builder.support.units import MIB, format_memory
 
 MARGIN = 224 * MIB
-"""The compiler's and the JVM's own code, which must stay in memory, and the small helpers."""
+"""This holds the compiler's and the JVM's own code, which must stay in memory, and small tools."""
 
-_HEADROOM = 1.5  # for page cache, when the limit is ours to choose
+# When the limit is ours to choose, it is this many times the need, to leave room for page cache.
+_HEADROOM = 1.5
 
 
 @dataclass(frozen=True)
 class ResourceRequest:
-    """What the user fixed. None leaves the choice to us."""
+    """The user has fixed these. None leaves the choice to us."""
 
     memory: int | None = None
     jobs: int | None = None
@@ -33,6 +34,8 @@ def resource_request(recipe: Recipe, memory: str | None, jobs: str | None) -> Re
 
 @dataclass(frozen=True)
 class Budget:
+    """A build runs this many jobs in a container that is limited to this many bytes."""
+
     profile: MemoryProfile
     limit: int
     jobs: int
@@ -42,13 +45,13 @@ class Budget:
         return memory_needed(self.profile, self.jobs)
 
     def parts(self) -> dict[str, int]:
+        """Label each term of the sum, as `plan` shows them."""
         profile = self.profile
+        jvm_label = f"Bazel's JVM ({format_memory(profile.heap)} of heap)"
+        compiles_label = f"{count_jobs(self.jobs)} x {format_memory(profile.compile)}"
         return {
-            f"Bazel's JVM ({format_memory(profile.heap)} of heap)": (
-                profile.heap + profile.server_overhead
-            ),
-            f"{count_jobs(self.jobs)} x {format_memory(profile.compile)}": self.jobs
-            * profile.compile,
+            jvm_label: profile.heap + profile.server_overhead,
+            compiles_label: self.jobs * profile.compile,
             "the link": profile.link,
             "margin": MARGIN,
         }
@@ -65,11 +68,12 @@ def jobs_that_fit(profile: MemoryProfile, memory: int) -> int:
 def size_build(
     profile: MemoryProfile, request: ResourceRequest, *, available: int, cpus: int
 ) -> Budget:
-    """All the cores that memory allows, in a limit that leaves the rest to others."""
+    """Use all the cores that memory allows, in a limit that leaves the rest to others."""
     ceiling = min(request.memory or available, available)
     jobs = request.jobs or max(1, min(cpus, jobs_that_fit(profile, ceiling)))
     wanted = request.memory or int(memory_needed(profile, jobs) * _HEADROOM)
-    return Budget(profile, min(wanted, ceiling) // MIB * MIB, jobs)
+    whole_mebibytes = min(wanted, ceiling) // MIB
+    return Budget(profile, whole_mebibytes * MIB, jobs)
 
 
 def require_limit(needed: int, limit: int | None) -> None:
@@ -83,6 +87,7 @@ def require_limit(needed: int, limit: int | None) -> None:
 
 
 def raise_the_limit(needed: int) -> str:
+    """Return the remedy for a limit that is too low."""
     return (
         f"Raise --memory (or resources.memory) to at least {math.ceil(needed / MIB)}m, "
         "or leave it out."

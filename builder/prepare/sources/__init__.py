@@ -1,1 +1,1 @@
-"""The TensorFlow tree that a build compiles: the pinned one, or the user's."""
+"""Finds the TensorFlow tree that a build compiles: the pinned one, or the user's."""

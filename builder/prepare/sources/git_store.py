@@ -1,12 +1,14 @@
-"""A private git repository that holds users' trees, so that their own checkouts are only read."""
+"""Keeps users' trees in a private git repository, so that their own checkouts are only read."""
 
 import os
+import re
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from builder.prepare.sources.patches import patch_text
+from builder.prepare.sources.patches import read_patch
 from builder.support.errors import InputError, SetupError
 from builder.support.folders import state_folder
 from builder.support.locks import named_lock
@@ -14,12 +16,22 @@ from builder.support.secrets import redacted
 
 # Files go in and come out byte for byte, whatever the tree's .gitattributes ask for.
 _ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding -export-ignore -export-subst\n"
+# Building in a checkout leaves these behind.
 _NOT_SOURCE = (
     ":(exclude,glob)bazel-*",
     ":(exclude).tf_configure.bazelrc",
     ":(exclude).bazelrc.user",
 )
-_UNKNOWN_REF = ("couldn't find remote ref", "not our ref", "unadvertised object", "invalid refspec")
+_SIGNS_OF_UNKNOWN_REF = (
+    "couldn't find remote ref",
+    "not our ref",
+    "unadvertised object",
+    "invalid refspec",
+)
+_COMMIT_HASH = re.compile(r"[0-9a-f]{7,}")
+_ALL_REFS = ("+refs/heads/*:refs/seen/heads/*", "+refs/tags/*:refs/seen/tags/*")
+# git takes this depth for no limit. Unlike --unshallow, it also works in a complete repository.
+_WHOLE_HISTORY = "--depth=2147483647"
 
 
 class GitStore:
@@ -28,7 +40,8 @@ class GitStore:
         with named_lock("sources"):
             if not (self._folder / "info/attributes").exists():
                 self._git("init", "--bare", "--quiet")
-                self._git("config", "gc.auto", "0")  # trees and patched trees have no refs
+                # No ref points at our trees, so garbage collection would delete them.
+                self._git("config", "gc.auto", "0")
                 (self._folder / "info").mkdir(exist_ok=True)
                 (self._folder / "info/attributes").write_text(_ATTRIBUTES)
 
@@ -36,22 +49,20 @@ class GitStore:
         return self._run("cat-file", "-e", f"{commit}^{{commit}}").returncode == 0
 
     def fetch(self, url: str, ref: str) -> str:
-        """The commit that a branch, tag or commit names."""
+        """Fetch a branch, tag or commit, and return the commit's full hash."""
         with named_lock("sources"):
             done = self._run("fetch", "--quiet", "--no-tags", "--depth=1", "--", url, ref)
             if done.returncode == 0:
                 return self._git("rev-parse", "FETCH_HEAD^{commit}")
-            said = redacted(done.stderr.decode(errors="replace").strip())
-            if not any(sign in said for sign in _UNKNOWN_REF):
+            complaint = redacted(_complaint(done))
+            if not any(sign in complaint for sign in _SIGNS_OF_UNKNOWN_REF):
                 raise SetupError(
-                    f"Cannot fetch {redacted(url)}: {said}", "Check the address and the network."
+                    f"Cannot fetch {redacted(url)}: {complaint}",
+                    "Check the address and the network.",
                 )
             # No server resolves a shortened commit, and some serve only the tips of their refs.
-            if all(digit in "0123456789abcdef" for digit in ref) and len(ref) >= 7:
-                everything = ("+refs/heads/*:refs/seen/heads/*", "+refs/tags/*:refs/seen/tags/*")
-                self._run(
-                    "fetch", "--quiet", "--prune", "--depth=2147483647", "--", url, *everything
-                )
+            if _COMMIT_HASH.fullmatch(ref):
+                self._run("fetch", "--quiet", "--prune", _WHOLE_HISTORY, "--", url, *_ALL_REFS)
                 if self.has(ref):
                     return self._git("rev-parse", f"{ref}^{{commit}}")
         raise InputError(
@@ -60,35 +71,28 @@ class GitStore:
         )
 
     def snapshot(self, folder: Path) -> str:
-        """The tree of a folder's files as they are now, committed or not."""
-        with tempfile.TemporaryDirectory() as scratch:
-            index = Path(scratch, "index")
-            arguments = (
-                f"--work-tree={folder.resolve()}",
-                "add",
-                "--force",
-                "--",
-                ".",
-                *_NOT_SOURCE,
-            )
-            self._git(*arguments, index=index, cwd=folder)
+        """Store a folder's files as they are now, committed or not, and return the tree's hash."""
+        work_tree = f"--work-tree={folder.resolve()}"
+        with _temporary_index() as index:
+            self._git(work_tree, "add", "--force", "--", ".", *_NOT_SOURCE, index=index, cwd=folder)
             return self._git("write-tree", index=index)
 
     def patched(self, tree: str, patches: Sequence[Path]) -> str:
-        with tempfile.TemporaryDirectory() as scratch:
-            index = Path(scratch, "index")
+        """Apply patches to a tree or a commit, and return the new tree's hash."""
+        with _temporary_index() as index:
             self._git("read-tree", tree, index=index)
             for patch in patches:
-                done = self._run("apply", "--cached", "-", index=index, stdin=patch_text(patch))
+                done = self._run("apply", "--cached", "-", index=index, stdin=read_patch(patch))
                 if done.returncode:
-                    said = done.stderr.decode(errors="replace").strip().replace("error: ", "")
+                    complaint = _complaint(done).replace("error: ", "")
                     raise InputError(
-                        f"{patch} does not apply: {said}",
+                        f"{patch} does not apply: {complaint}",
                         "Make it against this tree, with paths as `git diff` writes them.",
                     )
             return self._git("write-tree", index=index)
 
     def read(self, tree: str, path: str) -> str | None:
+        """Return a file's text, or None if the tree has no such file."""
         done = self._run("cat-file", "blob", f"{tree}:{path}")
         return None if done.returncode else done.stdout.decode(errors="replace")
 
@@ -96,10 +100,11 @@ class GitStore:
         self._git("archive", "--format=tar", f"--output={destination.resolve()}", tree)
 
     def _git(self, *arguments: str, index: Path | None = None, cwd: Path | None = None) -> str:
+        """Run a command that should not fail, and return what it printed."""
         done = self._run(*arguments, index=index, cwd=cwd)
         if done.returncode:
             raise SetupError(
-                f"git failed: {done.stderr.decode(errors='replace').strip()}",
+                f"git failed: {_complaint(done)}",
                 f"Check the disk. {self._folder} is only a cache, and can be deleted.",
             )
         return done.stdout.decode().strip()
@@ -127,3 +132,14 @@ class GitStore:
             )
         except FileNotFoundError as error:
             raise SetupError("A `source` of your own needs git.", "Install git.") from error
+
+
+@contextmanager
+def _temporary_index() -> Iterator[Path]:
+    """Each tree is put together in an index of its own, so that builds can share the store."""
+    with tempfile.TemporaryDirectory() as scratch:
+        yield Path(scratch, "index")
+
+
+def _complaint(done: subprocess.CompletedProcess[bytes]) -> str:
+    return done.stderr.decode(errors="replace").strip()

@@ -1,23 +1,32 @@
-"""A recipe's patches."""
+"""Reads a recipe's patches."""
 
+import codecs
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 
 def patch_files(patches: Sequence[Path]) -> dict[str, bytes]:
-    """By their path in a workspace, and in the output folder."""
-    return {
-        f"patches/{number}/{re.sub(r'[^A-Za-z0-9.-]', '_', patch.name)}": patch_text(patch)
-        for number, patch in enumerate(patches, 1)
-    }
+    """Return each patch by the path that it has in a workspace and in the output folder."""
+    files = {}
+    for number, patch in enumerate(patches, start=1):
+        safe_name = re.sub(r"[^A-Za-z0-9.-]", "_", patch.name)
+        files[f"patches/{number}/{safe_name}"] = read_patch(patch)
+    return files
 
 
-def patch_text(patch: Path) -> bytes:
-    """A patch as git wrote it, even if an editor or PowerShell has saved it since."""
-    raw = patch.read_bytes()
-    if raw.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raw = raw.decode("utf-16", errors="replace").encode()
-    raw = raw.removeprefix(b"\xef\xbb\xbf")
-    # Only if its own header lines have them: a patch may well change a file that does.
-    return raw.replace(b"\r\n", b"\n") if raw.partition(b"\n")[0].endswith(b"\r") else raw
+def read_patch(patch: Path) -> bytes:
+    """Return a patch as git wrote it, even if an editor or PowerShell has saved it since.
+
+    It is not decoded as a recipe is. Its lines must match the tree's byte for byte, and each file
+    that it changes may have an encoding of its own.
+    """
+    content = patch.read_bytes()
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        content = content.decode("utf-16", errors="replace").encode()
+    content = content.removeprefix(codecs.BOM_UTF8)
+    # A patch may well change a file with CRLF, so only its header shows that it was converted.
+    first_line = content.partition(b"\n")[0]
+    if first_line.endswith(b"\r"):
+        return content.replace(b"\r\n", b"\n")
+    return content

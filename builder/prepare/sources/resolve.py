@@ -1,4 +1,4 @@
-"""From a recipe's `source` to an exact tree."""
+"""Resolves a recipe's `source` to an exact tree."""
 
 import re
 from functools import partial
@@ -14,57 +14,75 @@ from builder.support.secrets import without_credentials
 from builder.toolchain.interfaces import C_API_HEADERS
 from builder.toolchain.pins import upstream_pins
 
+# Later releases state their version in the first of these, and earlier ones in the second.
 _VERSION_FILES = ("tensorflow/tf_version.bzl", "tensorflow/tensorflow.bzl")
 _VERSION = re.compile(r'^(?:TF_)?VERSION = "(\d+\.\d+\.\d+)', re.MULTILINE)
+_EXACT_BAZEL_VERSION = re.compile(r"\s*(\d+\.\d+\.\d+)(?:\s|$)")
 _INCLUDE = re.compile(r'^\s*#\s*include "(tensorflow/[\w/]+\.h)"', re.MULTILINE)
 
 
 def resolve_tree(source: Source, recipe: Path, progress: Progress, *, update_lock: bool) -> Tree:
+    """Fetch or snapshot the tree and patch it. A ref is locked only once its tree proves usable."""
     if not source.is_own:
         return Tree(bazel=source.bazel or upstream_pins().pinned.tree_bazel)
 
-    store, lock = GitStore(), None
+    store = GitStore()
+    lock = None
     with progress.step("Reading the source tree"):
         if source.path:
-            origin, base = source.path.resolve().name, store.snapshot(source.path)
+            origin = source.path.resolve().name
+            unpatched = store.snapshot(source.path)
         else:
             lock = _resolve_ref(source, recipe, store, update_lock=update_lock)
-            origin, base = lock.git, lock.commit
-        content = store.patched(base, source.patches)
+            origin = lock.git
+            unpatched = lock.commit
+        content = store.patched(unpatched, source.patches)
 
-    versions = (_VERSION.search(store.read(content, name) or "") for name in _VERSION_FILES)
-    if not (version := next(filter(None, versions), None)):
-        raise InputError(
-            f"{origin} is not a TensorFlow tree: {_VERSION_FILES[1]} does not state a version.",
-            "Name the root of a TensorFlow checkout, or of a fork.",
-        )
-    named_bazel = re.match(r"\s*(\d+\.\d+\.\d+)\s", f"{store.read(content, '.bazelversion')} ")
     tree = Tree(
-        version=version[1],
+        version=_tensorflow_version(store, content, origin),
         origin=origin,
         commit=lock.commit if lock else None,
         content=content,
-        bazel=source.bazel or (named_bazel[1] if named_bazel else None),
+        bazel=source.bazel or _bazel_version(store, content),
         headers=_c_api_headers(store, content),
         write_archive=partial(store.write_archive, content),
     )
-    _require_known(tree, source)
+    _require_buildable(tree, source)
     if lock and (update_lock or locked_commit(lock_path(recipe), lock.git, lock.ref) is None):
         write_lock(lock_path(recipe), lock)
     return tree
 
 
 def _resolve_ref(source: Source, recipe: Path, store: GitStore, *, update_lock: bool) -> LockedRef:
+    """Prefer the locked commit, which needs no network if the store already has it."""
     assert source.git
-    public, ref = without_credentials(source.git), source.ref or "HEAD"
-    commit = None if update_lock else locked_commit(lock_path(recipe), public, ref)
-    if not (commit and store.has(commit)):
-        local = (recipe.parent / source.git.replace("\\", "/")).expanduser()
-        commit = store.fetch(str(local.resolve()) if local.is_dir() else source.git, commit or ref)
-    return LockedRef(git=public, ref=ref, commit=commit)
+    public_address = without_credentials(source.git)
+    ref = source.ref or "HEAD"
+    commit = None if update_lock else locked_commit(lock_path(recipe), public_address, ref)
+    if commit is None or not store.has(commit):
+        folder = (recipe.parent / source.git.replace("\\", "/")).expanduser()
+        address = str(folder.resolve()) if folder.is_dir() else source.git
+        commit = store.fetch(address, commit or ref)
+    return LockedRef(git=public_address, ref=ref, commit=commit)
 
 
-def _require_known(tree: Tree, source: Source) -> None:
+def _tensorflow_version(store: GitStore, content: str, origin: str) -> str:
+    for name in _VERSION_FILES:
+        if stated := _VERSION.search(store.read(content, name) or ""):
+            return stated[1]
+    raise InputError(
+        f"{origin} is not a TensorFlow tree: {_VERSION_FILES[-1]} does not state a version.",
+        "Name the root of a TensorFlow checkout, or of a fork.",
+    )
+
+
+def _bazel_version(store: GitStore, content: str) -> str | None:
+    """Return None unless .bazelversion names one exact release."""
+    stated = _EXACT_BAZEL_VERSION.match(store.read(content, ".bazelversion") or "")
+    return stated[1] if stated else None
+
+
+def _require_buildable(tree: Tree, source: Source) -> None:
     pins = upstream_pins()
     if source.dependencies == "pinned":
         if tree.release != pins.pinned.release:
@@ -81,7 +99,7 @@ def _require_known(tree: Tree, source: Source) -> None:
 
 
 def ndk_release(tree: Tree, source: Source) -> str:
-    """The NDK that this tree's own rules support."""
+    """Name the NDK that this tree's own rules support, unless the recipe states one."""
     releases = upstream_pins().releases
     if not source.ndk and tree.release not in releases:
         first, *_, last = releases
@@ -97,7 +115,11 @@ def _c_api_headers(store: GitStore, content: str) -> tuple[str, ...]:
     found: set[str] = set()
     pending = list(C_API_HEADERS)
     while pending:
-        if (name := pending.pop()) not in found and (text := store.read(content, name)) is not None:
+        name = pending.pop()
+        if name in found:
+            continue
+        text = store.read(content, name)
+        if text is not None:
             found.add(name)
             pending += _INCLUDE.findall(text)
     return tuple(sorted(found))

@@ -1,4 +1,4 @@
-"""Which recipes in a folder are products, and which of those a shard builds."""
+"""Decides which recipes in a folder are products, and which of those a shard builds."""
 
 import re
 from collections import defaultdict
@@ -11,9 +11,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from builder.planning.plan import Plan
 from builder.publish.store.store import RESERVED_NAMES
-from builder.recipe.document import MAX_BYTES, Document, read_document
+from builder.recipe.document import Document
 from builder.recipe.inheritance import base_of
 from builder.recipe.values import Name
+from builder.recipe.yaml_reader import read_document, salvage_value
 from builder.support.error_handling import as_builder_error
 from builder.support.errors import BuilderError, InputError
 from builder.workflows.plan import plan_recipe
@@ -21,6 +22,8 @@ from builder.workflows.plan import plan_recipe
 
 @dataclass(frozen=True)
 class Shard:
+    """Several machines can share a run. This one is the `number`th of `count`."""
+
     number: int
     count: int
 
@@ -30,12 +33,15 @@ class Shard:
 
 @dataclass(frozen=True)
 class NightlyProduct:
+    """A recipe that cannot be built is still a product, so that its failure is recorded."""
+
     path: Path
     name: str
     plan: Plan | None
     problem: BuilderError | None = None
 
     def cells(self) -> Iterator[str]:
+        """Name each kind, platform and Python that the recipe asks for."""
         if self.plan:
             for kind, options in self.plan.artifacts.items():
                 yield from (f"{kind} {target}" for target in options.targets())
@@ -49,51 +55,63 @@ def parse_shard(text: str) -> Shard:
 
 
 def find_recipes(folder: Path) -> tuple[list[Path], list[Path]]:
-    """The products' recipes, and the bases that they extend."""
-    files = sorted(p for p in folder.glob("[!.]*") if p.suffix.lower() in (".yaml", ".yml"))
-    extends = {path.resolve(): base.resolve() for path in files if (base := _base(path))}
+    """Return the products' recipes, and then the bases that they extend."""
+    visible_files = sorted(folder.glob("[!.]*"))
+    files = [path for path in visible_files if path.suffix.lower() in (".yaml", ".yml")]
+    base_by_heir = {path.resolve(): base.resolve() for path in files if (base := _base(path))}
     # Files that extend each other stay products, so that their circle is reported.
-    extended = {base for heir, base in extends.items() if not _leads_to(base, heir, extends)}
+    extended = {
+        base for heir, base in base_by_heir.items() if heir not in _ancestry(base, base_by_heir)
+    }
+    products = [path for path in files if path.resolve() not in extended]
     bases = [path for path in files if path.resolve() in extended]
-    if len(bases) == len(files):
+    if not products:
         raise InputError(f"{folder} has no recipe in it.", "Name a folder of .yaml files.")
-    return [path for path in files if path.resolve() not in extended], bases
+    return products, bases
 
 
 def _base(path: Path) -> Path | None:
-    with suppress(InputError):  # planning it will say why
+    """Find the file that a recipe extends. Errors are left for planning to report."""
+    with suppress(InputError):
         return base_of(read_document(path))
-    # A slip further down the file should not turn its base into a product.
-    with suppress(OSError), path.open(errors="replace") as file:
-        if line := re.search(r"(?m)^extends: *['\"]?([^'\"#\n]+)", file.read(MAX_BYTES)):
-            return base_of(Document(path, {"extends": line[1]}))
+    # A slip elsewhere in the file should not turn its base into a product.
+    with suppress(InputError):
+        return base_of(Document(path, {"extends": salvage_value(path, "extends")}))
     return None
 
 
-def _leads_to(start: Path, goal: Path, extends: dict[Path, Path]) -> bool:
-    seen = {start}
-    while start in extends and extends[start] not in seen:
-        seen.add(start := extends[start])
-    return goal in seen
+def _ancestry(path: Path, base_by_heir: dict[Path, Path]) -> set[Path]:
+    """Collect a file, its base, that file's base and so on, even if they form a circle."""
+    found = {path}
+    while path in base_by_heir and base_by_heir[path] not in found:
+        path = base_by_heir[path]
+        found.add(path)
+    return found
 
 
 def plan_products(recipes: Sequence[Path], shard: Shard | None) -> list[NightlyProduct]:
-    """All are planned, so that a clash with another shard's product is seen too."""
-    products = [_plan(path) for path in recipes]
-    claimants = defaultdict(list)
+    """Return the shard's products. All are planned, so that a clash across shards is seen too."""
+    products = _with_clashes_marked([_plan(path) for path in recipes])
+    if shard is None:
+        return products
+    return products[shard.number - 1 :: shard.count]
+
+
+def _with_clashes_marked(products: Sequence[NightlyProduct]) -> list[NightlyProduct]:
+    recipes_by_claim = defaultdict(list)
     for product in products:
         for claim in _claims(product):
-            claimants[claim].append(product.path.name)
+            recipes_by_claim[claim].append(product.path.name)
 
-    def checked(product: NightlyProduct) -> NightlyProduct:
+    def marked(product: NightlyProduct) -> NightlyProduct:
         for claim in _claims(product):
-            if len(rivals := claimants[claim]) > 1:
+            rivals = recipes_by_claim[claim]
+            if len(rivals) > 1:
                 clash = InputError(f"{' and '.join(rivals)} both use {claim}.", "Change one.")
                 return replace(product, problem=clash)
         return product
 
-    ours = products[shard.number - 1 :: shard.count] if shard else products
-    return list(map(checked, ours))
+    return [marked(product) for product in products]
 
 
 def _plan(path: Path) -> NightlyProduct:
@@ -109,15 +127,16 @@ def _plan(path: Path) -> NightlyProduct:
 
 
 def _stated_name(path: Path) -> str:
-    """So that a broken recipe's failure still shows under its product."""
+    """Find a broken recipe's name, so that its failure still shows under its product."""
     with suppress(InputError, ValidationError):
-        if isinstance(data := read_document(path).data, dict):
+        data = read_document(path).data
+        if isinstance(data, dict):
             return str(TypeAdapter(Name).validate_python(data.get("name")))
     return path.stem
 
 
 def _claims(product: NightlyProduct) -> Iterator[str]:
-    """The places in a store that a product needs to itself, on any file system."""
+    """Name the places that a product needs to itself, even in a store that ignores case."""
     plan = product.plan
     if plan is None:
         return

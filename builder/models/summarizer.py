@@ -1,0 +1,180 @@
+"""Walks a model's tables once, to sum up its ops, types and entry points.
+
+Some accessors are called for nothing but the error that they raise when their field lies outside
+the file. That is how a truncated model is noticed without reading its weights.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import tflite
+from flatbuffers.number_types import Int32Flags
+
+from builder.models.mapped_file import MappedFile, checked_item
+from builder.models.summary import EntryPoint, ModelSummary, OpUse, Port
+from builder.support.errors import InputError
+
+_SCHEMA_VERSION = 3
+_BUILTIN_CODE_SLOT = 10
+_OMITTED_OPERAND = -1
+
+
+def _names_by_code(enum: type) -> dict[int, str]:
+    return {code: name for name, code in vars(enum).items() if name.isupper()}
+
+
+_OP_NAMES = _names_by_code(tflite.BuiltinOperator)
+_TYPE_NAMES = _names_by_code(tflite.TensorType)
+
+
+class _OpCode(NamedTuple):
+    name: str
+    version: int
+    custom: bool
+
+
+class Summarizer:
+    def __init__(self, file: MappedFile) -> None:
+        self._file = file
+        self._model = tflite.Model.GetRootAs(file.data)
+        self._subgraphs: list[Any] = []
+        self._op_codes: list[_OpCode] = []
+        self._node_counts: Counter[_OpCode] = Counter()
+        self._types_by_op: defaultdict[_OpCode, set[str]] = defaultdict(set)
+        self._quantized = False
+        # For a subgraph and the output of a DEQUANTIZE node, this gives the node's input.
+        self._dequantized_from: dict[tuple[int, int], int] = {}
+
+    def summarize(self) -> ModelSummary:
+        file = self._file
+        model = self._model
+        if model.Version() != _SCHEMA_VERSION:
+            raise InputError(
+                f"{file.path} has schema version {model.Version()}; the runtime reads version 3.",
+                "Convert the model again.",
+            )
+        self._check_buffers()
+        model.Description()
+        self._op_codes = [_op_code(table) for table in file.items(model, "OperatorCodes")]
+        self._subgraphs = list(file.items(model, "Subgraphs"))
+        if not self._subgraphs:
+            raise InputError(f"{file.path} has no graph in it.", "Convert the model again.")
+
+        # The nodes come first, because the ops and the ports use what is noted on the way.
+        nodes = tuple(self._read_nodes(index) for index in range(len(self._subgraphs)))
+        return ModelSummary(
+            path=file.path,
+            size=file.size,
+            nodes=nodes,
+            ops=tuple(self._op_uses()),
+            main=EntryPoint(None, self._main_ports("Inputs"), self._main_ports("Outputs")),
+            signatures=tuple(map(self._signature, file.items(model, "SignatureDefs"))),
+            quantized=self._quantized,
+            metadata=tuple(_text(entry.Name()) for entry in file.items(model, "Metadata")),
+        )
+
+    def _check_buffers(self) -> None:
+        for buffer in self._file.items(self._model, "Buffers"):
+            # This makes a view, which checks the bounds and reads nothing.
+            buffer.DataAsNumpy()
+            # A model of over 2 GB keeps its weights after the tables, at these offsets.
+            if buffer.Offset() > 1 and buffer.Offset() + buffer.Size() > self._file.size:
+                raise ValueError("weights end after the file does")
+
+    def _read_nodes(self, subgraph_index: int) -> tuple[str, ...]:
+        """Count a subgraph's nodes and note their types. Return the op of each."""
+        subgraph = self._subgraphs[subgraph_index]
+        subgraph.Name()
+        types = [self._read_tensor_type(tensor) for tensor in self._file.items(subgraph, "Tensors")]
+        op_names = []
+        for node in self._file.items(subgraph, "Operators"):
+            inputs = list(self._file.items(node, "Inputs"))
+            outputs = list(self._file.items(node, "Outputs"))
+            node.CustomOptionsAsNumpy()
+            if (options := node.BuiltinOptions()) is not None:
+                self._file.require_whole_table(options)
+
+            op = checked_item(self._op_codes, node.OpcodeIndex())
+            op_names.append(op.name)
+            self._node_counts[op] += 1
+            operands = [index for index in inputs + outputs if index != _OMITTED_OPERAND]
+            self._types_by_op[op].update(checked_item(types, index) for index in operands)
+            if op.name == "DEQUANTIZE" and inputs and outputs:
+                self._dequantized_from[subgraph_index, outputs[0]] = inputs[0]
+        return tuple(op_names)
+
+    def _read_tensor_type(self, tensor: Any) -> str:
+        """Check a tensor and note whether it is quantised. Return its type."""
+        tensor.Name()
+        tensor.ShapeAsNumpy()
+        # Buffer 0 stands for no data, even in a model that lists no buffers.
+        if tensor.Buffer() >= max(1, self._model.BuffersLength()):
+            raise ValueError("no such buffer")
+        quantization = tensor.Quantization()
+        if quantization and quantization.ScaleLength():
+            quantization.ScaleAsNumpy()
+            quantization.ZeroPointAsNumpy()
+            self._quantized = True
+        return _type_name(tensor)
+
+    def _op_uses(self) -> Iterator[OpUse]:
+        for op, nodes in sorted(self._node_counts.items()):
+            types = tuple(sorted(self._types_by_op[op]))
+            yield OpUse(op.name, op.version, op.custom, nodes, types)
+
+    def _main_ports(self, field: str) -> tuple[Port, ...]:
+        tensor_indexes = self._file.items(self._subgraphs[0], field)
+        return tuple(self._port(0, tensor_index) for tensor_index in tensor_indexes)
+
+    def _signature(self, signature: Any) -> EntryPoint:
+        def ports(field: str) -> tuple[Port, ...]:
+            return tuple(
+                self._port(signature.SubgraphIndex(), entry.TensorIndex(), _text(entry.Name()))
+                for entry in self._file.items(signature, field)
+            )
+
+        return EntryPoint(_text(signature.SignatureKey()), ports("Inputs"), ports("Outputs"))
+
+    def _port(self, subgraph_index: int, tensor_index: int, name: str | None = None) -> Port:
+        """Describe a tensor as a port. A signature gives it a name of its own."""
+        tensor = self._tensor(subgraph_index, tensor_index)
+        shape = tuple(self._file.items(tensor, "Shape"))
+        declared_shape = tuple(self._file.items(tensor, "ShapeSignature"))
+        # A float that was just dequantised still moves in the steps of the tensor before it.
+        quantized_index = self._dequantized_from.get((subgraph_index, tensor_index), tensor_index)
+        quantization = self._tensor(subgraph_index, quantized_index).Quantization()
+        has_scale = quantization and quantization.ScaleLength()
+        has_zero_point = quantization and quantization.ZeroPointLength()
+        return Port(
+            name=_text(tensor.Name()) if name is None else name,
+            type=_type_name(tensor),
+            shape=shape,
+            declared_shape=declared_shape or shape,
+            step=quantization.Scale(0) if has_scale else 0.0,
+            zero_point=quantization.ZeroPoint(0) if has_zero_point else 0,
+        )
+
+    def _tensor(self, subgraph_index: int, tensor_index: int) -> Any:
+        subgraph = checked_item(self._subgraphs, subgraph_index)
+        if not 0 <= tensor_index < subgraph.TensorsLength():
+            raise IndexError(tensor_index)
+        return subgraph.Tensors(tensor_index)
+
+
+def _op_code(table: Any) -> _OpCode:
+    # The runtime takes the larger of the old and new fields. The accessor picks by another rule.
+    new_field = table._tab.GetSlot(_BUILTIN_CODE_SLOT, 0, Int32Flags)
+    code = max(table.DeprecatedBuiltinCode(), new_field)
+    if code == tflite.BuiltinOperator.CUSTOM:
+        return _OpCode(_text(table.CustomCode()), table.Version(), custom=True)
+    return _OpCode(_OP_NAMES.get(code, f"BUILTIN_{code}"), table.Version(), custom=False)
+
+
+def _type_name(tensor: Any) -> str:
+    code = tensor.Type()
+    return _TYPE_NAMES.get(code, f"type_{code}").lower()
+
+
+def _text(raw: bytes | None) -> str:
+    return (raw or b"").decode(errors="replace")

@@ -1,0 +1,46 @@
+"""Reads a recipe's text, however an editor has saved it."""
+
+import re
+from pathlib import Path
+
+import chardet
+
+from builder.support.errors import InputError
+
+MAX_BYTES = 256 * 1024
+
+# A recipe is too short to tell one code page from another, so only Windows-1252 is offered.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+
+# Text pasted from a web page or a chat has no-break spaces where YAML needs plain ones.
+_PASTED_SPACES = re.compile(r"(?:^|(?<=[:,-]))[ \xa0]+", re.MULTILINE)
+
+
+def read_recipe_text(path: Path) -> str:
+    content = _read_bytes(path)
+    detected = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=MAX_BYTES)
+    try:
+        text = content.decode(detected["encoding"] or "utf-8")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not a text file.", "Save the recipe as UTF-8.") from error
+    return _PASTED_SPACES.sub(lambda spaces: " " * len(spaces[0]), text)
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(
+            f"Cannot read the recipe {path}: {error.strerror}.", "Check the path."
+        ) from error
+    if content[4:8] == b"TFL3":
+        raise InputError(
+            f"{path} is a model, not a recipe.", "`tflite-builder init MODEL` writes a recipe."
+        )
+    if len(content) > MAX_BYTES:
+        raise InputError(
+            f"{path} is larger than a recipe may be ({MAX_BYTES // 1024} KiB).",
+            "Name many models with a pattern, such as models/*.tflite.",
+        )
+    return content
