@@ -14,6 +14,7 @@ from pydantic import ValidationInfo
 from builder.recipe.inheritance import InheritedText
 from builder.recipe.validators import single_text
 from builder.support.errors import closest_match
+from builder.support.terminal_text import printable
 
 # git would take a leading dash for an option, and `NAME::` for a program to run.
 _GIT_ADDRESS = re.compile(r"(?!-|\w+::)[^\x00-\x1f]+")
@@ -32,7 +33,9 @@ def find_files(value: object, info: ValidationInfo) -> tuple[Path, ...]:
             f"no file matches {text[:300]!r}.\nPut a path with \\ in single quotes, not double."
         )
     missing = folder / pattern
-    raise ValueError(f"no file matches {str(missing)[:300]}.\n{_remedy_for_missing(missing)}")
+    message = f"no file matches {str(missing)[:300]}.\n{_remedy_for_missing(missing)}"
+    # A name on disk may not be valid in the locale's encoding, and pydantic cannot carry such text.
+    raise ValueError(printable(message))
 
 
 def find_file(value: object, info: ValidationInfo) -> Path:

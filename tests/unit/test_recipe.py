@@ -1,13 +1,15 @@
 import json
+import os
 import re
 import shutil
+import sys
 import unicodedata
 from pathlib import Path
 
 import jsonschema
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from builder.recipe.load import json_schema
@@ -82,6 +84,12 @@ def test_a_file_name_that_macos_decomposed():
     assert read_recipe(write_recipe(models="é.tflite")).models[0].path[0].is_file()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_in_another_encoding_is_suggested():
+    shutil.copy("chime.tflite", os.fsdecode("modèle.tflite".encode("cp1252")))
+    assert r"Did you mean mod\udce8le.tflite?" in refusal(write_recipe(models="modèle.tflite"))
+
+
 def test_anchors_and_merges():
     Path("r.yaml").write_text(
         "x-board: &board {archs: x86_64, python: 3.10}\n"
@@ -117,6 +125,10 @@ def test_a_base_merges_mappings_and_keeps_its_own_paths():
 def test_an_error_in_a_base_names_the_base(base, message):
     Path("base.yaml").write_text(base)
     assert message in refusal(write_recipe("extends: base.yaml"))
+
+
+def test_a_model_is_no_base():
+    assert "chime.tflite is a model, not a recipe" in refusal(write_recipe("extends: chime.tflite"))
 
 
 def test_two_models_with_one_base_name_stay_apart():
@@ -203,6 +215,8 @@ TREES = st.recursive(
 
 @given(st.dictionaries(KEYS, TREES, max_size=3))
 def test_any_yaml_is_read_as_written_or_refused_with_a_line_and_a_remedy(changes):
+    # The error for a base that is a model names the model, and has a test of its own.
+    assume(changes.get("extends") != "chime.tflite")
     data = {"name": "a", "models": ["chime.tflite"], "artifacts": {"wheel": {}}} | changes
     text = yaml.safe_dump(data)
     Path("r.yaml").write_text(text)
