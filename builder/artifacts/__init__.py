@@ -1,1 +1,1 @@
-"""One folder for each kind of artifact, and the steps that all kinds share."""
+"""Each kind of artifact has a folder here. The loose files are the steps that all kinds share."""

@@ -1,13 +1,14 @@
-"""Packs the binaries into artifacts, and audits the files that will ship."""
+"""Asks each kind what to compile, packs the results, and audits the files that will ship."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from builder.artifacts.kind import Package
+from builder.artifacts.kind import PackedArtifact
 from builder.artifacts.kinds import kind_named
 from builder.artifacts.proving import ArtifactFile
+from builder.artifacts.runtime_files import library_named_by
 from builder.artifacts.size_breakdown import explain_size
 from builder.compile.compiled_build import CompiledBuild, runtime_job
 from builder.compile.job import BazelJob, Binary
@@ -15,25 +16,33 @@ from builder.formats.checks import Check, verdict
 from builder.formats.manifest import ArtifactRecord
 from builder.prepare.prepared_build import PreparedBuild
 from builder.verify.audit.archive import Members, read_archive
-from builder.verify.audit.elf import MAGIC, build_id
+from builder.verify.audit.elf import ELF_MAGIC, read_build_id
 
 
 @dataclass(frozen=True)
 class StagedArtifact:
-    """A file that is ready to publish, once its models have been run."""
+    """This file is ready to publish, once its models have been run."""
 
     record: ArtifactRecord
     file: ArtifactFile
     is_runnable: bool
 
 
+@dataclass(frozen=True)
+class _ShippedLibrary:
+    member: str
+    build_id: str | None
+    symbols_path: str | None  # This is None if no file of symbols has its build ID.
+
+
 def bazel_jobs(build: PreparedBuild, scratch: Path) -> list[BazelJob]:
     """One job compiles the runtimes of all the kinds, since they share most of their code."""
     binaries: list[Binary] = []
     own_jobs: list[BazelJob] = []
-    for name, options in build.artifacts.items():
-        binaries += kind_named(name).binaries(build, options)
-        own_jobs += kind_named(name).own_jobs(build, options)
+    for kind_name, options in build.artifacts.items():
+        kind = kind_named(kind_name)
+        binaries += kind.binaries(build, options)
+        own_jobs += kind.own_jobs(build, options)
     if not binaries:
         return own_jobs
     return [runtime_job(build, binaries, scratch), *own_jobs]
@@ -42,91 +51,110 @@ def bazel_jobs(build: PreparedBuild, scratch: Path) -> list[BazelJob]:
 def stage_artifacts(compiled: CompiledBuild, staged: Path) -> list[StagedArtifact]:
     """Write every artifact into the folder `staged`, and audit it."""
     build = compiled.prepared
-    return [
-        _stage_and_audit(package, kind, build, staged)
-        for kind, options in build.artifacts.items()
-        for package in kind_named(kind).pack(build, options, compiled.folder)
-    ]
+    artifacts = []
+    for kind_name, options in build.artifacts.items():
+        for packed in kind_named(kind_name).pack(build, options, compiled.folder):
+            if options.has_interpreter:
+                packed = _with_converted_models(packed, build)
+            _write_files(packed, staged)
+            artifacts.append(_audit(packed, kind_name, build, staged))
+    return artifacts
 
 
-def _stage_and_audit(
-    package: Package, kind: str, build: PreparedBuild, staged: Path
-) -> StagedArtifact:
-    options = build.artifacts[kind]
-    if options.has_interpreter:
-        package = replace(
-            package,
-            extras={**package.extras, **build.converted_files()},
-            checks=[*package.checks, *build.accuracy_checks],
-        )
-    record = _stage(package, staged, kind)
-
-    # Everything from here on looks at the file that ships, as `verify` would.
-    members = read_archive(package.content, package.name)
-    libraries = _libraries_by_symbols(package, members)
-    record.checks = [
-        *package.checks,
-        *kind_named(kind).audit(package.name, members),
-        *_check_symbols(libraries, members),
-        *_check_size(package, options.max_size),
-    ]
-    record.sizes = [
-        explain_size(_library_name(path), members[member], package.symbols[path], build.runtime)
-        for member, path in libraries.items()
-        if path
-    ]
-    file = ArtifactFile(kind_named(kind), staged / package.name, members)
-    return StagedArtifact(record, file, package.is_runnable)
-
-
-def _stage(package: Package, staged: Path, kind: str) -> ArtifactRecord:
-    digests = {}
-    for name, content in {
-        package.name: package.content,
-        **package.symbols,
-        **package.extras,
-    }.items():
-        (staged / name).parent.mkdir(parents=True, exist_ok=True)
-        (staged / name).write_bytes(content)
-        digests[name] = hashlib.sha256(content).hexdigest()
-    return ArtifactRecord(
-        kind=kind,
-        path=package.name,
-        archs=[platform.name for platform in package.platforms],
-        bytes=len(package.content),
-        sha256=digests.pop(package.name),
-        checks=[],
-        classes=list(package.classes),
-        companions=digests,
+def _with_converted_models(packed: PackedArtifact, build: PreparedBuild) -> PackedArtifact:
+    """An interpreter is of no use without the .tflite files that this build made for it."""
+    return replace(
+        packed,
+        extras={**packed.extras, **build.converted_files()},
+        checks=[*packed.checks, *build.accuracy_checks],
     )
 
 
-def _libraries_by_symbols(package: Package, members: Members) -> dict[str, str | None]:
-    """For each shared library inside, the file of symbols that has its build ID."""
-    paths = {build_id(content): path for path, content in package.symbols.items()} | {None: None}
-    return {name: paths.get(build_id(data)) for name, data in members.items() if data[:4] == MAGIC}
+def _companions(packed: PackedArtifact) -> dict[str, bytes]:
+    return {**packed.symbols, **packed.extras}
 
 
-def _library_name(symbols_path: str) -> str:
-    return symbols_path.removeprefix("symbols/").removesuffix(".debug")
+def _write_files(packed: PackedArtifact, staged: Path) -> None:
+    files = {packed.name: packed.content, **_companions(packed)}
+    for name, content in files.items():
+        (staged / name).parent.mkdir(parents=True, exist_ok=True)
+        (staged / name).write_bytes(content)
 
 
-def _check_symbols(libraries: dict[str, str | None], members: Members) -> Iterator[Check]:
+def _audit(
+    packed: PackedArtifact, kind_name: str, build: PreparedBuild, staged: Path
+) -> StagedArtifact:
+    kind = kind_named(kind_name)
+    # The archive is read back, so that the checks see the file that ships, as `verify` would.
+    members = read_archive(packed.content, packed.name)
+    libraries = _shipped_libraries(members, packed.symbols)
+
+    record = _new_record(packed, kind_name)
+    record.checks = [*packed.checks, *kind.audit(packed.name, members)]
     if libraries:
-        yield verdict(
-            "debug symbols",
-            (f"none have the build ID of {name}" for name, path in libraries.items() if not path),
-            f"build ID {', '.join(str(build_id(members[name])) for name in libraries)}",
-        )
-
-
-def _check_size(package: Package, max_size: int | None) -> Iterator[Check]:
+        record.checks.append(_check_symbols(libraries))
+    max_size = build.artifacts[kind_name].max_size
     if max_size is not None:
-        size = len(package.content)
-        over = [f"{size:,} bytes is {size - max_size:,} over max_size"] if size > max_size else []
-        yield verdict(
-            "size budget",
-            over,
-            f"{size:,} of {max_size:,} bytes",
-            remedy="Raise max_size, or keep fewer ops, or try `runtime: {xnnpack: false}`.",
+        record.checks.append(_check_size(len(packed.content), max_size))
+    record.sizes = [
+        explain_size(
+            library_named_by(library.symbols_path),
+            members[library.member],
+            packed.symbols[library.symbols_path],
+            build.runtime,
         )
+        for library in libraries
+        if library.symbols_path
+    ]
+    file = ArtifactFile(kind, staged / packed.name, members)
+    return StagedArtifact(record, file, packed.is_runnable)
+
+
+def _new_record(packed: PackedArtifact, kind_name: str) -> ArtifactRecord:
+    return ArtifactRecord(
+        kind=kind_name,
+        path=packed.name,
+        archs=[platform.name for platform in packed.platforms],
+        bytes=len(packed.content),
+        sha256=hashlib.sha256(packed.content).hexdigest(),
+        checks=[],
+        classes=list(packed.classes),
+        companions={
+            name: hashlib.sha256(content).hexdigest()
+            for name, content in _companions(packed).items()
+        },
+    )
+
+
+def _shipped_libraries(members: Members, symbols: Mapping[str, bytes]) -> list[_ShippedLibrary]:
+    """Match each shared library with its symbols by build ID, as a debugger would."""
+    paths_by_build_id = {read_build_id(content): path for path, content in symbols.items()}
+    libraries = []
+    for name, content in members.items():
+        if content.startswith(ELF_MAGIC):
+            build_id = read_build_id(content)
+            symbols_path = paths_by_build_id.get(build_id) if build_id else None
+            libraries.append(_ShippedLibrary(name, build_id, symbols_path))
+    return libraries
+
+
+def _check_symbols(libraries: list[_ShippedLibrary]) -> Check:
+    problems = [
+        f"none have the build ID of {library.member}"
+        for library in libraries
+        if not library.symbols_path
+    ]
+    build_ids = ", ".join(str(library.build_id) for library in libraries)
+    return verdict("debug symbols", problems, f"build ID {build_ids}")
+
+
+def _check_size(size: int, max_size: int) -> Check:
+    problems = []
+    if size > max_size:
+        problems.append(f"{size:,} bytes is {size - max_size:,} over max_size")
+    return verdict(
+        "size budget",
+        problems,
+        f"{size:,} of {max_size:,} bytes",
+        remedy="Raise max_size, or keep fewer ops, or try `runtime: {xnnpack: false}`.",
+    )

@@ -1,4 +1,4 @@
-"""What every kind of artifact provides, as `KIND` in builder/artifacts/KIND/kind.py."""
+"""Defines what a kind of artifact must provide. docs/adding-a-kind.md has a worked example."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -21,41 +21,55 @@ Options = TypeVar("Options", bound=ArtifactOptions)
 
 
 @dataclass(frozen=True)
-class Package:
-    """One file that ships, and the files that go beside it, by path in the output folder."""
+class PackedArtifact:
+    """Holds one file that ships, and what goes beside it. Paths start at the output folder."""
 
     name: str
     content: bytes
     platforms: tuple[Platform, ...]
+    # Each shared library inside needs a file of debug symbols with the same build ID.
     symbols: Mapping[str, bytes] = field(default_factory=dict)
+    # Any other files to publish go here, such as those of a Maven repository.
     extras: Mapping[str, bytes] = field(default_factory=dict)
-    checks: Sequence[Check] = ()  # These were settled before the file was packed.
+    # These checks were settled before the file was packed.
+    checks: Sequence[Check] = ()
+    # These describe the models that are compiled into the file, if there are any.
     classes: Sequence[AotRecord] = ()
-    is_runnable: bool = True  # If it is not, one of `checks` says why.
+    # If the models cannot be run on this file, one of `checks` must say why.
+    is_runnable: bool = True
+
+
+Package = PackedArtifact  # The aot kind imports it under this name.
 
 
 class Kind(ABC, Generic[Options]):
-    """A build calls these methods from top to bottom. `verify` starts at `recognises`."""
+    """Says how one kind of artifact is compiled, packed, audited and run.
 
-    suffix: ClassVar[str | None] = None  # A file that ends in it is surely of this kind.
+    The methods from `recognises` on see only the finished file, never the build. That is why
+    `verify` can use them on a file that someone else built.
+    """
+
+    # A file that ends in this suffix is surely of this kind.
+    suffix: ClassVar[str | None] = None
 
     def binaries(self, build: PreparedBuild, options: Options) -> Sequence[Binary]:
-        """The runtimes that the plan's workspace must compile for this kind."""
+        """List the runtimes that the plan's workspace must compile for this kind."""
         return ()
 
     def own_jobs(self, build: PreparedBuild, options: Options) -> Sequence[BazelJob]:
-        """Any other work that this kind has for Bazel."""
+        """List any other work that this kind has for Bazel."""
         return ()
 
     @abstractmethod
-    def pack(self, build: PreparedBuild, options: Options, built: Path) -> Sequence[Package]:
+    def pack(self, build: PreparedBuild, options: Options, built: Path) -> Sequence[PackedArtifact]:
         """Make the files that ship out of what Bazel left in the folder `built`."""
 
     def own_sources(self) -> Sequence[SourceRecord]:
-        """The third-party code that only this kind holds."""
+        """List the third-party code that only this kind holds, for the manifest and the SBOM."""
         return ()
 
     def models_to_prove(self, build: PreparedBuild) -> Sequence[Model]:
+        """List the models that must run on this kind before it is published."""
         return build.runtime.models
 
     @abstractmethod
@@ -64,12 +78,12 @@ class Kind(ABC, Generic[Options]):
 
     @abstractmethod
     def audit(self, filename: str, members: Members) -> Sequence[Check]:
-        """Check a file without running it, whoever built it."""
+        """Check a file without running it."""
 
     def runners(self, path: Path, members: Members, engine_arch: str) -> Sequence[Runner]:
-        """The programs that run models on this file in a Linux container."""
+        """List the programs that run models on this file in a Linux container."""
         return ()
 
     def android_libraries(self, path: Path, members: Members) -> Sequence[AndroidLibrary]:
-        """The libraries in this file that can run models on an Android device."""
+        """List the libraries in this file that can run models on an Android device."""
         return ()

@@ -1,4 +1,4 @@
-"""The list of the kinds of artifact. Each is the folder beside this file that has its name.
+"""Lists the kinds of artifact. Each is the folder beside this file that has its name.
 
 A kind's two modules are imported when first needed. `plan` needs only options.py, and stays quick
 because kind.py, which brings in the Docker SDK, is never loaded.
@@ -13,6 +13,7 @@ from builder.planning.artifact_options import ArtifactOptions
 if TYPE_CHECKING:
     from builder.artifacts.kind import Kind
 
+# If several kinds recognise a file, the first of them gets it.
 KIND_NAMES = ("wheel", "aar", "jar", "c_library", "aot")
 
 # Any archive might hold a C library, so the audit of that kind says best what is wrong with it.
@@ -29,9 +30,10 @@ def kind_named(kind: str) -> "Kind[Any]":
 
 def kind_of(path: Path, members: dict[str, bytes]) -> str:
     """Tell a file's kind by its suffix or, if it has been renamed, by what it holds."""
-    kinds = {name: kind_named(name) for name in KIND_NAMES}
-    by_suffix = [name for name, kind in kinds.items() if kind.suffix == path.suffix.lower()]
-    if by_suffix:
-        return by_suffix[0]
-    by_content = (name for name, kind in kinds.items() if kind.recognises(members))
-    return next(by_content, _WHEN_UNRECOGNISED)
+    for name in KIND_NAMES:
+        if kind_named(name).suffix == path.suffix.lower():
+            return name
+    for name in KIND_NAMES:
+        if kind_named(name).recognises(members):
+            return name
+    return _WHEN_UNRECOGNISED

@@ -1,10 +1,15 @@
-"""Where a library's bytes go, worked out from the symbols that ship beside it."""
+"""Works out where a library's bytes go, from the debug symbols that ship beside it.
+
+The bytes are counted in two ways. Every byte belongs to one component, such as the interpreter.
+Some also belong to a part that is there only because of certain ops. A part is either the source
+file of a built-in kernel, or a family of XNNPACK's microkernels.
+"""
 
 import io
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -16,86 +21,144 @@ from builder.planning.runtime_plan import RuntimePlan
 from builder.planning.selection import Selection
 from builder.planning.trimming.xnnpack import microkernel_paths, trim_xnnpack
 
-_KERNELS, _MICROKERNELS = "Built-in kernels", "XNNPACK microkernels"
-_UNNAMED = "Strings, unwind tables, relocations and headers"
+_KERNELS = "Built-in kernels"
+_MICROKERNELS = "XNNPACK microkernels"
+_RUY = "ruy"
+_THE_REST = "C++ library and the rest"
+_WITHOUT_SYMBOLS = "Strings, unwind tables, relocations and headers"
 
-# The first that matches `FILE SYMBOL`. A template belongs to its library, whoever instantiates it.
-_COMPONENTS = {
+# A symbol goes to the first component whose pattern is found in the text "FILE SYMBOL". The early
+# patterns look at its name, because a template belongs to its library, whoever instantiates it.
+_COMPONENT_PATTERNS = {
     _MICROKERNELS: r" xnn_\w+_ukernel",
-    "ruy": r" _ZZ?(GVZ|T[VIS])?NK?3ruy",
+    _RUY: r" _ZZ?(GVZ|T[VIS])?NK?3ruy",
     "cpuinfo and pthreadpool": r" (cpuinfo|pthreadpool)_|^(fastpath|portable-api|pthreads)\.c ",
     "Language binding": r"^((python[\d.]+|c)-group|\w+_jni|jni_utils)\.cc |8pybind11",
     "XNNPACK and its delegate": r" xnn_|xnnpack|^(?!unwind-)\w+-[\w-]+\.c ",
     "Interpreter": r"tflite|TfLite|11flatbuffers|-group\.cc ",
-    "C++ library and the rest": r"",
 }
+
+_OpsByPart = Mapping[str, set[str]]
+
+
+@dataclass(frozen=True)
+class _SizedSymbol:
+    file: str  # This is empty for a global symbol, whose source file is not recorded.
+    name: str
+    size: int
 
 
 def explain_size(name: str, library: bytes, symbols: bytes, runtime: RuntimePlan) -> SizeRecord:
-    users = _users_of_parts(runtime.selection)
-    components: Counter[str] = Counter()
-    parts: Counter[str] = Counter()
-    for file, symbol, size in _sized_symbols(symbols):
-        component = next(c for c, p in _COMPONENTS.items() if re.search(p, f"{file} {symbol}"))
-        if component == _MICROKERNELS:
-            families = (part for part in users if symbol.startswith(part))
-            parts[max(families, key=len, default="")] += size
-        elif file in users and component != "ruy":
-            parts[file] += size
-            component = _KERNELS
-        components[component] += size
-    components[_UNNAMED] = len(library) - components.total()
-
-    ops: Counter[str] = Counter()
-    for part, sharers in users.items():
-        ops.update(dict.fromkeys(sharers, parts[part] // len(sharers)))
-    needs = {
-        model.name: _users_of_parts(_narrowed(runtime.selection, model)) for model in runtime.models
-    }
-    wanted_by = Counter(part for needed in needs.values() for part in needed)
+    ops_by_part = _ops_by_part(runtime.selection)
+    component_sizes: Counter[str] = Counter()
+    part_sizes: Counter[str] = Counter()
+    for symbol in _sized_symbols(symbols):
+        component, part = _classify(symbol, ops_by_part)
+        component_sizes[component] += symbol.size
+        if part:
+            part_sizes[part] += symbol.size
+    component_sizes[_WITHOUT_SYMBOLS] = len(library) - component_sizes.total()
     return SizeRecord(
         library=name,
         bytes=len(library),
-        components=dict(components.most_common()),
-        ops=dict(ops.most_common()),
-        models={
-            model: sum(parts[part] for part in needed if wanted_by[part] == 1)
-            for model, needed in needs.items()
-        },
+        components=dict(component_sizes.most_common()),
+        ops=_op_sizes(ops_by_part, part_sizes),
+        models=_model_sizes(runtime, part_sizes),
     )
 
 
-def _users_of_parts(selection: Selection) -> dict[str, set[str]]:
-    """The ops that need each part: a kernel's file, or how a family of microkernels is named."""
-    users = defaultdict(set)
+def _classify(symbol: _SizedSymbol, ops_by_part: _OpsByPart) -> tuple[str, str | None]:
+    """Return the symbol's component, and its part if it has one."""
+    component = _component_by_pattern(symbol)
+    if component == _MICROKERNELS:
+        # One family's name can be the start of another's, so the longest match is the right one.
+        families = [part for part in ops_by_part if symbol.name.startswith(part)]
+        return component, max(families, key=len, default=None)
+    if symbol.file in ops_by_part and component != _RUY:
+        return _KERNELS, symbol.file
+    return component, None
+
+
+def _component_by_pattern(symbol: _SizedSymbol) -> str:
+    for component, pattern in _COMPONENT_PATTERNS.items():
+        if re.search(pattern, f"{symbol.file} {symbol.name}"):
+            return component
+    return _THE_REST
+
+
+def _op_sizes(ops_by_part: _OpsByPart, part_sizes: Counter[str]) -> dict[str, int]:
+    """Split each part evenly among the ops that need it."""
+    sizes: Counter[str] = Counter()
+    for part, ops in ops_by_part.items():
+        for op in sorted(ops):
+            sizes[op] += part_sizes[part] // len(ops)
+    return dict(sizes.most_common())
+
+
+def _model_sizes(runtime: RuntimePlan, part_sizes: Counter[str]) -> dict[str, int]:
+    """Charge each model for the parts that no other model needs."""
+    parts_by_model = {
+        model.name: list(_ops_by_part(_selection_for(model, runtime.selection)))
+        for model in runtime.models
+    }
+    user_counts: Counter[str] = Counter()
+    for parts in parts_by_model.values():
+        user_counts.update(parts)
+    sizes = {}
+    for model_name, parts in parts_by_model.items():
+        sizes[model_name] = sum(part_sizes[part] for part in parts if user_counts[part] == 1)
+    return sizes
+
+
+def _ops_by_part(selection: Selection) -> _OpsByPart:
+    ops_by_part = defaultdict(set)
     for kernel in selection.kernels:
         for source in kernel.sources:
-            users[PurePosixPath(source).name].add(kernel.op)
-    for op, configs in trim_xnnpack(selection).configs.items() if selection.xnnpack else ():
-        for path in microkernel_paths(configs):
-            users[f"xnn_{PurePosixPath(path).name.rstrip('-').replace('-', '_')}_"].add(op)
-    return dict(users)
+            ops_by_part[PurePosixPath(source).name].add(kernel.op)
+    if selection.xnnpack:
+        for op, configs in trim_xnnpack(selection).configs.items():
+            for path in microkernel_paths(configs):
+                ops_by_part[_microkernel_family(path)].add(op)
+    return dict(ops_by_part)
 
 
-def _narrowed(selection: Selection, model: Model) -> Selection:
-    types: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
+def _microkernel_family(path_start: str) -> str:
+    """Turn the start of a path, such as f32-gemm-, into that of its symbols: xnn_f32_gemm_."""
+    stem = PurePosixPath(path_start).name.rstrip("-")
+    return f"xnn_{stem.replace('-', '_')}_"
+
+
+def _selection_for(model: Model, selection: Selection) -> Selection:
+    """Narrow the selection to what this one model uses."""
+    types_by_op: dict[str, tuple[str, ...]] = {}
     for op in model.summary.ops:
-        types[op.name] += op.types
-    kernels = tuple(kernel for kernel in selection.kernels if kernel.op in types)
-    return replace(selection, kernels=kernels, op_types=types)
+        types_by_op[op.name] = types_by_op.get(op.name, ()) + op.types
+    kernels = tuple(kernel for kernel in selection.kernels if kernel.op in types_by_op)
+    return replace(selection, kernels=kernels, op_types=types_by_op)
 
 
-def _sized_symbols(debug_file: bytes) -> Iterator[tuple[str, str, int]]:
-    """File, name and size. lld lists each file's local symbols after the file's own name."""
+def _sized_symbols(debug_file: bytes) -> Iterator[_SizedSymbol]:
+    """Give each symbol that takes room in the library's file."""
     elf: Any = ELFFile(io.BytesIO(debug_file))
-    names = [section.name for section in elf.iter_sections()]
-    tables: Iterable[Any] = elf.iter_sections("SHT_SYMTAB")
-    file, seen = "", set()  # functions that the linker folded share an address
-    for symbol in (symbol for table in tables for symbol in table.iter_symbols()):
-        info, section = symbol["st_info"], symbol["st_shndx"]
-        if info["type"] == "STT_FILE":
-            file = symbol.name
-        elif symbol["st_size"] and isinstance(section, int) and not names[section].endswith("bss"):
-            if symbol["st_value"] not in seen:
-                yield file if info["bind"] == "STB_LOCAL" else "", symbol.name, symbol["st_size"]
-            seen.add(symbol["st_value"])
+    section_names = [section.name for section in elf.iter_sections()]
+    current_file = ""
+    # Functions that the linker folded into one share an address, and must be counted once.
+    counted_addresses = set()
+    for table in elf.iter_sections("SHT_SYMTAB"):
+        for symbol in table.iter_symbols():
+            if symbol["st_info"]["type"] == "STT_FILE":
+                # lld lists each file's local symbols after the file's own name.
+                current_file = symbol.name
+            elif _takes_room(symbol, section_names) and symbol["st_value"] not in counted_addresses:
+                counted_addresses.add(symbol["st_value"])
+                is_local = symbol["st_info"]["bind"] == "STB_LOCAL"
+                yield _SizedSymbol(current_file if is_local else "", symbol.name, symbol["st_size"])
+
+
+def _takes_room(symbol: Any, section_names: list[str]) -> bool:
+    # An undefined or absolute symbol has a word in place of its section's number.
+    section = symbol["st_shndx"]
+    if not symbol["st_size"] or not isinstance(section, int):
+        return False
+    # Variables that start as zero exist only in memory.
+    return not section_names[section].endswith("bss")

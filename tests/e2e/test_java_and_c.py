@@ -1,3 +1,5 @@
+"""Real jars and C libraries are built here, and used as their users would."""
+
 import json
 import os
 import subprocess
@@ -14,6 +16,7 @@ from builder.toolchain.platforms import PLATFORMS
 from builder.verify.audit.archive import read_archive
 from builder.verify.proof.native_runners import java_runner
 from builder.verify.proof.prover import Prover
+from fake_artifacts import write_files
 from helpers import EXAMPLES, build, checks_of, one_op_model, run, write_recipe
 from model_writer import Graph, Tensor, write_model
 from real_models import download_wheel
@@ -21,11 +24,11 @@ from stages import binaries_of, packages_of, prepared
 
 pytestmark = pytest.mark.usefixtures("project", "image")
 
-BOTH = "{archs: [aarch64, x86_64]}"
+BOTH_ARCHS = "{archs: [aarch64, x86_64]}"
 RECIPE = f"""
 name: both
 models: ['{EXAMPLES}/models/*.tflite']
-artifacts: {{jar: {BOTH}, c_library: {BOTH}}}
+artifacts: {{jar: {BOTH_ARCHS}, c_library: {BOTH_ARCHS}}}
 """
 
 
@@ -40,9 +43,14 @@ def path_of(manifest, pattern):
     return next(Path(manifest["folder"]).glob(pattern))
 
 
+def digests_of(manifest):
+    return sorted(artifact["sha256"] for artifact in manifest["artifacts"])
+
+
 def test_java_and_c_programs_match_the_reference_on_both_architectures(built):
     assert {check["status"] for check in checks_of(built)} == {"passed"}
-    assert len(checks_of(built, "outputs of")) == 3 * 2 * 2  # models x languages x architectures
+    # Three models run in two languages on two architectures.
+    assert len(checks_of(built, "outputs of")) == 3 * 2 * 2
     assert all(check["xnnpack"] for check in checks_of(built, "runs"))
 
 
@@ -51,45 +59,39 @@ def test_only_keeps_the_other_artifacts(built):
     path_of(built, "*.jar").unlink()
     again = build(out / "both.yaml", "--out", out, "--only", "jar")
     assert again["rebuilt"]
-    assert sorted(a["sha256"] for a in again["artifacts"]) == sorted(
-        a["sha256"] for a in built["artifacts"]
-    )
+    assert digests_of(again) == digests_of(built)
 
 
 def test_the_aars_classes_run_on_a_jvm_against_the_linux_library(built, engine, image):
     jar = read_archive(path_of(built, "*.jar"), "")
     library = jar["org/tensorflow/lite/native/linux-x86_64/libtensorflowlite_jni.so"]
-    ready = prepared(write_recipe(artifacts="aar: {archs: x86_64}"))
-    (binary,) = binaries_of(ready, "aar")
-    classes = {name: data for name, data in jar.items() if name.endswith(".class")}
-    for name, data in {
-        classes_of("jni"): zip_bytes(classes),
-        binary.path: library,
-        binary.symbols: b"",
-    }.items():
-        Path("built", name).parent.mkdir(parents=True, exist_ok=True)
-        Path("built", name).write_bytes(data)
-    (package,) = packages_of(ready, "aar", "built")
+    aar_build = prepared(write_recipe(artifacts="aar: {archs: x86_64}"))
+    (binary,) = binaries_of(aar_build, "aar")
+    classes = zip_bytes({name: data for name, data in jar.items() if name.endswith(".class")})
+    write_files("built", {classes_of("jni"): classes, binary.path: library, binary.symbols: b""})
+    (aar,) = packages_of(aar_build, "aar", "built")
 
-    from_the_aar = read_archive(package.content, "")["classes.jar"]
-    runner = java_runner(from_the_aar, PLATFORMS["linux-x86_64"], engine.facts.arch, library)
-    runs = Prover(engine, image, Progress()).run(ready.runtime.models, [runner])
-    assert [check.status for check in runs.checks(ready.runtime.models, runs.outcomes[0], "")] == [
-        "passed"
-    ] * 2
+    aar_classes = read_archive(aar.content, aar.name)["classes.jar"]
+    runner = java_runner(aar_classes, PLATFORMS["linux-x86_64"], engine.facts.arch, library)
+    models = aar_build.runtime.models
+    runs = Prover(engine, image, Progress()).run(models, [runner])
+    checks = runs.checks(models, runs.outcomes[0], "")
+    assert [check.status for check in checks] == ["passed", "passed"]
 
 
 def test_strings_and_resized_inputs_through_every_interface():
     graph = Graph("pass")
     words = graph.input(Tensor("words", (2, 2), "string"))
-    graph.op(
-        "RESHAPE", [words, graph.constant(np.array([4], np.int32))], Tensor("row", (4,), "string")
-    )
+    new_shape = graph.constant(np.array([4], np.int32))
+    graph.op("RESHAPE", [words, new_shape], Tensor("row", (4,), "string"))
     Path("words.tflite").write_bytes(write_model([graph]))
+
     graph = Graph("squash")
     graph.op("TANH", [graph.input(Tensor("x", (-1, 2)))], Tensor("y", (-1, 2)))
     Path("batch.tflite").write_bytes(write_model([graph]))
-    np.savez("batch.npz", x=(x := np.arange(6).reshape(3, 2)), y=np.tanh(x))
+    batch = np.arange(6).reshape(3, 2)
+    np.savez("batch.npz", x=batch, y=np.tanh(batch))
+
     manifest = build(
         write_recipe(
             models="[words.tflite, {path: batch.tflite, test_data: batch.npz}]",
@@ -101,15 +103,18 @@ def test_strings_and_resized_inputs_through_every_interface():
 
 @pytest.mark.parametrize("pattern", ["*.jar", "*aarch64.tar.gz"])
 def test_check_predicts_what_verify_finds(built, pattern):
-    artifact, other = path_of(built, pattern), one_op_model("other.tflite", "FLOOR")
+    artifact = path_of(built, pattern)
+    other = one_op_model("other.tflite", "FLOOR")
     run("check", artifact, "chime.tflite")
     assert "the op FLOOR" in run("check", artifact, other, expect=5).stdout
     report = run(
         "verify", artifact, "--model", "chime.tflite", "--model", other, "--json", expect=5
     )
-    failed = [c for c in json.loads(report.stdout)["checks"] if c["status"] == "failed"]
+    failed = [check for check in json.loads(report.stdout)["checks"] if check["status"] == "failed"]
     assert failed
-    assert all(c["name"].startswith("runs other") and "refused it" in c["reason"] for c in failed)
+    for check in failed:
+        assert check["name"].startswith("runs other")
+        assert "refused it" in check["reason"]
 
 
 @pytest.mark.parametrize("tool", ["cmake", "pkg-config"])
@@ -127,7 +132,10 @@ def test_a_project_finds_the_c_library(built, tool):
     )
     script = {
         "cmake": "cmake -DCMAKE_PREFIX_PATH=$PWD/sdk . >&2 && cmake --build . >&2",
-        "pkg-config": "cc main.c -o app $(PKG_CONFIG_PATH=sdk/lib/pkgconfig pkg-config --cflags --libs tensorflowlite_c)",  # noqa: E501
+        "pkg-config": (
+            "export PKG_CONFIG_PATH=sdk/lib/pkgconfig"
+            " && cc main.c -o app $(pkg-config --cflags --libs tensorflowlite_c)"
+        ),
     }[tool]
     output = subprocess.check_output(
         f"{script} && LD_LIBRARY_PATH=sdk/lib ./app", shell=True, text=True
@@ -141,9 +149,9 @@ def test_stock_wheels_from_pypi():
         checks = json.loads(run("verify", wheel, "--json", expect=expect).stdout)["checks"]
         return wheel, next(check for check in checks if check["name"] == "manylinux tag")
 
-    _, check = tag_check("2.12.0", "3.9", 5)
+    _, check = tag_check("2.12.0", python="3.9", expect=5)
     assert "promises glibc 2.17, and the binary needs 2.34" in check["reason"]
-    wheel, check = tag_check("2.14.0", "3.11", 0)
+    wheel, check = tag_check("2.14.0", python="3.11", expect=0)
     assert check["status"] == "passed"
 
     # It was compiled against NumPy 1, and only running a model shows what that means.

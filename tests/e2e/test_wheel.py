@@ -1,3 +1,5 @@
+"""Real wheels are built here, and used as their users would."""
+
 import json
 import os
 import re
@@ -13,7 +15,7 @@ from builder.artifacts.kinds import kind_named
 from builder.containers.engine.container import ContainerSpec
 from builder.support.digests import file_digest
 from builder.support.progress import Progress
-from builder.support.units import GIB
+from builder.support.units import GIB, MIB
 from builder.verify.audit.archive import read_archive
 from builder.verify.proof.prover import Prover
 from builder.workflows.plan import plan_recipe
@@ -24,38 +26,38 @@ pytestmark = pytest.mark.usefixtures("project", "image")
 
 @pytest.fixture(scope="module")
 def example(tmp_path_factory, image):
-    """The example recipe, in a small laptop's limit. A new machine compiles it from nothing."""
+    """Build the example in a small laptop's limit. A new machine compiles it from nothing."""
     out = tmp_path_factory.mktemp("dist")
     return build(EXAMPLES / "doorbell.yaml", "--only", "wheel", "--out", out, "--memory", "1536m")
 
 
-def first_wheel(manifest):
-    return Path(manifest["folder"], manifest["artifacts"][0]["path"])
+def first_runner(manifest, engine):
+    wheel = Path(manifest["folder"], manifest["artifacts"][0]["path"])
+    members = read_archive(wheel, wheel.name)
+    return kind_named("wheel").runners(wheel, members, engine.facts.arch)[0]
 
 
 def test_the_example_is_built_and_proved_with_no_kill(example):
     assert {check["status"] for check in checks_of(example)} == {"passed"}
-    assert len(checks_of(example, "outputs of")) == 3 * 3  # models x (Python, NumPy) pairs
+    # Three models run on three pairs of a Python and a NumPy.
+    assert len(checks_of(example, "outputs of")) == 3 * 3
     assert all(check["xnnpack"] for check in checks_of(example, "runs"))
     memory = example["memory"]
-    assert (memory["limit_bytes"], memory["attempts"], memory["oom_kills"]) == (1536 << 20, 1, 0)
+    assert memory["limit_bytes"] == 1536 * MIB
+    assert memory["attempts"] == 1
+    assert memory["oom_kills"] == 0
     assert 0 < memory["peak_bytes"] < memory["limit_bytes"]
 
     sums = Path(example["folder"], "SHA256SUMS").read_text().splitlines()
-    assert len(sums) == 5  # two wheels, their symbols and the SBOM
+    assert len(sums) == 5  # These are two wheels, their symbols and the SBOM.
     for digest, name in map(str.split, sums):
         assert file_digest(Path(example["folder"], name)) == digest
 
 
 def test_an_unchanged_rebuild_needs_no_engine(example):
-    arguments = (
-        EXAMPLES / "doorbell.yaml",
-        "--only",
-        "wheel",
-        "--out",
-        Path(example["folder"]).parents[1],
-    )
-    again = build(*arguments, env=os.environ | {"DOCKER_HOST": "unix:///nonexistent.sock"})
+    out = Path(example["folder"]).parents[1]
+    no_engine = os.environ | {"DOCKER_HOST": "unix:///nonexistent.sock"}
+    again = build(EXAMPLES / "doorbell.yaml", "--only", "wheel", "--out", out, env=no_engine)
     assert again == example | {"rebuilt": False}
 
 
@@ -80,11 +82,9 @@ def test_real_models_on_both_architectures_and_auditwheel_agrees(real_models):
 def test_other_models_on_a_finished_wheel(example, engine, image):
     one_op_model("unselected.tflite", "FLOOR")
     one_op_model("retrained.tflite", "TANH", version=3, unused_codes=[("FLOOR", 1)])
-    models = plan_recipe(
-        write_recipe(models="[unselected.tflite, retrained.tflite]")
-    ).runtime.models
-    wheel = first_wheel(example)
-    runner = kind_named("wheel").runners(wheel, read_archive(wheel, ""), engine.facts.arch)[0]
+    recipe = write_recipe(models="[unselected.tflite, retrained.tflite]")
+    models = plan_recipe(recipe).runtime.models
+    runner = first_runner(example, engine)
     unselected, retrained = Prover(engine, image, Progress()).run(models, [runner]).outcomes[0]
     assert not unselected.crashed
     assert "Didn't find op for builtin opcode 'FLOOR'" in unselected.failure
@@ -92,30 +92,31 @@ def test_other_models_on_a_finished_wheel(example, engine, image):
 
 
 def test_load_delegate_and_signatures_with_xnnpack(example, engine, image):
-    wheel = first_wheel(example)
-    runner = kind_named("wheel").runners(wheel, read_archive(wheel, ""), engine.facts.arch)[0]
+    runner = first_runner(example, engine)
     program = (
         "import numpy, tflite_runtime.interpreter as tflite\n"
         "model = tflite.Interpreter('m', experimental_delegates=[tflite.load_delegate('./d.so')])\n"
         "model.get_signature_runner('encode')(sound=numpy.zeros((1, 16), 'float32'))\n"
     )
-    commands = [
-        *runner.setup,
-        [
-            *(
-                "clang",
-                "--target=aarch64-linux-gnu",
-                "-shared",
-                "-fPIC",
-                "-nostdlib",
-                "-fuse-ld=lld",
-            ),
-            "--sysroot=/opt/targets/sysroots/aarch64-conda-linux-gnu/sysroot",
-            *("-I/opt/sources/tensorflow", "delegate.c", "-o", "d.so"),
-        ],
-        [*runner.argv[: runner.argv.index("-m")], "-c", program],
+    compile_delegate = [
+        "clang",
+        "--target=aarch64-linux-gnu",
+        "--sysroot=/opt/targets/sysroots/aarch64-conda-linux-gnu/sysroot",
+        "-shared",
+        "-fPIC",
+        "-nostdlib",
+        "-fuse-ld=lld",
+        "-I/opt/sources/tensorflow",
+        "delegate.c",
+        "-o",
+        "d.so",
     ]
-    script = f"import subprocess\nfor c in {json.dumps(commands)}: subprocess.run(c, check=True)"
+    python_on_target = runner.argv[: runner.argv.index("-m")]
+    commands = [*runner.setup, compile_delegate, [*python_on_target, "-c", program]]
+    script = (
+        "import subprocess\n"
+        f"for command in {json.dumps(commands)}: subprocess.run(command, check=True)"
+    )
     spec = ContainerSpec(image, ["python3", "-Ic", script], GIB, environment=runner.environment)
     with engine.container(spec) as container:
         container.send(

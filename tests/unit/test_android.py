@@ -1,3 +1,5 @@
+"""These tests cover what a build for Android does before and after the compile."""
+
 import io
 import stat
 import zipfile
@@ -13,10 +15,14 @@ from builder.compile.job import classes_of
 from builder.toolchain.ndk import TOOLCHAIN, find_ndk
 from builder.verify.audit.archive import read_archive
 from builder.verify.proof.devices import attached_devices
+from fake_artifacts import write_files
 from helpers import DATA, write_recipe
 from stages import binaries_of, packages_of, prepared
 
 pytestmark = pytest.mark.usefixtures("project")
+
+RUNTIME_CLASS = "org/tensorflow/lite/Interpreter.class"
+API_CLASS = "org/tensorflow/lite/InterpreterApi$Options.class"
 
 
 @pytest.fixture(autouse=True)
@@ -80,17 +86,16 @@ def test_the_ndk_is_checked_and_unpacked_with_its_links_and_modes():
             member = zipfile.ZipInfo(f"android-ndk-r27c/{name}")
             member.external_attr = mode << 16
             archive.writestr(member, content)
+    downloaded = io.BytesIO()
+    wrong_checksum = "0" * 40
     with pytest.raises(SystemExit, match="SHA-1"):
-        fetch_ndk.download(
-            Path("ndk.zip").absolute().as_uri(), "0" * 40, downloaded := io.BytesIO()
-        )
+        fetch_ndk.download(Path("ndk.zip").absolute().as_uri(), wrong_checksum, downloaded)
+
     fetch_ndk.unpack(downloaded, Path("ndk"))
     clang = Path("ndk", TOOLCHAIN, "bin/clang")
-    assert (clang.is_symlink(), clang.read_text(), clang.stat().st_mode & 0o111) == (
-        True,
-        "compiler",
-        0o111,
-    )
+    assert clang.is_symlink()
+    assert clang.read_text() == "compiler"
+    assert clang.stat().st_mode & 0o111 == 0o111
     assert not Path("ndk/simpleperf").exists()
 
 
@@ -99,43 +104,45 @@ def test_only_devices_that_are_ready_count(monkeypatch):
     monkeypatch.setenv("PATH", "/nonexistent")
     assert attached_devices() == "adb is not installed"
     monkeypatch.setenv("PATH", f"{DATA / 'stand_ins'}:/usr/bin:/bin")
-    assert [(d.serial, d.abis, d.api_level) for d in attached_devices()] == [
-        ("stand-in", ("x86_64",), 30)
-    ]
+    (device,) = attached_devices()
+    assert (device.serial, device.abis, device.api_level) == ("stand-in", ("x86_64",), 30)
 
 
-@pytest.mark.parametrize("api", ["bundled", "split"])
-def test_what_goes_into_an_aar_and_beside_it(api):
+def packed_aar(api):
     options = f"{{min_sdk: 26, api: {api}, maven: {{group: com.example}}}}"
-    ready = prepared(write_recipe("version: 1.4.0", artifacts=f"aar: {options}"))
-    names = [
-        f"org/tensorflow/lite/{name}.class" for name in ("Interpreter", "InterpreterApi$Options")
-    ]
-    built = {classes_of("jni"): zip_bytes(dict.fromkeys(names, b""))}
-    for binary in binaries_of(ready, "aar"):
-        built |= {binary.path: b"library", binary.symbols: b"symbols"}
-    for name, content in built.items():
-        Path("built", name).parent.mkdir(parents=True, exist_ok=True)
-        Path("built", name).write_bytes(content)
+    build = prepared(write_recipe("version: 1.4.0", artifacts=f"aar: {options}"))
+    write_files("built", {classes_of("jni"): zip_bytes({RUNTIME_CLASS: b"", API_CLASS: b""})})
+    for binary in binaries_of(build, "aar"):
+        write_files("built", {binary.path: b"library", binary.symbols: b"symbols"})
+    (aar,) = packages_of(build, "aar", "built")
+    return aar
 
-    (package,) = packages_of(ready, "aar", "built")
-    members = read_archive(package.content, "")
+
+@pytest.mark.parametrize(
+    ("api", "classes"), [("bundled", [RUNTIME_CLASS, API_CLASS]), ("split", [RUNTIME_CLASS])]
+)
+def test_what_goes_into_an_aar(api, classes):
+    members = read_archive(packed_aar(api).content, "the AAR")
     assert aar_min_sdk(members) == 26
-    assert {
-        "jni/arm64-v8a/libtensorflowlite_jni.so",
-        "jni/armeabi-v7a/libtensorflowlite_jni.so",
-        "proguard.txt",
-    } < set(members)
-    assert list(read_archive(members["classes.jar"], "")) == (
-        names if api == "bundled" else names[:1]
-    )
+    assert "jni/arm64-v8a/libtensorflowlite_jni.so" in members
+    assert "jni/armeabi-v7a/libtensorflowlite_jni.so" in members
+    assert "proguard.txt" in members
+    assert list(read_archive(members["classes.jar"], "its classes")) == classes
 
+
+@pytest.mark.parametrize(
+    ("api", "dependencies", "excludes_stock_api"),
+    [("bundled", [], True), ("split", ["tensorflow-lite-api"], False)],
+)
+def test_what_goes_beside_an_aar(api, dependencies, excludes_stock_api):
+    aar = packed_aar(api)
     stem = "maven/com/example/demo-tflite/1.4.0/demo-tflite-1.4.0"
-    assert package.extras[f"{stem}.aar"] == package.content
-    dependencies = ElementTree.fromstring(package.extras[f"{stem}.pom"]).findall(
-        ".//{*}dependency/{*}artifactId"
-    )
-    assert [element.text for element in dependencies] == ["tensorflow-lite-api"] * (api == "split")
-    gradle = package.extras["gradle.txt"].decode()
+    assert aar.extras[f"{stem}.aar"] == aar.content
+
+    pom = ElementTree.fromstring(aar.extras[f"{stem}.pom"])
+    listed = pom.findall(".//{*}dependency/{*}artifactId")
+    assert [element.text for element in listed] == dependencies
+
+    gradle = aar.extras["gradle.txt"].decode()
     assert 'implementation("com.example:demo-tflite:1.4.0")' in gradle
-    assert ('module = "tensorflow-lite-api"' in gradle) == (api == "bundled")
+    assert ('module = "tensorflow-lite-api"' in gradle) == excludes_stock_api

@@ -1,13 +1,16 @@
+"""`bench` is tested here on what a machine would print, so nothing is really timed."""
+
 from pathlib import Path
 
 import pytest
 
 from builder.models.model import Model
 from builder.models.reader import read_model
-from builder.support.errors import SetupError
+from builder.support.errors import CheckError, SetupError
 from builder.verify.bench.processor import Processor, read_processor
 from builder.verify.bench.quantization import compare_quantized
-from builder.verify.bench.timing import read_timing
+from builder.verify.bench.timing import read_timing, time_model
+from helpers import write_recipe
 
 BOARD = "aarch64\n4\nnone\nprocessor\t: 0\nFeatures\t: fp asimd crc32\nCPU part\t: 0xd03\n"
 
@@ -29,24 +32,73 @@ def test_an_emulator_is_never_timed(output):
         read_processor("board", output)
 
 
+def example_model(name):
+    return Model(name, read_model(Path(f"{name}.tflite")))
+
+
+def timing_from(model, *lines):
+    output = "\n".join([*lines, "memory 9", "profiled 1"])
+    return read_timing(model, model.summary.main, 1, output)
+
+
 def test_when_int8_loses_the_causes_are_named(project):
-    def timing(name, nanoseconds, nodes):
-        model = Model(name, read_model(Path(f"person_{name}.tflite")))
-        output = f"run {nanoseconds}\nmemory 9\n{nodes}profiled 1"
-        return model, read_timing(model, model.summary.main, 1, output)
+    float_model = example_model("person_float")
+    float_timing = timing_from(float_model, "run 1000000", "inside 0 900000 Convolution")
+    assert float_timing.slowest_ops == {"XNNPACK Convolution": 0.9}
 
-    models, timings = zip(
-        timing("float", 1_000_000, "inside 0 900000 Convolution\n"),
-        timing("int8", 3_000_000, "node 0 0 2000000 CONV_2D\n"),
-        strict=True,
-    )
-    assert timings[0].slowest_ops == {"XNNPACK Convolution": 0.9}
-    assert (timings[1].other_nodes, sum(timings[1].xnnpack_nodes.values())) == ({"CONV_2D": 1}, 4)
-    (twins,) = compare_quantized(models, timings, read_processor("board", BOARD))
-    assert "did not take 1 x CONV_2D" in twins.likely_causes[0]
-    assert "dot-product" in twins.likely_causes[1]
+    int8_model = example_model("person_int8")
+    int8_timing = timing_from(int8_model, "run 3000000", "node 0 0 2000000 CONV_2D")
+    assert int8_timing.other_nodes == {"CONV_2D": 1}
+    assert sum(int8_timing.xnnpack_nodes.values()) == 4
+
+    processor = read_processor("board", BOARD)
+    (pair,) = compare_quantized([float_model, int8_model], [float_timing, int8_timing], processor)
+    declined_nodes, old_processor = pair.likely_causes
+    assert "did not take 1 x CONV_2D" in declined_nodes
+    assert "dot-product" in old_processor
 
 
-@pytest.mark.parametrize("flag", ["--host=-oProxyCommand=x", "--threads=0", "--threads=a"])
-def test_bad_flags(cli, flag):
-    assert cli("bench", "any.yaml", flag).code == 2
+class SlowingMachine:
+    """The first run in a script takes 1 ms here, the second 2 ms, and so on."""
+
+    def run(self, script, files):
+        numbers = range(1, script.count("echo end") + 1)
+        return "\n".join(f"run {number}000000\nmemory 9\nprofiled 1\nend" for number in numbers)
+
+
+def test_each_signature_is_timed_on_each_thread_count(project):
+    timings = time_model(SlowingMachine(), {}, example_model("chime"), threads=[1, 4], seconds=0)
+    assert [(timing.signature, timing.threads, timing.median_ms) for timing in timings] == [
+        ("encode", 1, 1),
+        ("encode", 4, 2),
+        ("decode", 1, 3),
+        ("decode", 4, 4),
+    ]
+
+
+def test_a_model_that_did_not_run_is_reported_with_its_log(project):
+    model = example_model("chime")
+    with pytest.raises(CheckError, match="chime did not run: node 3 failed to prepare"):
+        read_timing(model, model.summary.main, 1, "node 3 failed to prepare\n")
+
+
+@pytest.mark.parametrize(
+    ("flag", "complaint"),
+    [
+        ("--host=-v", "'-v' is not a host"),
+        ("--host=two words", "'two words' is not a host"),
+        ("--threads=0", "counts separated by commas"),
+        ("--threads=a", "counts separated by commas"),
+        ("--seconds=-1", "--seconds"),
+    ],
+)
+def test_bad_flags(cli, flag, complaint):
+    result = cli("bench", write_recipe(), flag)
+    assert result.code == 2
+    assert complaint in result.err
+
+
+def test_good_flags_get_as_far_as_the_engine(cli):
+    result = cli("bench", write_recipe(), "--threads=1,4", "--seconds=0")
+    assert result.code == 3
+    assert "No container engine" in result.err

@@ -1,3 +1,5 @@
+"""These tests cover the recipes that need TensorFlow's own workspace, such as for Flex ops."""
+
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,7 @@ from builder.compile.memory_history import MemoryHistory
 from builder.planning.flex_advice import advice_for
 from builder.verify.audit.archive import read_archive
 from builder.workflows.plan import plan_recipe
+from fake_artifacts import write_files
 from helpers import one_op_model, write_recipe
 from stages import binaries_of, packages_of, prepared
 
@@ -17,10 +20,11 @@ def _flex_model(project):
     one_op_model("bert.tflite", "FlexErf")
 
 
-def flex_recipe(runtime="flex: true", **changes):
-    return write_recipe(
-        f"runtime: {{{runtime}}}", **{"models": "bert.tflite", "artifacts": "aar"} | changes
-    )
+def flex_recipe(runtime="flex: true", source="", artifacts="aar"):
+    extra = f"runtime: {{{runtime}}}\n"
+    if source:
+        extra += f"source: {{{source}}}\n"
+    return write_recipe(extra, models="bert.tflite", artifacts=artifacts)
 
 
 def test_a_flex_model_is_refused_with_advice(cli):
@@ -38,7 +42,7 @@ def test_a_flex_model_is_refused_with_advice(cli):
         ("FlexQr", "no built-in"),
     ],
 )
-def test_advice(op, advice):
+def test_the_advice_suits_the_op(op, advice):
     assert advice in advice_for(op)
 
 
@@ -78,8 +82,8 @@ def test_plan_says_which_workspace_and_why(cli, extra, workspace, reason):
 @pytest.mark.parametrize(
     ("changes", "key"),
     [
-        ({"runtime": "flex: true}\nsource: {workspace: slim"}, "source.workspace"),
-        ({"runtime": "flex: true}\nsource: {dependencies: pinned"}, "source.dependencies"),
+        ({"source": "workspace: slim"}, "source.workspace"),
+        ({"source": "dependencies: pinned"}, "source.dependencies"),
         ({"artifacts": "jar"}, "artifacts.jar"),
         ({"runtime": "flex: true, gpu: true", "artifacts": "wheel"}, "runtime.gpu"),
     ],
@@ -110,30 +114,32 @@ def test_the_flags_of_upstreams_scripts(cli):
     plan = cli("plan", *flags, "--flex", "--json").json
     (aar,) = plan["artifacts"]
     assert aar["files"] == ["tensorflow-lite.aar", "tensorflow-lite-select-tf-ops.aar"]
-    assert (aar["archs"], plan["ops"]) == (
-        ["android-x86", "android-arm64-v8a"],
-        ["MyOp", "FlexErf"],
-    )
+    assert aar["archs"] == ["android-x86", "android-arm64-v8a"]
+    assert plan["ops"] == ["MyOp", "FlexErf"]
+
+
+def test_those_flags_do_not_mix_with_a_recipe(cli):
     assert cli("plan", write_recipe(), "--flex").code == 2
-    assert (
-        "Did you mean arm64-v8a"
-        in cli("build", "--input_models=chime.tflite", "--target_archs=arm64-v8").err
-    )
+
+
+def test_a_mistyped_architecture_in_those_flags_gets_a_suggestion(cli):
+    result = cli("build", "--input_models=chime.tflite", "--target_archs=arm64-v8")
+    assert "Did you mean arm64-v8a" in result.err
+
+
+def native_libraries_in(aar):
+    return [name for name in read_archive(aar.content, aar.name) if name.startswith("jni/")]
 
 
 def test_each_delegate_gets_an_aar_and_a_maven_module():
-    ready = prepared(flex_recipe("flex: true, gpu: true", artifacts="aar: {archs: x86}"))
-    for binary in binaries_of(ready, "aar"):
+    build = prepared(flex_recipe("flex: true, gpu: true", artifacts="aar: {archs: x86}"))
+    for binary in binaries_of(build, "aar"):
         classes = zip_bytes({f"{binary.interface}.class": b""})
-        for name, content in {
-            binary.path: b"",
-            binary.symbols: b"",
-            classes_of(binary.interface): classes,
-        }.items():
-            Path("built", name).parent.mkdir(parents=True, exist_ok=True)
-            Path("built", name).write_bytes(content)
-    packages = packages_of(ready, "aar", "built")
-    assert [[n for n in read_archive(p.content, "") if n.startswith("jni/")] for p in packages] == [
-        [f"jni/x86/libtensorflowlite_{name}.so"] for name in ("jni", "flex_jni", "gpu_jni")
-    ]
-    assert packages[0].extras["gradle.txt"].decode().count("implementation(") == 3
+        outputs = {binary.path: b"", binary.symbols: b"", classes_of(binary.interface): classes}
+        write_files("built", outputs)
+
+    runtime, flex, gpu = packages_of(build, "aar", "built")
+    assert native_libraries_in(runtime) == ["jni/x86/libtensorflowlite_jni.so"]
+    assert native_libraries_in(flex) == ["jni/x86/libtensorflowlite_flex_jni.so"]
+    assert native_libraries_in(gpu) == ["jni/x86/libtensorflowlite_gpu_jni.so"]
+    assert runtime.extras["gradle.txt"].decode().count("implementation(") == 3

@@ -1,4 +1,4 @@
-"""Each check, on an artifact that is broken in just that way."""
+"""Each check of `verify` is tried on an artifact that is broken in just that way."""
 
 import io
 import zipfile
@@ -8,149 +8,127 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.artifacts.packing import op_list_json, tar_gz_bytes, zip_bytes
-from builder.artifacts.wheel.audit import record_hash
+from builder.artifacts.packing import tar_gz_bytes, zip_bytes
+from builder.artifacts.runtime_files import op_list_json
 from builder.compile.job import Binary
 from builder.formats.op_list import FILENAME
 from builder.toolchain.platforms import PLATFORMS
 from builder.verify.audit import archive
-from fake_binaries import C_API, JAVA_API, java_class, library
+from fake_artifacts import (
+    JNI_LIBRARY,
+    FakeArtifact,
+    aar,
+    android_library,
+    c_library,
+    class_files,
+    jar,
+    linux_library,
+    wheel,
+)
+from fake_binaries import C_API, JAVA_API
 from helpers import one_op_model, write_recipe
 from stages import prepared
 
-P = "org/tensorflow/lite/"
-JNI = "libtensorflowlite_jni.so"
-RUN = "Java_org_tensorflow_lite_Wrapper_run_1it"
-WITH_CXX = ["libc.so.6", "libstdc++.so.6"]
-CXX = ["_Znwm", "__cxa_throw", "_ZTISt9exception", "_ZNSolsEi", "_ZTVN10__cxxabiv117__class_type"]
-MANIFEST = (
-    b'<manifest xmlns:android="http://schemas.android.com/apk/res/android">'
-    b'<uses-sdk android:minSdkVersion="21"/></manifest>'
-)
-
-
-def present(files):
-    return {name: content for name, content in files.items() if content is not None}
-
-
-def classes(changes=None):
-    found = {name: {} for name in (*JAVA_API, "InterpreterFactoryImpl", "nnapi/NnApiDelegateImpl")}
-    found["Interpreter"] = {
-        "methods": ["runSignature", "getSignatureKeys"],
-        "uses": [P + "Wrapper", P + "Tensor"],
-    }
-    found["Wrapper"] = {"native": ["run_it"]}
-    return {
-        f"{P}{n}.class": java_class(P + n, **how)
-        for n, how in present(found | (changes or {})).items()
-    }
-
-
-def android(*imports, **changes):
-    basics = ["memcpy@LIBC", "__android_log_print", *imports]
-    return library(
-        **{"needed": ["libc.so", "liblog.so"], "imports": basics, "exports": [RUN]} | changes
-    )
-
-
-def linux(*imports, **changes):
-    basics = ["memcpy@GLIBC_2.17", *imports]
-    return library(
-        **{"needed": ["libc.so.6"], "imports": basics, "exports": [RUN, "PyInit__x", *C_API]}
-        | changes
-    )
-
-
-def aar(arm=None, java=None, files=None):
-    contents = {
-        "AndroidManifest.xml": MANIFEST,
-        "classes.jar": zip_bytes(classes(java)),
-        f"jni/arm64-v8a/{JNI}": arm or android(),
-        f"jni/x86_64/{JNI}": android(machine="x86_64"),
-    }
-    return "a.aar", zip_bytes(present(contents | (files or {})))
-
-
-def wheel(extension=None, tampered=False):
-    files = {"t/interpreter.py": b"", "t/_x.so": extension or linux("PyErr_Print")}
-    record = "".join(f"{name},{record_hash(data)},0\n" for name, data in files.items())
-    files |= {"t-1.dist-info/RECORD": record.encode(), "t/interpreter.py": b"#" * tampered}
-    return "t-1-cp311-cp311-manylinux2014_aarch64.whl", zip_bytes(files)
-
-
-def jar(native=None):
-    return "a.jar", zip_bytes(classes() | {f"native/linux-aarch64/{JNI}": native or linux()})
-
-
-def c_library(native=None, name="c-linux-aarch64.tar.gz", header=b""):
-    return name, tar_gz_bytes(
-        {"lib/libc_api.so": native or linux(), "include/tensorflow/lite/c/c_api.h": header}
-    )
-
+WITH_LIBSTDCXX = ["libc.so.6", "libstdc++.so.6"]
+CXX_SYMBOLS = [
+    "_Znwm",
+    "__cxa_throw",
+    "_ZTISt9exception",
+    "_ZNSolsEi",
+    "_ZTVN10__cxxabiv117__class_type",
+]
 
 SOUND = {
     "aar": aar(),
-    "aar, API split off": aar(java=dict.fromkeys(JAVA_API)),
+    "aar, API split off": aar(classes=dict.fromkeys(JAVA_API)),
     "wheel": wheel(),
-    "wheel, linked to a libstdc++ with no versions": wheel(linux(*CXX, needed=WITH_CXX)),
+    "wheel, linked to a libstdc++ with no versions": wheel(
+        linux_library(*CXX_SYMBOLS, needed=WITH_LIBSTDCXX)
+    ),
+    "wheel that needs libraries on manylinux's list": wheel(
+        linux_library(needed=["libc.so.6", "libX11.so.6", "ld-linux-aarch64.so.1"])
+    ),
+    "wheel whose tag is just new enough": wheel(
+        linux_library("strlcpy@GLIBC_2.38"), tag="manylinux_2_38_aarch64"
+    ),
     "jar": jar(),
     "c": c_library(),
-    "c for Android": c_library(android(exports=C_API), "c-android-arm64-v8a.tar.gz"),
-    "bare library": ("libtensorflowlite_c.so", linux()),
+    "c for Android": c_library(android_library(exports=C_API), "c-android-arm64-v8a.tar.gz"),
+    "bare library": FakeArtifact("libtensorflowlite_c.so", linux_library()),
 }
 
+# Each entry has an artifact, and the one check that it must fail.
 BROKEN = {
     "no manifest": (aar(files={"AndroidManifest.xml": None}), "AAR layout"),
-    "one ABI lacks a library": (aar(files={"jni/arm64-v8a/libextra.so": android()}), "AAR layout"),
-    "a misplaced library": (aar(files={f"lib/{JNI}": android()}), "AAR layout"),
-    "a truncated library": (aar(android()[:200]), "native libraries"),
-    "the wrong machine for its folder": (aar(android(machine="x86_64")), "machine"),
-    "glibc posing as Android": (aar(linux()), "Android library"),
-    "4 KB pages in one ABI": (aar(android(alignment=4096)), "16 KB pages"),
+    "one ABI lacks a library": (
+        aar(files={"jni/arm64-v8a/libextra.so": android_library()}),
+        "AAR layout",
+    ),
+    "a misplaced library": (aar(files={f"lib/{JNI_LIBRARY}": android_library()}), "AAR layout"),
+    "a truncated library": (aar(android_library()[:200]), "native libraries"),
+    "the wrong machine for its folder": (aar(android_library(machine="x86_64")), "machine"),
+    "glibc posing as Android": (aar(linux_library()), "Android library"),
+    "4 KB pages in one ABI": (aar(android_library(alignment=4096)), "16 KB pages"),
     "an undeclared library": (
-        aar(android(needed=["libc.so", "liblog.so", "libprotobuf.so"])),
+        aar(android_library(needed=["libc.so", "liblog.so", "libprotobuf.so"])),
         "system libraries",
     ),
-    "a missing custom op": (aar(android("_ZN6tflite37Register_DETECTIONEv")), "undefined symbols"),
-    "liblog not linked": (aar(android(needed=["libc.so"])), "undefined symbols"),
-    "a libc symbol of Android 8": (aar(android("strtod_l@LIBC_O")), "min_sdk"),
-    "a libc symbol of Android 6": (aar(android("stderr@LIBC")), "min_sdk"),
-    "built for a later Android": (aar(android(android_api=26)), "min_sdk"),
-    "no classes": (aar(files={"classes.jar": zip_bytes({})}), "Java classes"),
-    "half of the API": (aar(java={"Delegate": None}), "Java classes"),
-    "no signatures": (aar(java={"Interpreter": {}}), "Java classes"),
-    "a dangling reference": (aar(java={"Wrapper": None}), "class references"),
-    "a native method with no body": (aar(android(exports=[])), "native methods"),
-    "Java 17 classes": (aar(java={"Tensor": {"release": 17}}), "Java bytecode"),
-    "a changed file": (wheel(tampered=True), "wheel contents"),
-    "no entry point": (wheel(linux(exports=[])), "wheel contents"),
-    "the wrong machine for its tag": (wheel(linux(machine="x86_64")), "machine"),
-    "a newer glibc than its tag": (wheel(linux("dlopen@GLIBC_2.34")), "manylinux tag"),
-    "a newer libstdc++ than its tag": (wheel(linux("_Z1f@GLIBCXX_3.4.29")), "manylinux tag"),
-    "a library that Linux may lack": (
-        wheel(linux(needed=["libc.so.6", "libruy.so"])),
-        "system libraries",
-    ),
-    "an undefined symbol on Linux": (jar(linux("_ZN6google8protobuf")), "undefined symbols"),
-    "libstdc++ not linked": (jar(linux(*CXX)), "undefined symbols"),
-    "an undefined symbol beside libstdc++": (
-        jar(linux(*CXX, "_ZN6tflite3FooESt6string", needed=WITH_CXX)),
+    "a missing custom op": (
+        aar(android_library("_ZN6tflite37Register_DETECTIONEv")),
         "undefined symbols",
     ),
-    "the wrong machine in a jar": (jar(linux(machine="x86_64")), "machine"),
-    "the wrong machine for its name": (c_library(linux(machine="x86_64")), "machine"),
+    "liblog not linked": (aar(android_library(needed=["libc.so"])), "undefined symbols"),
+    "a libc symbol of Android 8": (aar(android_library("strtod_l@LIBC_O")), "min_sdk"),
+    "a libc symbol of Android 6": (aar(android_library("stderr@LIBC")), "min_sdk"),
+    "built for a later Android": (aar(android_library(android_api=26)), "min_sdk"),
+    "no classes": (aar(files={"classes.jar": zip_bytes({})}), "Java classes"),
+    "half of the API": (aar(classes={"Delegate": None}), "Java classes"),
+    "no signatures": (aar(classes={"Interpreter": {}}), "Java classes"),
+    "a dangling reference": (aar(classes={"Wrapper": None}), "class references"),
+    "a native method with no body": (aar(android_library(exports=[])), "native methods"),
+    "Java 17 classes": (aar(classes={"Tensor": {"release": 17}}), "Java bytecode"),
+    "a changed file": (wheel(tampering={"sample/interpreter.py": b"#"}), "wheel contents"),
+    "an added file": (wheel(tampering={"sample/extra.py": b""}), "wheel contents"),
+    "a removed file": (wheel(tampering={"sample/__init__.py": None}), "wheel contents"),
+    "no RECORD": (wheel(tampering={"sample-1.dist-info/RECORD": None}), "wheel contents"),
+    "no entry point": (wheel(linux_library(exports=[])), "wheel contents"),
+    "the wrong machine for its tag": (wheel(linux_library(machine="x86_64")), "machine"),
+    "a newer glibc than its tag": (wheel(linux_library("dlopen@GLIBC_2.34")), "manylinux tag"),
+    "a newer libstdc++ than its tag": (
+        wheel(linux_library("_Z1f@GLIBCXX_3.4.29")),
+        "manylinux tag",
+    ),
+    "a library that Linux may lack": (
+        wheel(linux_library(needed=["libc.so.6", "libruy.so"])),
+        "system libraries",
+    ),
+    "a library that only newer systems have": (
+        wheel(linux_library(needed=["libc.so.6", "libmvec.so.1"])),
+        "system libraries",
+    ),
+    "an undefined symbol on Linux": (
+        jar(linux_library("_ZN6google8protobuf")),
+        "undefined symbols",
+    ),
+    "libstdc++ not linked": (jar(linux_library(*CXX_SYMBOLS)), "undefined symbols"),
+    "an undefined symbol beside libstdc++": (
+        jar(linux_library(*CXX_SYMBOLS, "_ZN6tflite3FooESt6string", needed=WITH_LIBSTDCXX)),
+        "undefined symbols",
+    ),
+    "the wrong machine in a jar": (jar(linux_library(machine="x86_64")), "machine"),
+    "the wrong machine for its name": (c_library(linux_library(machine="x86_64")), "machine"),
     "glibc in an Android tarball": (
         c_library(name="c-android-arm64-v8a.tar.gz"),
         "Android library",
     ),
-    "no C API": (c_library(linux(exports=[])), "C API"),
+    "no C API": (c_library(linux_library(exports=[])), "C API"),
     "a missing header": (c_library(header=b'#include "tensorflow/lite/gone.h"'), "C headers"),
 }
 
 
 def verify(cli, artifact):
-    Path(artifact[0]).write_bytes(artifact[1])
-    return cli("verify", artifact[0], "--json")
+    Path(artifact.name).write_bytes(artifact.content)
+    return cli("verify", artifact.name, "--json")
 
 
 def failures(result):
@@ -174,19 +152,20 @@ def test_a_broken_artifact_fails_just_that_check(cli, name):
     ("content", "message"),
     [
         (b"not an archive", "not a readable zip or tar"),
-        (aar()[1][:-30], "not a readable zip or tar"),
-        (c_library()[1][:-8] + bytes(8), "not a readable zip or tar"),  # a wrong checksum
+        (aar().content[:-30], "not a readable zip or tar"),
+        # The last eight bytes of a gzip file are its checksum and its length.
+        (c_library().content[:-8] + bytes(8), "not a readable zip or tar"),
         (zip_bytes({"../../etc/x": b""}), "escaping path"),
         (tar_gz_bytes({"/etc/x": b""}), "escaping path"),
         (
-            zip_bytes({str(n): b"" for n in range(archive.MAX_MEMBERS + 1)}),
+            zip_bytes({str(number): b"" for number in range(archive.MAX_MEMBERS + 1)}),
             "more than 20,000 files",
         ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_hostile_archives_are_refused(cli, content, message):
-    result = verify(cli, ("a.aar", content))
+    result = verify(cli, FakeArtifact("a.aar", content))
     assert result.code == 2
     assert message in result.err
 
@@ -196,21 +175,22 @@ def test_an_archive_is_refused_by_its_stated_size(cli):
     with zipfile.ZipFile(buffer, "w") as bomb:
         bomb.writestr("big", b"")
         bomb.filelist[0].file_size = archive.MAX_UNPACKED + 1
-    assert "more than 1 GiB" in verify(cli, ("a.aar", buffer.getvalue())).err
+    assert "more than 1 GiB" in verify(cli, FakeArtifact("a.aar", buffer.getvalue())).err
 
 
 @given(st.dictionaries(st.integers(0, 700), st.integers(0, 255), min_size=1, max_size=4))
-def test_damaged_contents_never_crash_the_audit(cli, changes):
-    def damaged(data):
-        return bytes(changes.get(i, byte) for i, byte in enumerate(data))
+def test_damaged_contents_never_crash_the_audit(cli, new_bytes_by_offset):
+    def damaged(content):
+        return bytes(new_bytes_by_offset.get(offset, byte) for offset, byte in enumerate(content))
 
-    files = {"classes.jar": zip_bytes({n: damaged(d) for n, d in classes().items()})}
-    assert verify(cli, aar(damaged(android()), files=files)).code in (0, 5)
+    classes = {name: damaged(content) for name, content in class_files().items()}
+    artifact = aar(damaged(android_library()), files={"classes.jar": zip_bytes(classes)})
+    assert verify(cli, artifact).code in (0, 5)
 
 
 def test_check_names_each_missing_op_and_version(cli):
-    ready = prepared(write_recipe())
-    listed = op_list_json(ready, [Binary(PLATFORMS["linux-aarch64"], "c")])
+    build = prepared(write_recipe())
+    listed = op_list_json(build, [Binary(PLATFORMS["linux-aarch64"], "c")])
     Path("ours.jar").write_bytes(zip_bytes({f"META-INF/{FILENAME}": listed}))
     assert cli("check", "ours.jar", "chime.tflite", one_op_model("v3.tflite", "TANH", 3)).code == 0
 
@@ -229,5 +209,9 @@ def test_check_names_each_missing_op_and_version(cli):
         ["version 9 of TANH (it has 1 to 3)"],
     ]
 
-    Path("theirs.jar").write_bytes(jar()[1])
-    assert cli("check", "theirs.jar", "chime.tflite").code == 2
+
+def test_check_refuses_an_artifact_with_no_op_list(cli):
+    Path("theirs.jar").write_bytes(jar().content)
+    result = cli("check", "theirs.jar", "chime.tflite")
+    assert result.code == 2
+    assert "has no list of its ops" in result.err

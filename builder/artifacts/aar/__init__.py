@@ -1,1 +1,1 @@
-"""The AAR: a replacement for org.tensorflow:tensorflow-lite in an Android app."""
+"""An AAR replaces org.tensorflow:tensorflow-lite in an Android app."""

@@ -1,4 +1,4 @@
-"""The static checks on an AAR."""
+"""Checks an AAR without running it."""
 
 import re
 from collections import defaultdict
@@ -9,60 +9,77 @@ from xml.etree import ElementTree
 from builder.formats.checks import Check, verdict
 from builder.formats.op_list import find_op_list
 from builder.toolchain.platforms import PLATFORMS, Platform
-from builder.verify.audit import libraries as native
 from builder.verify.audit.android import check_android
 from builder.verify.audit.archive import Members, read_archive
-from builder.verify.audit.headers import check_headers
-from builder.verify.audit.java import audit_classes
+from builder.verify.audit.c_api import check_headers
+from builder.verify.audit.java import check_java
+from builder.verify.audit.libraries import Libraries, check_machine, read_libraries
 
-_MIN_SDK = "{http://schemas.android.com/apk/res/android}minSdkVersion"
+_MIN_SDK_ATTRIBUTE = "{http://schemas.android.com/apk/res/android}minSdkVersion"
+_MIN_SDK_WHEN_UNSTATED = 1  # This is Android's own default.
+_NEWEST_JAVA = 8
 
 
 def audit_aar(filename: str, members: Members) -> list[Check]:
-    libraries, readable = native.read_libraries(members)
-    min_sdk, listed = aar_min_sdk(members), find_op_list(members)
-    classes: Members = {}
-    for name in members:
-        if name == "classes.jar" or re.fullmatch(r"libs/[^/]+\.jar", name):
-            classes |= read_archive(members[name], f"{name} in {filename}")
+    libraries, libraries_check = read_libraries(members)
+    min_sdk = aar_min_sdk(members)
+    op_list = find_op_list(members)
+    # Only an AAR of ours says whether it is meant to hold the API classes.
+    api_bundled = None if op_list is None else op_list.api != "split"
+    classes = _files_in_jars(filename, members)
     return [
-        verdict("AAR layout", _layout_problems(members, libraries, min_sdk)),
-        readable,
-        native.check_machine(libraries, aar_platform),
+        verdict("AAR layout", _layout_problems(libraries, min_sdk)),
+        libraries_check,
+        check_machine(libraries, aar_platform),
         *check_android(libraries, min_sdk),
-        *audit_classes(
-            classes, libraries, api_bundled=listed.api != "split" if listed else None, newest_java=8
-        ),
+        *check_java(classes, libraries, api_bundled=api_bundled, newest_java=_NEWEST_JAVA),
         check_headers(members),
     ]
 
 
-def aar_platform(library: str) -> Platform | None:
-    return PLATFORMS.get(f"android-{PurePosixPath(library).parent.name}")
+def aar_platform(library_path: str) -> Platform | None:
+    """Return the platform that a library's folder is named after, as in jni/arm64-v8a."""
+    return PLATFORMS.get(f"android-{PurePosixPath(library_path).parent.name}")
 
 
 def aar_min_sdk(members: Members) -> int | None:
-    """None if the manifest is missing or unreadable. Android's own default is 1."""
-    text = members.get("AndroidManifest.xml", b"")
+    """Return the API level in the manifest, or None if the manifest is missing or unreadable."""
+    manifest = members.get("AndroidManifest.xml")
+    # A manifest has no use for entities, and they can expand without end.
+    if manifest is None or b"<!ENTITY" in manifest:
+        return None
     try:
-        # A manifest has no use for entities, and they can expand without end.
-        manifest = ElementTree.fromstring(b"" if b"<!ENTITY" in text else text)
-        return next((int(uses.get(_MIN_SDK, 1)) for uses in manifest.iter("uses-sdk")), 1)
+        uses_sdk = next(ElementTree.fromstring(manifest).iter("uses-sdk"), None)
+        if uses_sdk is None:
+            return _MIN_SDK_WHEN_UNSTATED
+        return int(uses_sdk.get(_MIN_SDK_ATTRIBUTE, _MIN_SDK_WHEN_UNSTATED))
     except (ElementTree.ParseError, ValueError, LookupError):
         return None
 
 
-def _layout_problems(
-    members: Members, libraries: native.Libraries, min_sdk: int | None
-) -> Iterator[str]:
+def _files_in_jars(filename: str, members: Members) -> Members:
+    """Unpack the jars that Gradle puts on an app's class path."""
+    files: Members = {}
+    for name, content in members.items():
+        if name == "classes.jar" or re.fullmatch(r"libs/[^/]+\.jar", name):
+            files |= read_archive(content, f"{name} in {filename}")
+    return files
+
+
+def _layout_problems(libraries: Libraries, min_sdk: int | None) -> Iterator[str]:
     if min_sdk is None:
         yield "AndroidManifest.xml is missing or unreadable"
-    by_abi: defaultdict[str, set[str]] = defaultdict(set)
-    for path in map(PurePosixPath, libraries):
-        if len(path.parts) != 3 or path.parts[0] != "jni" or not aar_platform(str(path)):
-            yield f"{path} is not in a jni/ABI folder, so no app would get it"
+
+    names_by_abi: defaultdict[str, set[str]] = defaultdict(set)
+    for library in libraries:
+        path = PurePosixPath(library)
+        if path.parent.parent == PurePosixPath("jni") and aar_platform(library):
+            names_by_abi[path.parent.name].add(path.name)
         else:
-            by_abi[path.parent.name].add(path.name)
-    everywhere = {name for names in by_abi.values() for name in names}
-    for abi, names in by_abi.items():
-        yield from (f"{abi} lacks {name}" for name in sorted(everywhere - names))
+            yield f"{path} is not in a jni/ABI folder, so no app would get it"
+
+    # A device installs the libraries of one ABI only, so each ABI needs them all.
+    all_names = set[str]().union(*names_by_abi.values())
+    for abi, names in names_by_abi.items():
+        for missing in sorted(all_names - names):
+            yield f"{abi} lacks {missing}"

@@ -1,25 +1,24 @@
-"""How an AAR is packed."""
+"""Packs the runtime, and each delegate, into an AAR that holds every ABI."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from builder.artifacts import packing
 from builder.artifacts.aar.audit import aar_min_sdk, aar_platform, audit_aar
-from builder.artifacts.aar.options import NAME_SUFFIXES, Aar, interfaces_for
-from builder.artifacts.kind import Kind, Package
+from builder.artifacts.aar.gradle import gradle_snippet, maven_files
+from builder.artifacts.aar.options import RUNTIME_INTERFACE, Aar, interfaces_for
+from builder.artifacts.kind import Kind, PackedArtifact
+from builder.artifacts.packing import files_in, zip_bytes
+from builder.artifacts.runtime_files import licence_files, op_list_json, symbol_files
 from builder.compile.job import HEADERS, Binary, classes_of
 from builder.formats import op_list
 from builder.formats.checks import Check
-from builder.formats.maven import Coordinates, repository_files
-from builder.planning.selection import Selection
 from builder.prepare.prepared_build import PreparedBuild
 from builder.support.templates import template_renderer
 from builder.toolchain.interfaces import JNI_LIBRARY
-from builder.toolchain.pins import android_pins
 from builder.verify.audit.archive import Members, read_archive
-from builder.verify.audit.headers import runtime_libraries
+from builder.verify.audit.c_api import runtime_libraries
 from builder.verify.audit.java import is_api_class
-from builder.verify.audit.libraries import read_libraries
+from builder.verify.audit.libraries import readable_libraries
 from builder.verify.proof.on_device import AndroidLibrary
 
 render = template_renderer("builder.artifacts.aar")
@@ -29,50 +28,31 @@ class AarKind(Kind[Aar]):
     suffix = ".aar"
 
     def binaries(self, build: PreparedBuild, options: Aar) -> list[Binary]:
-        return [
-            Binary(p, name, options.min_sdk)
-            for name in interfaces_for(build.runtime.selection)
-            for p in options.archs
-        ]
+        binaries = []
+        for interface in interfaces_for(build.runtime.selection):
+            binaries += _binaries_with(interface, options)
+        return binaries
 
-    def pack(self, build: PreparedBuild, options: Aar, built: Path) -> list[Package]:
-        """The runtime's AAR, then one for each delegate."""
-        binaries, split = self.binaries(build, options), options.api == "split"
-        product, selection = build.product, build.runtime.selection
-        modules = options.maven_modules(product, selection)
-        for_play = {
-            f"{b.platform.arch}/{_library(b)}.dbg": (built / b.symbols).read_bytes()
-            for b in binaries
+    def pack(self, build: PreparedBuild, options: Aar, built: Path) -> list[PackedArtifact]:
+        # These files describe all the AARs together, so each of them lists the same two.
+        shared_files = {
+            "gradle.txt": gradle_snippet(build, options),
+            "symbols/native-debug-symbols.zip": _play_symbols(self.binaries(build, options), built),
         }
-        shared = {
-            "gradle.txt": render(
-                "gradle.txt", modules=modules, replaced=_replaced(selection, split=split)
-            ).encode(),
-            "symbols/native-debug-symbols.zip": packing.zip_bytes(for_play),
-        }
-        packages = []
-        for name in interfaces_for(selection):
-            own = [binary for binary in binaries if binary.interface == name]
-            content = _aar(build, options, own, built)
-            api = (
-                Coordinates(**android_pins().api_artifact.model_dump())
-                if split and name == "jni"
-                else None
-            )
-            extras = repository_files(
-                product.name, options.maven_module(product, name), "aar", content, api
-            )
-            symbols = packing.symbols(built, own, _library(own[0]))
-            packages.append(
-                Package(
-                    options.filename(product, name),
-                    content,
-                    options.archs,
-                    symbols,
-                    extras | shared,
+        artifacts = []
+        for interface in interfaces_for(build.runtime.selection):
+            content = zip_bytes(_aar_members(build, options, interface, built))
+            binaries = _binaries_with(interface, options)
+            artifacts.append(
+                PackedArtifact(
+                    name=options.filename(build.product, interface),
+                    content=content,
+                    platforms=options.archs,
+                    symbols=symbol_files(built, binaries, _library_name(interface)),
+                    extras=maven_files(build, options, interface, content) | shared_files,
                 )
             )
-        return packages
+        return artifacts
 
     def recognises(self, members: Members) -> bool:
         return "AndroidManifest.xml" in members
@@ -81,53 +61,60 @@ class AarKind(Kind[Aar]):
         return audit_aar(filename, members)
 
     def android_libraries(self, path: Path, members: Members) -> list[AndroidLibrary]:
-        return [
-            AndroidLibrary(platform, Path(name).name, members[name], aar_min_sdk(members))
-            for name in runtime_libraries(read_libraries(members)[0])
-            if (platform := aar_platform(name))
-        ]
+        min_sdk = aar_min_sdk(members)
+        libraries = []
+        for name in runtime_libraries(readable_libraries(members)):
+            if platform := aar_platform(name):
+                libraries.append(AndroidLibrary(platform, Path(name).name, members[name], min_sdk))
+        return libraries
 
 
-def _aar(build: PreparedBuild, options: Aar, binaries: Sequence[Binary], built: Path) -> bytes:
-    interface = binaries[0].interface
-    is_runtime = interface == "jni"
-    api = options.api if is_runtime else "split"  # a delegate uses the runtime's
-    classes = read_archive(built / classes_of(interface), "the classes")
-    kept = [name for name in sorted(classes) if api == "bundled" or not is_api_class(name)]
+def _binaries_with(interface: str, options: Aar) -> list[Binary]:
+    return [Binary(platform, interface, options.min_sdk) for platform in options.archs]
+
+
+def _library_name(interface: str) -> str:
+    """Return the name under which the stock Java classes load this library."""
+    if interface == RUNTIME_INTERFACE:
+        return JNI_LIBRARY
+    return f"libtensorflowlite_{interface}_jni.so"
+
+
+def _aar_members(build: PreparedBuild, options: Aar, interface: str, built: Path) -> Members:
+    binaries = _binaries_with(interface, options)
+    is_runtime = interface == RUNTIME_INTERFACE
+    # A delegate never holds the API classes, because it uses those that come with the runtime.
+    api = options.api if is_runtime else "split"
     manifest = render("AndroidManifest.xml", min_sdk=options.min_sdk, interface=interface)
-    return packing.zip_bytes(
-        {
-            "AndroidManifest.xml": manifest.encode(),
-            "classes.jar": packing.zip_bytes({name: classes[name] for name in kept}),
-            "R.txt": b"",
-            "proguard.txt": render("proguard.txt").encode(),
-            **{
-                f"jni/{b.platform.arch}/{_library(b)}": (built / b.path).read_bytes()
-                for b in binaries
-            },
-            **(packing.files_in(built / HEADERS / "android", "headers/") if is_runtime else {}),
-            **packing.licences(built, binaries[0], "licenses/"),
-            op_list.FILENAME: packing.op_list_json(build, binaries, api),
-        }
-    )
+    members = {
+        "AndroidManifest.xml": manifest.encode(),
+        "classes.jar": _classes_jar(interface, built, with_api=api == "bundled"),
+        "R.txt": b"",
+        "proguard.txt": render("proguard.txt").encode(),
+    }
+    for binary in binaries:
+        name = f"jni/{binary.platform.arch}/{_library_name(interface)}"
+        members[name] = (built / binary.path).read_bytes()
+    if is_runtime:
+        members |= files_in(built / HEADERS / "android", "headers/")
+    members |= licence_files(built, binaries[0], "licenses/")
+    members[op_list.FILENAME] = op_list_json(build, binaries, api)
+    return members
 
 
-def _library(binary: Binary) -> str:
-    return (
-        JNI_LIBRARY if binary.interface == "jni" else f"libtensorflowlite_{binary.interface}_jni.so"
-    )
+def _classes_jar(interface: str, built: Path, *, with_api: bool) -> bytes:
+    classes = read_archive(built / classes_of(interface), "the classes")
+    kept = [name for name in sorted(classes) if with_api or not is_api_class(name)]
+    return zip_bytes({name: classes[name] for name in kept})
 
 
-def _replaced(selection: Selection, *, split: bool) -> list[tuple[str, str]]:
-    """The Maven modules whose classes would clash with ours."""
-    modules = [("org.tensorflow", "tensorflow-lite"), ("com.google.ai.edge.litert", "litert")]
-    apis = [(group, f"{module}-api") for group, module in modules]
-    delegates = [
-        ("org.tensorflow", f"tensorflow-lite{NAME_SUFFIXES[name]}{part}")
-        for name in interfaces_for(selection)
-        for part in {"jni": (), "flex": ("",), "gpu": ("", "-api")}[name]
-    ]
-    return modules + (apis[1:] if split else apis) + delegates
+def _play_symbols(binaries: Sequence[Binary], built: Path) -> bytes:
+    """Pack the debug symbols in the layout that Google Play takes for crash reports."""
+    files = {}
+    for binary in binaries:
+        name = f"{binary.platform.arch}/{_library_name(binary.interface)}.dbg"
+        files[name] = (built / binary.symbols).read_bytes()
+    return zip_bytes(files)
 
 
 KIND = AarKind()

@@ -1,4 +1,4 @@
-"""What a recipe can say about an AAR, and what its files are called."""
+"""Defines what a recipe can say about an AAR, and what its files are called."""
 
 from typing import Annotated, Any, Literal
 
@@ -12,8 +12,10 @@ from builder.recipe import values
 from builder.recipe.values import OneOrMore, choice
 from builder.toolchain.platforms import PLATFORMS
 
+RUNTIME_INTERFACE = "jni"
+
 # The runtime and each delegate ship as AARs of their own. The keys are their libraries' interfaces.
-NAME_SUFFIXES = {"jni": "", "flex": "-select-tf-ops", "gpu": "-gpu"}
+NAME_SUFFIXES = {RUNTIME_INTERFACE: "", "flex": "-select-tf-ops", "gpu": "-gpu"}
 
 
 class Aar(ArtifactOptions):
@@ -50,7 +52,7 @@ class Aar(ArtifactOptions):
 
 def interfaces_for(selection: Selection) -> list[str]:
     """Name the interface of each AAR's library: the runtime's first, then each delegate's."""
-    interfaces = ["jni"]
+    interfaces = [RUNTIME_INTERFACE]
     if selection.flex_ops:
         interfaces.append("flex")
     if selection.gpu:

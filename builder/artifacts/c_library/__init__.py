@@ -1,1 +1,1 @@
-"""The C library: a shared library and its headers, for CMake or pkg-config."""
+"""A C library is a shared library and its headers, ready for CMake or pkg-config."""

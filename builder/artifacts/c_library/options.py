@@ -1,4 +1,4 @@
-"""What a recipe can say about a C library."""
+"""Defines what a recipe can say about a C library."""
 
 from builder.planning.artifact_options import DEFAULT_MIN_SDK, ArtifactOptions
 from builder.recipe import values

@@ -1,1 +1,1 @@
-"""The jar: Android's Java API on a Linux JVM, with its native libraries inside."""
+"""A jar offers Android's Java API on a Linux JVM, and carries its own native libraries."""

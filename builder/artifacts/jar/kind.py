@@ -1,11 +1,13 @@
-"""How a jar is packed and run."""
+"""Packs one jar that holds every architecture, and says how to run models on it."""
 
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from builder.artifacts import packing
 from builder.artifacts.jar.audit import audit_jar
 from builder.artifacts.jar.options import Jar
-from builder.artifacts.kind import Kind, Package
+from builder.artifacts.kind import Kind, PackedArtifact
+from builder.artifacts.packing import zip_bytes
+from builder.artifacts.runtime_files import licence_files, op_list_json, symbol_files
 from builder.compile.job import Binary, classes_of
 from builder.formats import op_list
 from builder.formats.checks import Check
@@ -14,11 +16,11 @@ from builder.prepare.prepared_build import PreparedBuild
 from builder.toolchain.interfaces import JNI_LIBRARY
 from builder.toolchain.platforms import linux_platform_of
 from builder.verify.audit.archive import Members, read_archive
-from builder.verify.audit.libraries import read_libraries
+from builder.verify.audit.libraries import readable_libraries
 from builder.verify.proof.native_runners import java_runner
 from builder.verify.proof.runners import Runner
 
-_NATIVE = "org/tensorflow/lite/native"  # where NativeLibrary.java looks
+_NATIVE_FOLDER = "org/tensorflow/lite/native"  # NativeLibrary.java looks for the libraries here.
 _MANIFEST = b"Manifest-Version: 1.0\r\nAutomatic-Module-Name: org.tensorflow.lite\r\n\r\n"
 
 
@@ -28,24 +30,18 @@ class JarKind(Kind[Jar]):
     def binaries(self, build: PreparedBuild, options: Jar) -> list[Binary]:
         return [Binary(platform, "jni") for platform in options.archs]
 
-    def pack(self, build: PreparedBuild, options: Jar, built: Path) -> list[Package]:
+    def pack(self, build: PreparedBuild, options: Jar, built: Path) -> list[PackedArtifact]:
         binaries = self.binaries(build, options)
-        content = packing.zip_bytes(
-            {
-                "META-INF/MANIFEST.MF": _MANIFEST,
-                f"META-INF/{op_list.FILENAME}": packing.op_list_json(build, binaries),
-                **packing.licences(built, binaries[0], "META-INF/licenses/"),
-                **dict(sorted(read_archive(built / classes_of("jni"), "the classes").items())),
-                **{
-                    f"{_NATIVE}/{b.platform.name}/{JNI_LIBRARY}": (built / b.path).read_bytes()
-                    for b in binaries
-                },
-            }
-        )
-        symbols = packing.symbols(built, binaries, JNI_LIBRARY)
+        content = zip_bytes(_jar_members(build, binaries, built))
         (module,) = options.maven_modules(build.product, build.runtime.selection)
-        maven = repository_files(build.product.name, module, "jar", content)
-        return [Package(f"{build.product.file_stem}.jar", content, options.archs, symbols, maven)]
+        jar = PackedArtifact(
+            name=f"{build.product.file_stem}.jar",
+            content=content,
+            platforms=options.archs,
+            symbols=symbol_files(built, binaries, JNI_LIBRARY),
+            extras=repository_files(build.product.name, module, "jar", content),
+        )
+        return [jar]
 
     def recognises(self, members: Members) -> bool:
         return any(name.endswith(".class") for name in members)
@@ -54,15 +50,29 @@ class JarKind(Kind[Jar]):
         return audit_jar(members)
 
     def runners(self, path: Path, members: Members, engine_arch: str) -> list[Runner]:
-        """One per architecture. A jar of ours has to find its library with no help."""
-        return [
-            java_runner(
-                path, platform, engine_arch, None if name.startswith(_NATIVE) else members[name]
-            )
-            for name, elf in read_libraries(members)[0].items()
-            if PurePosixPath(name).name == JNI_LIBRARY
-            and (platform := linux_platform_of(elf.machine))
-        ]
+        runners = []
+        for name, library in readable_libraries(members).items():
+            platform = linux_platform_of(library.machine)
+            if platform is None or PurePosixPath(name).name != JNI_LIBRARY:
+                continue
+            # A jar of ours has to find its library with no help. Any other is given a copy.
+            separate_copy = None if name.startswith(_NATIVE_FOLDER) else members[name]
+            runners.append(java_runner(path, platform, engine_arch, separate_copy))
+        return runners
+
+
+def _jar_members(build: PreparedBuild, binaries: Sequence[Binary], built: Path) -> Members:
+    members = {
+        "META-INF/MANIFEST.MF": _MANIFEST,
+        f"META-INF/{op_list.FILENAME}": op_list_json(build, binaries),
+        **licence_files(built, binaries[0], "META-INF/licenses/"),
+    }
+    classes = read_archive(built / classes_of("jni"), "the classes")
+    members.update(sorted(classes.items()))
+    for binary in binaries:
+        name = f"{_NATIVE_FOLDER}/{binary.platform.name}/{JNI_LIBRARY}"
+        members[name] = (built / binary.path).read_bytes()
+    return members
 
 
 KIND = JarKind()

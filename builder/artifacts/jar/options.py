@@ -1,4 +1,4 @@
-"""What a recipe can say about a jar."""
+"""Defines what a recipe can say about a jar."""
 
 from pydantic import Field
 

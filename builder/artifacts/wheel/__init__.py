@@ -1,1 +1,1 @@
-"""The wheel: a drop-in replacement for the tflite-runtime package."""
+"""A wheel is a drop-in replacement for the tflite-runtime package."""

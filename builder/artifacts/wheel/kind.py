@@ -1,15 +1,17 @@
-"""How a wheel is packed."""
+"""Packs one wheel for each architecture and Python."""
 
 import re
 from pathlib import Path
 
 from packaging.version import Version
 
-from builder.artifacts import packing
-from builder.artifacts.kind import Kind, Package
-from builder.artifacts.wheel.audit import audit_wheel, record_hash
+from builder.artifacts.kind import Kind, PackedArtifact
+from builder.artifacts.packing import files_in
+from builder.artifacts.runtime_files import licence_files, op_list_json, symbol_files
+from builder.artifacts.wheel.audit import audit_wheel
 from builder.artifacts.wheel.options import Wheel
 from builder.artifacts.wheel.runners import wheel_runners
+from builder.artifacts.wheel.writer import wheel_bytes
 from builder.compile.job import PYTHON_MODULES, Binary
 from builder.formats import op_list
 from builder.formats.checks import Check
@@ -24,7 +26,7 @@ from builder.verify.proof.runners import Runner
 
 render = template_renderer("builder.artifacts.wheel")
 
-_PACKAGE = "tflite_runtime"
+_PYTHON_PACKAGE = "tflite_runtime"
 _EXTENSION = "_pywrap_tensorflow_interpreter_wrapper.so"
 
 
@@ -32,12 +34,10 @@ class WheelKind(Kind[Wheel]):
     suffix = ".whl"
 
     def binaries(self, build: PreparedBuild, options: Wheel) -> list[Binary]:
-        return [
-            Binary(arch, f"python{python}") for arch in options.archs for python in options.python
-        ]
+        return [Binary(platform, f"python{python}") for platform, python in options.combinations()]
 
-    def pack(self, build: PreparedBuild, options: Wheel, built: Path) -> list[Package]:
-        return [_pack_one(build, binary, built) for binary in self.binaries(build, options)]
+    def pack(self, build: PreparedBuild, options: Wheel, built: Path) -> list[PackedArtifact]:
+        return [_pack_wheel(build, binary, built) for binary in self.binaries(build, options)]
 
     def own_sources(self) -> list[SourceRecord]:
         version = pins().pypi.headers["pybind11"]
@@ -54,44 +54,45 @@ class WheelKind(Kind[Wheel]):
 
 
 def wheel_version(build: PreparedBuild) -> str:
-    """A local version, so that the wheel meets any requirement on the stock package."""
+    """Name the product in a local version, so the wheel meets any requirement on the stock one."""
     words = re.findall(r"[A-Za-z0-9]+", f"{build.product.name}.{build.product.version}")
     return str(Version(f"{build.tree.version}+{'.'.join(words)}"))
 
 
-def _pack_one(build: PreparedBuild, binary: Binary, built: Path) -> Package:
+def _pack_wheel(build: PreparedBuild, binary: Binary, built: Path) -> PackedArtifact:
     extension = (built / binary.path).read_bytes()
-    python = str(binary.python)
-    abi, glibc = f"cp{python.replace('.', '')}", oldest_glibc([read_elf(extension)])
+    abi = "cp" + str(binary.python).replace(".", "")
+    # The tag comes from what the extension imports, so the wheel installs wherever it can run.
+    glibc = oldest_glibc([read_elf(extension)])
     tag = f"{abi}-{abi}-manylinux_2_{glibc}_{binary.platform.arch}"
     version = wheel_version(build)
-    stem = f"{_PACKAGE}-{version}"
-    licences = packing.licences(built, binary, "")
-    values = {
-        "product": build.product,
-        "version": version,
-        "tag": tag,
-        "python": python,
-        "licences": licences,
+    filename = f"{_PYTHON_PACKAGE}-{version}-{tag}.whl"
+    members = {
+        f"{_PYTHON_PACKAGE}/__init__.py": render("init.py", version=version).encode(),
+        **files_in(built / PYTHON_MODULES, f"{_PYTHON_PACKAGE}/"),
+        f"{_PYTHON_PACKAGE}/{_EXTENSION}": extension,
+        f"{_PYTHON_PACKAGE}/{op_list.FILENAME}": op_list_json(build, [binary]),
+        **_dist_info_files(build, binary, built, tag),
     }
-    files = {
-        f"{_PACKAGE}/__init__.py": render("init.py", **values).encode(),
-        **packing.files_in(built / PYTHON_MODULES, f"{_PACKAGE}/"),
-        f"{_PACKAGE}/{_EXTENSION}": extension,
-        f"{_PACKAGE}/{op_list.FILENAME}": packing.op_list_json(build, [binary]),
-        **{f"{stem}.dist-info/licenses/{name}": text for name, text in licences.items()},
-        f"{stem}.dist-info/METADATA": render("METADATA", **values).encode(),
-        f"{stem}.dist-info/WHEEL": render("WHEEL", **values).encode(),
-    }
-    record = f"{stem}.dist-info/RECORD"
-    rows = [f"{name},{record_hash(content)},{len(content)}\n" for name, content in files.items()]
-    files[record] = "".join([*rows, f"{record},,\n"]).encode()
-    return Package(
-        name=f"{stem}-{tag}.whl",
-        content=packing.zip_bytes(files),
+    return PackedArtifact(
+        name=filename,
+        content=wheel_bytes(filename, members),
         platforms=(binary.platform,),
-        symbols=packing.symbols(built, [binary], f"{abi}/{_EXTENSION}"),
+        symbols=symbol_files(built, [binary], f"{abi}/{_EXTENSION}"),
     )
+
+
+def _dist_info_files(build: PreparedBuild, binary: Binary, built: Path, tag: str) -> Members:
+    version = wheel_version(build)
+    licences = licence_files(built, binary)
+    metadata = render(
+        "METADATA", product=build.product, version=version, python=binary.python, licences=licences
+    )
+    folder = f"{_PYTHON_PACKAGE}-{version}.dist-info"
+    files = {f"{folder}/licenses/{name}": text for name, text in licences.items()}
+    files[f"{folder}/METADATA"] = metadata.encode()
+    files[f"{folder}/WHEEL"] = render("WHEEL", tag=tag).encode()
+    return files
 
 
 KIND = WheelKind()

@@ -1,6 +1,7 @@
-"""What a recipe can say about a wheel."""
+"""Defines what a recipe can say about a wheel."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from builder.planning.artifact_options import ArtifactOptions
 from builder.planning.runtime_plan import RuntimePlan
@@ -9,6 +10,7 @@ from builder.recipe import values
 from builder.recipe.values import OneOrMore
 from builder.support.errors import InputError
 from builder.toolchain.pins import numpy_versions
+from builder.toolchain.platforms import Platform
 
 
 class Wheel(ArtifactOptions):
@@ -28,7 +30,11 @@ class Wheel(ArtifactOptions):
             )
 
     def targets(self) -> list[str]:
-        return [f"{platform.name} {python}" for platform in self.archs for python in self.python]
+        return [f"{platform.name} {python}" for platform, python in self.combinations()]
+
+    def combinations(self) -> list[tuple[Platform, str]]:
+        """Pair each platform with each Python, because every pair needs a wheel of its own."""
+        return list(product(self.archs, self.python))
 
 
 OPTIONS = Wheel

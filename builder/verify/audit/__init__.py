@@ -1,1 +1,1 @@
-"""Static checks on what is inside an artifact. None of them needs an engine."""
+"""Checks what is inside an artifact without running it. Nothing here needs an engine."""

@@ -3,21 +3,28 @@
 import io
 import re
 import struct
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-_UTF8, _CLASS, _LONG, _DOUBLE = 1, 7, 5, 6
-_CONSTANT_SIZES = {
-    tag: size
-    for size, tags in {
-        2: (8, 16, 19, 20),
-        3: (15,),
-        4: (3, 4, 9, 10, 11, 12, 17, 18),
-        8: (5, 6),
-    }.items()
-    for tag in tags
+_MAGIC = 0xCAFEBABE
+_MAJOR_VERSION_OF_JAVA_0 = 44  # Java 8 writes version 52, Java 9 writes 53, and so on.
+_NATIVE_FLAG = 0x0100
+
+# Each entry of the constant pool starts with a tag. We keep the texts and the classes.
+_TEXT_TAG = 1
+_CLASS_TAG = 7
+# A long or a double takes two places in the pool.
+_WIDE_TAGS = (5, 6)
+# Every other entry is skipped, so only its length in bytes matters.
+_SKIPPED_BYTES_BY_TAG = {
+    **dict.fromkeys((8, 16, 19, 20), 2),
+    15: 3,
+    **dict.fromkeys((3, 4, 9, 10, 11, 12, 17, 18), 4),
+    **dict.fromkeys(_WIDE_TAGS, 8),
 }
-_NATIVE = 0x0100
-_NAMED_TYPE = re.compile(r"L([^;]+);")
+
+_CLASS_IN_DESCRIPTOR = re.compile(r"L([^;]+);")
+_JNI_ESCAPES = {"/": "_", "_": "_1", ";": "_2", "[": "_3"}
 
 
 class UnreadableClassError(ValueError):
@@ -25,70 +32,131 @@ class UnreadableClassError(ValueError):
 
 
 @dataclass(frozen=True)
-class Method:
+class JavaMember:
+    """Describes a field or a method. A class file stores both in the same way."""
+
     name: str
-    descriptor: str
-    native: bool
+    descriptor: str  # This spells its type, as in (ILjava/lang/String;)V.
+    is_native: bool
 
 
 @dataclass(frozen=True)
 class JavaClass:
-    name: str  # with slashes: org/tensorflow/lite/Interpreter
+    name: str  # It is written with slashes, as in org/tensorflow/lite/Interpreter.
     java_release: int
-    methods: tuple[Method, ...]
-    references: frozenset[str]
+    methods: tuple[JavaMember, ...]
+    references: frozenset[str]  # These are the classes that it uses.
 
-    def jni_symbols(self, method: Method) -> tuple[str, str]:
-        """The short and the long name under which a JVM looks for a native method."""
-        short = f"Java_{_mangle(self.name)}_{_mangle(method.name)}"
-        return short, f"{short}__{_mangle(method.descriptor[1:].partition(')')[0])}"
+    def jni_symbols(self, method: JavaMember) -> tuple[str, str]:
+        """Return the short and the long name under which a JVM looks for a native method."""
+        short_name = f"Java_{_mangle(self.name)}_{_mangle(method.name)}"
+        parameters = method.descriptor[1:].partition(")")[0]
+        return short_name, f"{short_name}__{_mangle(parameters)}"
 
 
-def read_class(data: bytes) -> JavaClass:
+def read_class(content: bytes) -> JavaClass:
     try:
-        return _read(io.BytesIO(data))
+        return _ClassReader(content).read()
     except (struct.error, KeyError) as error:
         raise UnreadableClassError("is not a readable class file") from error
 
 
-def _read(stream: io.BytesIO) -> JavaClass:
-    def number(code: str = "H") -> int:
-        return int(struct.unpack(f">{code}", stream.read(struct.calcsize(f">{code}")))[0])
+class _ClassReader:
+    """Walks through one class file from start to end."""
 
-    if number("I") != 0xCAFEBABE:
-        raise UnreadableClassError("is not a class file")
-    _minor, major, constants = number(), number(), number()
-    texts: dict[int, str] = {}
-    classes: dict[int, int] = {}
-    index = 1
-    while index < constants:
-        if (tag := number("B")) == _UTF8:
-            texts[index] = stream.read(number()).decode(errors="replace")
-        elif tag == _CLASS:
-            classes[index] = number()
-        else:
-            stream.read(_CONSTANT_SIZES[tag])
-        index += 2 if tag in (_LONG, _DOUBLE) else 1
+    def __init__(self, content: bytes) -> None:
+        self._stream = io.BytesIO(content)
+        # The rest of the file refers to constants by their index in the pool.
+        self._texts: dict[int, str] = {}
+        self._class_name_indexes: dict[int, int] = {}
 
-    def member() -> Method:
-        flags, name, descriptor = number(), number(), number()
-        for _ in range(number()):  # attributes
-            number()
-            stream.seek(number("I"), io.SEEK_CUR)
-        return Method(texts[name], texts[descriptor], bool(flags & _NATIVE))
+    def read(self) -> JavaClass:
+        if self._u4() != _MAGIC:
+            raise UnreadableClassError("is not a class file")
+        _minor_version = self._u2()
+        major_version = self._u2()
+        self._read_constant_pool()
+        _access_flags = self._u2()
+        own_index = self._u2()
+        # The parent and the interfaces are in the pool too, so they count as references anyway.
+        _parent_index = self._u2()
+        interface_count = self._u2()
+        self._skip(2 * interface_count)
+        fields = self._read_members()
+        methods = self._read_members()
+        return JavaClass(
+            name=self._texts[self._class_name_indexes[own_index]],
+            java_release=major_version - _MAJOR_VERSION_OF_JAVA_0,
+            methods=tuple(methods),
+            references=self._references(fields + methods),
+        )
 
-    _flags, this, _parent = number(), number(), number()
-    stream.read(2 * number())  # interfaces, which are among the constants too
-    fields, methods = ([member() for _ in range(number())] for _ in range(2))
-    named = [texts[index] for index in classes.values()]
-    descriptors = [m.descriptor for m in fields + methods] + [n for n in named if n.startswith("[")]
-    references = {n for n in named if not n.startswith("[")}
-    references.update(_NAMED_TYPE.findall("".join(descriptors)))
-    return JavaClass(texts[classes[this]], major - 44, tuple(methods), frozenset(references))
+    def _read_constant_pool(self) -> None:
+        end = self._u2()
+        index = 1
+        while index < end:
+            tag = self._u1()
+            if tag == _TEXT_TAG:
+                length = self._u2()
+                self._texts[index] = self._stream.read(length).decode(errors="replace")
+            elif tag == _CLASS_TAG:
+                self._class_name_indexes[index] = self._u2()
+            else:
+                self._skip(_SKIPPED_BYTES_BY_TAG[tag])
+            index += 2 if tag in _WIDE_TAGS else 1
+
+    def _read_members(self) -> list[JavaMember]:
+        members = []
+        for _ in range(self._u2()):
+            flags = self._u2()
+            name = self._texts[self._u2()]
+            descriptor = self._texts[self._u2()]
+            self._skip_attributes()
+            members.append(JavaMember(name, descriptor, is_native=bool(flags & _NATIVE_FLAG)))
+        return members
+
+    def _skip_attributes(self) -> None:
+        for _ in range(self._u2()):
+            _name_index = self._u2()
+            self._skip(self._u4())
+
+    def _references(self, members: Iterable[JavaMember]) -> frozenset[str]:
+        references = set()
+        descriptors = [member.descriptor for member in members]
+        for index in self._class_name_indexes.values():
+            name = self._texts[index]
+            # An array class is named by its descriptor, as in [Ljava/lang/String;.
+            if name.startswith("["):
+                descriptors.append(name)
+            else:
+                references.add(name)
+        return frozenset(references.union(_CLASS_IN_DESCRIPTOR.findall("".join(descriptors))))
+
+    def _skip(self, byte_count: int) -> None:
+        self._stream.seek(byte_count, io.SEEK_CUR)
+
+    # The specification calls unsigned numbers of one, two and four bytes u1, u2 and u4.
+
+    def _u1(self) -> int:
+        return self._unpack(">B")
+
+    def _u2(self) -> int:
+        return self._unpack(">H")
+
+    def _u4(self) -> int:
+        return self._unpack(">I")
+
+    def _unpack(self, layout: str) -> int:
+        (number,) = struct.unpack(layout, self._stream.read(struct.calcsize(layout)))
+        return int(number)
 
 
 def _mangle(text: str) -> str:
-    escapes = {"/": "_", "_": "_1", ";": "_2", "[": "_3"}
-    return "".join(
-        c if c.isascii() and c.isalnum() else escapes.get(c, f"_0{ord(c):04x}") for c in text
-    )
+    """Spell a Java name as JNI does in the name of a C function."""
+    return "".join(map(_mangle_character, text))
+
+
+def _mangle_character(character: str) -> str:
+    if character.isascii() and character.isalnum():
+        return character
+    return _JNI_ESCAPES.get(character, f"_0{ord(character):04x}")

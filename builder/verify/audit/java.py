@@ -1,110 +1,147 @@
-"""Checks on the classes of an AAR or jar, and on how they meet its native libraries."""
+"""Checks the classes of an AAR or a jar, and how they meet its native libraries."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from builder.formats.checks import Check, verdict
+from builder.toolchain.interfaces import JNI_LIBRARY
 from builder.verify.audit.archive import Members
 from builder.verify.audit.class_file import JavaClass, UnreadableClassError, read_class
 from builder.verify.audit.libraries import Libraries
 
-Classes = Mapping[str, JavaClass]
-PACKAGE = "org/tensorflow/lite/"
+# The keys are full names with slashes, such as org/tensorflow/lite/Interpreter.
+JavaClasses = Mapping[str, JavaClass]
 
-# What Maven's tensorflow-lite-api holds. The first five have been there since it was split off.
-_API = (
-    *("DataType", "Delegate", "InterpreterApi", "Tensor", "TensorFlowLite"),
-    *("DelegateFactory", "InterpreterFactory", "InterpreterFactoryApi", "RuntimeFlavor"),
-    *("acceleration/ValidatedAccelerationConfig", "annotations/UsedByReflection"),
+_JAVA_PACKAGE = "org/tensorflow/lite/"
+
+# Maven's tensorflow-lite-api has held these since it was split off, so any runtime needs them.
+_CORE_API_CLASSES = (
+    "DataType",
+    "Delegate",
+    "InterpreterApi",
+    "Tensor",
+    "TensorFlowLite",
     "nnapi/NnApiDelegate",
 )
-_CORE_API = (*_API[:5], "nnapi/NnApiDelegate")
+# It holds these too, but someone else's older artifact may lack them.
+_OTHER_API_CLASSES = (
+    "DelegateFactory",
+    "InterpreterFactory",
+    "InterpreterFactoryApi",
+    "RuntimeFlavor",
+    "acceleration/ValidatedAccelerationConfig",
+    "annotations/UsedByReflection",
+)
 
-# Per native library: the public classes that must come with it, and methods that they must have.
-_REQUIRED: dict[str, dict[str, tuple[str, ...]]] = {
-    "libtensorflowlite_jni.so": {
-        "Interpreter": ("runSignature", "getSignatureKeys"),
-        "InterpreterFactoryImpl": (),
-        "nnapi/NnApiDelegateImpl": (),
-    },
-    "libtensorflowlite_flex_jni.so": {"flex/FlexDelegate": ()},
-    "libtensorflowlite_gpu_jni.so": {"gpu/GpuDelegate": ()},
+# Each native library must come with the public classes through which an app uses it.
+_CLASSES_BY_DELEGATE = {
+    "libtensorflowlite_flex_jni.so": ("flex/FlexDelegate",),
+    "libtensorflowlite_gpu_jni.so": ("gpu/GpuDelegate",),
 }
-DELEGATE_LIBRARIES = tuple(_REQUIRED)[1:]
+_CLASSES_BY_LIBRARY = {
+    JNI_LIBRARY: ("Interpreter", "InterpreterFactoryImpl", "nnapi/NnApiDelegateImpl"),
+    **_CLASSES_BY_DELEGATE,
+}
+_REQUIRED_METHODS = {"Interpreter": ("getSignatureKeys", "runSignature")}
 
 
 def is_api_class(name: str) -> bool:
-    """For a class's name or its file's, nested classes included."""
-    return name.removeprefix(PACKAGE).removesuffix(".class").partition("$")[0] in _API
+    """Tell whether a class, or a class file, belongs in tensorflow-lite-api."""
+    short_name = name.removeprefix(_JAVA_PACKAGE).removesuffix(".class")
+    outer_class = short_name.partition("$")[0]
+    return outer_class in _CORE_API_CLASSES or outer_class in _OTHER_API_CLASSES
 
 
-def audit_classes(
+def holds_a_delegate(members: Members) -> bool:
+    return any(PurePosixPath(name).name in _CLASSES_BY_DELEGATE for name in members)
+
+
+def check_java(
     members: Members, libraries: Libraries, *, api_bundled: bool | None, newest_java: int | None
 ) -> list[Check]:
-    """`api_bundled` is None when the artifact does not say."""
-    classes, unreadable = {}, []
+    """Check the class files in `members`. `api_bundled` is None if the artifact does not say."""
+    classes, problems = _read_classes(members)
+    if api_bundled is None:
+        api_bundled = any(map(is_api_class, classes))
+
+    problems += _missing_classes(classes, libraries, api_bundled)
+    if not api_bundled:
+        problems += _clashing_classes(classes)
+    detail = "the API is bundled" if api_bundled else "the API comes from tensorflow-lite-api"
+    checks = [
+        verdict("Java classes", problems, detail),
+        verdict("class references", _unresolved_references(classes, api_bundled)),
+        verdict("native methods", _unimplemented_methods(classes, libraries)),
+    ]
+    if newest_java:
+        checks.append(verdict("Java bytecode", _too_new(classes, newest_java)))
+    return checks
+
+
+def _read_classes(members: Members) -> tuple[JavaClasses, list[str]]:
+    """Return the classes that can be read, and a problem for each that cannot."""
+    classes = {}
+    problems = []
     for name, content in members.items():
         if name.endswith(".class") and not name.startswith("META-INF/"):
             try:
                 classes[name.removesuffix(".class")] = read_class(content)
             except UnreadableClassError as error:
-                unreadable.append(f"{name} {error}")
-    if api_bundled is None:
-        api_bundled = any(map(is_api_class, classes))
-
-    checks = [
-        verdict(
-            "Java classes",
-            [*unreadable, *_missing_classes(classes, libraries, api_bundled)],
-            "the API is bundled" if api_bundled else "the API comes from tensorflow-lite-api",
-        ),
-        verdict("class references", _unresolved(classes, api_bundled)),
-        verdict("native methods", _unimplemented(classes, libraries)),
-    ]
-    if newest_java:
-        too_new = sorted({c.java_release for c in classes.values() if c.java_release > newest_java})
-        problems = (
-            f"there are classes for Java {release}, not {newest_java}" for release in too_new
-        )
-        checks.append(verdict("Java bytecode", problems))
-    return checks
+                problems.append(f"{name} {error}")
+    return classes, problems
 
 
-def _missing_classes(classes: Classes, libraries: Libraries, api_bundled: bool) -> Iterator[str]:
+def _missing_classes(
+    classes: JavaClasses, libraries: Libraries, api_bundled: bool
+) -> Iterator[str]:
     if not classes:
         yield "there are no Java classes"
         return
-    required: dict[str, tuple[str, ...]] = dict.fromkeys(_CORE_API if api_bundled else (), ())
+    required = list(_CORE_API_CLASSES) if api_bundled else []
     for library in libraries:
-        required |= _REQUIRED.get(PurePosixPath(library).name, {})
-    for name, methods in required.items():
-        if (found := classes.get(PACKAGE + name)) is None:
-            yield f"{_dotted(PACKAGE + name)} is missing"
+        required += _CLASSES_BY_LIBRARY.get(PurePosixPath(library).name, ())
+
+    for name in required:
+        java_class = classes.get(_JAVA_PACKAGE + name)
+        if java_class is None:
+            yield f"{_dotted(_JAVA_PACKAGE + name)} is missing"
             continue
-        for method in sorted(set(methods) - {method.name for method in found.methods}):
-            yield f"{name} lacks {method}, which the stock API has"
-    if not api_bundled:
-        for name in filter(is_api_class, classes):
-            yield f"{_dotted(name)} would clash with the one in tensorflow-lite-api"
+        present = {method.name for method in java_class.methods}
+        for method_name in _REQUIRED_METHODS.get(name, ()):
+            if method_name not in present:
+                yield f"{name} lacks {method_name}, which the stock API has"
 
 
-def _unresolved(classes: Classes, api_bundled: bool) -> Iterator[str]:
-    for owner in classes.values():
-        for name in sorted(owner.references - classes.keys()):
-            if name.startswith("org/tensorflow/") and (api_bundled or not is_api_class(name)):
+def _clashing_classes(classes: JavaClasses) -> Iterator[str]:
+    for name in filter(is_api_class, classes):
+        yield f"{_dotted(name)} would clash with the one in tensorflow-lite-api"
+
+
+def _unresolved_references(classes: JavaClasses, api_bundled: bool) -> Iterator[str]:
+    for java_class in classes.values():
+        for name in sorted(java_class.references - classes.keys()):
+            comes_from_maven = not api_bundled and is_api_class(name)
+            if name.startswith("org/tensorflow/") and not comes_from_maven:
                 yield f"{_dotted(name)} is used and not there"
 
 
-def _unimplemented(classes: Classes, libraries: Libraries) -> Iterator[str]:
-    exports: defaultdict[str, set[str]] = defaultdict(set)
-    for name, elf in libraries.items():
-        exports[str(PurePosixPath(name).parent)] |= elf.exports
-    for folder, symbols in exports.items():
-        for owner in classes.values():
-            for method in owner.methods:
-                if method.native and symbols.isdisjoint(owner.jni_symbols(method)):
-                    yield f"{folder} does not implement {_dotted(owner.name)}.{method.name}"
+def _unimplemented_methods(classes: JavaClasses, libraries: Libraries) -> Iterator[str]:
+    # Each architecture has a folder, whose libraries must implement every method between them.
+    exports_by_folder: defaultdict[PurePosixPath, set[str]] = defaultdict(set)
+    for name, library in libraries.items():
+        exports_by_folder[PurePosixPath(name).parent] |= library.exports
+    for folder, exports in exports_by_folder.items():
+        for java_class in classes.values():
+            for method in java_class.methods:
+                if method.is_native and exports.isdisjoint(java_class.jni_symbols(method)):
+                    yield f"{folder} does not implement {_dotted(java_class.name)}.{method.name}"
+
+
+def _too_new(classes: JavaClasses, newest_java: int) -> Iterator[str]:
+    for release in sorted({java_class.java_release for java_class in classes.values()}):
+        if release > newest_java:
+            yield f"there are classes for Java {release}, not {newest_java}"
 
 
 def _dotted(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Float and quantised versions of one model side by side, and why the quantised one lost."""
+"""Compares the float and quantised versions of a model, and says why a quantised one is slower."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,12 @@ from builder.models.summary import ModelSummary
 from builder.verify.bench.processor import Processor
 from builder.verify.bench.timing import Timing
 
+# These ops have weights, and take most of a model's time.
 _HEAVY_OPS = ("BATCH_MATMUL", "CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED", "TRANSPOSE_CONV")
+# Only the quantised version has these, so they are no sign that XNNPACK declined something.
+_CONVERSION_OPS = ("QUANTIZE", "DEQUANTIZE")
+
+_Shapes = list[tuple[int, ...]]
 
 
 @dataclass(frozen=True)
@@ -19,47 +24,54 @@ class QuantizationPair:
     threads: int
     float_ms: float
     quantized_ms: float
-    likely_causes: list[str]  # empty unless the quantised one is slower
+    likely_causes: list[str]  # This is empty unless the quantised model is slower.
 
 
 def compare_quantized(
     models: Sequence[Model], timings: Sequence[Timing], processor: Processor
 ) -> Iterator[QuantizationPair]:
-    """Twins are models whose inputs and outputs have the same shapes."""
+    """Pair each float model with each quantised one whose inputs and outputs have its shapes."""
     summaries = {model.name: model.summary for model in models}
-    for plain, quantized in product(timings, repeat=2):
-        one, other = summaries[plain.model], summaries[quantized.model]
-        if (
-            (one.quantized, other.quantized) == (False, True)
-            and plain.threads == quantized.threads
-            and _shapes(one, plain.signature) == _shapes(other, quantized.signature)
-        ):
-            lost = quantized.median_ms > plain.median_ms
-            yield QuantizationPair(
-                plain.model,
-                quantized.model,
-                plain.threads,
-                plain.median_ms,
-                quantized.median_ms,
-                _likely_causes(other, quantized, plain, processor) if lost else [],
-            )
+    float_timings = [timing for timing in timings if not summaries[timing.model].quantized]
+    quantized_timings = [timing for timing in timings if summaries[timing.model].quantized]
+    for float_timing, quantized_timing in product(float_timings, quantized_timings):
+        quantized_model = summaries[quantized_timing.model]
+        float_shapes = _shapes(summaries[float_timing.model], float_timing.signature)
+        quantized_shapes = _shapes(quantized_model, quantized_timing.signature)
+        if float_timing.threads != quantized_timing.threads or float_shapes != quantized_shapes:
+            continue
+        causes = []
+        if quantized_timing.median_ms > float_timing.median_ms:
+            causes = _likely_causes(quantized_model, quantized_timing, float_timing, processor)
+        yield QuantizationPair(
+            float_model=float_timing.model,
+            quantized_model=quantized_timing.model,
+            threads=float_timing.threads,
+            float_ms=float_timing.median_ms,
+            quantized_ms=quantized_timing.median_ms,
+            likely_causes=causes,
+        )
 
 
-def _shapes(model: ModelSummary, signature: str | None) -> list[list[tuple[int, ...]]]:
-    entry = next(e for e in (model.main, *model.signatures) if e.key == signature)
-    return [sorted(port.shape for port in ports) for ports in (entry.inputs, entry.outputs)]
+def _shapes(model: ModelSummary, signature: str | None) -> tuple[_Shapes, _Shapes]:
+    """Return the shapes of the inputs and of the outputs, sorted so that order does not count."""
+    entry_point = next(entry for entry in (model.main, *model.signatures) if entry.key == signature)
+    inputs = sorted(port.shape for port in entry_point.inputs)
+    outputs = sorted(port.shape for port in entry_point.outputs)
+    return inputs, outputs
 
 
 def _likely_causes(
-    model: ModelSummary, timing: Timing, twin: Timing, processor: Processor
+    model: ModelSummary, timing: Timing, float_timing: Timing, processor: Processor
 ) -> list[str]:
     causes = []
-    if left := [
+    declined = ", ".join(
         f"{count} x {op}"
         for op, count in timing.other_nodes.items()
-        if count > twin.other_nodes.get(op, 0) and op not in ("QUANTIZE", "DEQUANTIZE")
-    ]:
-        causes.append(f"XNNPACK did not take {', '.join(left)}, which run on the built-in kernels")
+        if count > float_timing.other_nodes.get(op, 0) and op not in _CONVERSION_OPS
+    )
+    if declined:
+        causes.append(f"XNNPACK did not take {declined}, which run on the built-in kernels")
     if not processor.has_dot_product:
         causes.append("this processor has no 8-bit dot-product instructions")
     if any(op.name in _HEAVY_OPS and "uint8" in op.types for op in model.ops):

@@ -1,9 +1,9 @@
-"""Runs runners/bench.c on a machine, and reads what it prints."""
+"""Links guest/runners/bench.c with a runtime, and times models with it on a machine."""
 
 import statistics
 import tempfile
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,21 +15,26 @@ from builder.containers.engine.container import ContainerSpec
 from builder.guest.wire import encode_calls
 from builder.models.model import Model
 from builder.models.summary import EntryPoint
+from builder.models.test_data import Case
 from builder.support.errors import CheckError
 from builder.support.units import MIB
 from builder.toolchain.platforms import Platform
 from builder.verify.audit.archive import Members
 from builder.verify.bench.machines import BenchMachine
+from builder.verify.bench.measurements import Measurements, read_measurements
 from builder.verify.proof.cases import as_call, candidate_cases
 from builder.verify.proof.native_runners import C_SOURCES
 from builder.verify.proof.runners import linux_compiler
 
 _SLOWEST_SHOWN = 5
 _COMPILE_MEMORY = 256 * MIB
+_END_OF_OUTPUT = "end"  # The script prints this line after each run of the program.
 
 
 @dataclass(frozen=True)
 class Timing:
+    """Holds the figures for one signature on one thread count, as `bench --json` prints them."""
+
     model: str
     signature: str | None
     threads: int
@@ -37,17 +42,23 @@ class Timing:
     median_ms: float
     p90_ms: float
     memory_bytes: int
-    slowest_ops: dict[str, float]  # milliseconds per run, over all the nodes of each
-    xnnpack_nodes: dict[str, int]  # by op
+    slowest_ops: dict[str, float]  # These are milliseconds per run, summed over an op's nodes.
+    xnnpack_nodes: dict[str, int]  # This counts the nodes of each op that XNNPACK took.
     other_nodes: dict[str, int]
 
 
 def link_program(engine: Engine, image: str, c_library: Members, platform: Platform) -> Files:
-    """The benchmark program and its library."""
+    """Return the benchmark program and the library that it needs beside it."""
     command = [
         *linux_compiler(platform),
-        *("-O2", "-Iinclude", "bench.c", "-Llib", "-ltensorflowlite_c", "-Wl,-rpath,$ORIGIN"),
-        *("-o", "lib/bench"),
+        "-O2",
+        "-Iinclude",
+        "bench.c",
+        "-Llib",
+        "-ltensorflowlite_c",
+        "-Wl,-rpath,$ORIGIN",
+        "-o",
+        "lib/bench",
     ]
     with (
         engine.container(ContainerSpec(image, command, _COMPILE_MEMORY)) as container,
@@ -64,63 +75,82 @@ def link_program(engine: Engine, image: str, c_library: Members, platform: Platf
 def time_model(
     machine: BenchMachine, program: Files, model: Model, threads: Sequence[int], seconds: float
 ) -> list[Timing]:
-    """One timing per signature and thread count."""
+    """Time each of the model's signatures on each thread count."""
     candidates = candidate_cases(model)
-    covered = dict.fromkeys(case.entry for case in candidates[0])
-    entries = [entry for entry in covered if entry.key is not None] or list(covered)
-    files, script = {**program, "model": model.summary.path}, ["chmod +x bench"]
-    for number, entry in enumerate(entries):
-        calls = {
-            f"calls{number}.{index}": encode_calls([as_call(c) for c in cases if c.entry == entry])
-            for index, cases in enumerate(candidates)
+    files = {**program, "model": model.summary.path}
+    # One script does everything, so that the files are sent to a board only once.
+    script = ["chmod +x bench"]
+    planned: list[tuple[EntryPoint, int]] = []
+    for number, entry_point in enumerate(_entry_points_to_time(candidates[0])):
+        call_files = {
+            f"calls{number}.{alternative}": _calls_of(entry_point, cases)
+            for alternative, cases in enumerate(candidates)
         }
-        files |= calls
-        for count in threads:
-            tries = (f"./bench model {name} {count} {seconds} > out 2> log" for name in calls)
-            script.append(f"{' || '.join(tries)} || cat log; cat out; echo end")
-    outputs = iter(f"{machine.run(chr(10).join(script), files)}\n".split("end\n"))
-    return [read_timing(model, e, count, next(outputs)) for e in entries for count in threads]
+        files |= call_files
+        for thread_count in threads:
+            script.append(_script_line(call_files, thread_count, seconds))
+            planned.append((entry_point, thread_count))
+
+    printed = machine.run("\n".join(script), files) + "\n"
+    outputs = printed.split(f"{_END_OF_OUTPUT}\n")
+    return [
+        read_timing(model, entry_point, thread_count, outputs[number])
+        for number, (entry_point, thread_count) in enumerate(planned)
+    ]
 
 
-def read_timing(model: Model, entry: EntryPoint, threads: int, output: str) -> Timing:
-    rows: defaultdict[str, list[str]] = defaultdict(list)
-    for line in output.splitlines():
-        kind, _, rest = line.partition(" ")
-        rows[kind].append(rest)
-    if not rows["profiled"]:
+def read_timing(model: Model, entry_point: EntryPoint, threads: int, output: str) -> Timing:
+    measured = read_measurements(output)
+    if measured is None:
         raise CheckError(
             f"{model.name} did not run: {output.strip()[:500]}",
             "The machine needs glibc 2.28 or later, and memory for the model.",
         )
-
-    spent: Counter[str] = Counter()
-    ran: defaultdict[int, set[int]] = defaultdict(set)
-    for subgraph, node, nanoseconds, op in (row.split(" ", 3) for row in rows["node"]):
-        ran[int(subgraph)].add(int(node))
-        spent[op] += int(nanoseconds)
-    for subgraph, nanoseconds, operator in (row.split(" ", 2) for row in rows["inside"]):
-        ran.setdefault(int(subgraph), set())
-        spent[f"XNNPACK {operator}"] += int(nanoseconds)
-
-    # In a subgraph that ran, a node that never did has been replaced by the delegate.
-    nodes = [
-        (op, number in ran[subgraph])
-        for subgraph in sorted(ran)
-        for number, op in enumerate(model.summary.nodes[subgraph])
-    ]
-    times = [int(nanoseconds) / 1e6 for nanoseconds in rows["run"]]
+    run_ms = [nanoseconds / 1e6 for nanoseconds in measured.run_nanoseconds]
+    slowest = measured.profiled_nanoseconds_by_op.most_common(_SLOWEST_SHOWN)
+    xnnpack_nodes, other_nodes = _count_nodes(model, measured)
     return Timing(
         model=model.name,
-        signature=entry.key,
+        signature=entry_point.key,
         threads=threads,
-        runs=len(times),
-        median_ms=round(statistics.median(times), 4),
-        p90_ms=round(float(np.percentile(times, 90)), 4),
-        memory_bytes=int(rows["memory"][0]) * 1024,
+        runs=len(run_ms),
+        median_ms=round(statistics.median(run_ms), 4),
+        p90_ms=round(float(np.percentile(run_ms, 90)), 4),
+        memory_bytes=measured.peak_memory_bytes,
         slowest_ops={
-            op: round(total / int(rows["profiled"][0]) / 1e6, 4)
-            for op, total in spent.most_common(_SLOWEST_SHOWN)
+            op: round(nanoseconds / measured.profiled_runs / 1e6, 4) for op, nanoseconds in slowest
         },
-        xnnpack_nodes=dict(Counter(op for op, itself in nodes if not itself)),
-        other_nodes=dict(Counter(op for op, itself in nodes if itself)),
+        xnnpack_nodes=xnnpack_nodes,
+        other_nodes=other_nodes,
     )
+
+
+def _entry_points_to_time(cases: Sequence[Case]) -> list[EntryPoint]:
+    # A signature reaches the first subgraph too, so that is timed only if there is no signature.
+    entry_points = list(dict.fromkeys(case.entry for case in cases))
+    signatures = [entry_point for entry_point in entry_points if entry_point.key is not None]
+    return signatures or entry_points
+
+
+def _calls_of(entry_point: EntryPoint, cases: Sequence[Case]) -> bytes:
+    return encode_calls([as_call(case) for case in cases if case.entry == entry_point])
+
+
+def _script_line(call_files: Iterable[str], threads: int, seconds: float) -> str:
+    """Try each file of calls until the model accepts one. If it accepts none, print the log."""
+    attempts = [f"./bench model {name} {threads} {seconds} > out 2> log" for name in call_files]
+    return f"{' || '.join(attempts)} || cat log; cat out; echo {_END_OF_OUTPUT}"
+
+
+def _count_nodes(model: Model, measured: Measurements) -> tuple[dict[str, int], dict[str, int]]:
+    """Count by op the nodes that XNNPACK took, and then those that it left."""
+    taken: Counter[str] = Counter()
+    left: Counter[str] = Counter()
+    for subgraph, own_nodes in sorted(measured.own_nodes_by_subgraph.items()):
+        for node, op in enumerate(model.summary.nodes[subgraph]):
+            # In a subgraph that ran, a node that never did has been replaced by the delegate.
+            if node in own_nodes:
+                left[op] += 1
+            else:
+                taken[op] += 1
+    return dict(taken), dict(left)

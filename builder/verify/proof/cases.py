@@ -1,73 +1,99 @@
-"""The calls that a proof makes on a model."""
+"""Chooses the calls that a proof makes on a model, and makes up their inputs."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from builder.guest.wire import Array, Call
 from builder.models.model import Model
-from builder.models.summary import Port
+from builder.models.summary import EntryPoint, Port
 from builder.models.test_data import MAX_BYTES, Case
 from builder.support.errors import InputError
 
-ROUNDS = 2  # a second call shows whether state carries over as it should
+# A second call shows whether state carries over as it should.
+_CALLS_PER_ENTRY_POINT = 2
 
 # Plain integers are usually indexes or sizes, and only the model knows their range. These are
-# tried in turn until the reference accepts one.
+# tried in turn until the reference accepts one. Each range includes both of its ends.
 _INTEGER_RANGES = ((0, 7), (1, 1), (0, 0))
 _WORDS = (b"alpha", b"beta", b"gamma delta", b"42")
 
+# NumPy draws random values as 64-bit numbers, whatever type they are then given.
+_BYTES_PER_DRAW = 8
+
 
 def candidate_cases(model: Model) -> list[list[Case]]:
-    """Alternative lists of cases. They differ only in their values, and each calls everything."""
-    summary = model.summary
+    """Return alternative lists of cases, which make the same calls with different values."""
     given = list(model.test_data.cases) if model.test_data else []
-    covered = {case.entry.key for case in given}
-    # The first subgraph is also reached by a signature, so test data for one covers both.
-    same_graph = bool(given) and len(summary.signatures) < 2
-    entries = [
-        entry
-        for entry in (summary.main, *summary.signatures)
-        if entry.key not in covered and not same_graph and not (given and entry.key is None)
+    entry_points = _entry_points_left(model, given)
+    has_plain_integers = any(map(_takes_plain_integers, entry_points))
+    integer_ranges = _INTEGER_RANGES if has_plain_integers else _INTEGER_RANGES[:1]
+    return [
+        given + _seeded_cases(model, entry_points, integer_range)
+        for integer_range in integer_ranges
     ]
-    plain_integers = any("int" in p.type and not p.step for e in entries for p in e.inputs)
-
-    def seeded(integers: tuple[int, int]) -> list[Case]:
-        random = np.random.default_rng(0)
-        return [
-            Case(
-                entry,
-                [(port.name, _values(model, port, random, integers)) for port in entry.inputs],
-            )
-            for entry in entries
-            for _ in range(ROUNDS)
-        ]
-
-    return [given + seeded(span) for span in _INTEGER_RANGES[: None if plain_integers else 1]]
 
 
 def as_call(case: Case) -> Call:
     return Call(case.entry.key or "", case.inputs, [port.name for port in case.entry.outputs])
 
 
-def _values(
-    model: Model, port: Port, random: np.random.Generator, integers: tuple[int, int]
+def _entry_points_left(model: Model, given: Sequence[Case]) -> list[EntryPoint]:
+    """List the ways to call the model that the user's test data does not cover."""
+    summary = model.summary
+    if not given:
+        return [summary.main, *summary.signatures]
+    # The first subgraph is also reached by a signature, so test data for one covers both.
+    if len(summary.signatures) < 2:
+        return []
+    covered = {case.entry.key for case in given}
+    return [signature for signature in summary.signatures if signature.key not in covered]
+
+
+def _takes_plain_integers(entry_point: EntryPoint) -> bool:
+    return any("int" in port.type and not port.step for port in entry_point.inputs)
+
+
+def _seeded_cases(
+    model: Model, entry_points: Sequence[EntryPoint], integer_range: tuple[int, int]
+) -> list[Case]:
+    random = np.random.default_rng(0)
+    cases = []
+    for entry_point in entry_points:
+        for _ in range(_CALLS_PER_ENTRY_POINT):
+            inputs = [
+                (port.name, _random_input(model, port, random, integer_range))
+                for port in entry_point.inputs
+            ]
+            cases.append(Case(entry_point, inputs))
+    return cases
+
+
+def _random_input(
+    model: Model, port: Port, random: np.random.Generator, integer_range: tuple[int, int]
 ) -> Array:
-    if min(port.shape, default=0) < 0 or port.elements * 8 > MAX_BYTES:
-        raise _cannot_feed(model, port, f"has shape {list(port.shape)}")
+    has_unknown_size = any(size < 0 for size in port.shape)
+    if has_unknown_size or port.elements * _BYTES_PER_DRAW > MAX_BYTES:
+        raise _cannot_make_input(model, port, f"has shape {list(port.shape)}")
     if port.type == "string":
         words = np.array(_WORDS, dtype=object)
         return np.asarray(words[random.integers(len(words), size=port.shape)], dtype=object)
     if port.type == "bool":
         return np.asarray(random.random(port.shape) < 0.5)
     if port.type not in np.sctypeDict:
-        raise _cannot_feed(model, port, f"has type {port.type}")
+        raise _cannot_make_input(model, port, f"has type {port.type}")
     if "int" not in port.type:
         return np.asarray(random.uniform(-1, 1, port.shape)).astype(port.type)
-    limits = np.iinfo(port.type)
-    low, high = (limits.min, limits.max) if port.step else integers
+
+    low, high = integer_range
+    if port.step:
+        # Every value of a quantised input has a meaning, so the whole range is used.
+        limits = np.iinfo(port.type)
+        low, high = limits.min, limits.max
     return np.asarray(random.integers(low, high, port.shape, port.type, endpoint=True))
 
 
-def _cannot_feed(model: Model, port: Port, problem: str) -> InputError:
+def _cannot_make_input(model: Model, port: Port, problem: str) -> InputError:
     return InputError(
         f"{model.summary.path}: the input {port.name!r} {problem}, so the proof cannot make one.",
         "Give the model `test_data`.",

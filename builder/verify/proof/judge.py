@@ -10,14 +10,13 @@ from builder.models.model import Model
 from builder.models.test_data import Case
 from builder.verify.proof.compare import Comparison, compare
 
-_XNNPACK = {True: "; XNNPACK applied", False: "; XNNPACK not applied", None: ""}
 _REMEDY = "Check any test_data. To accept the difference, give the model a `tolerance`."
 _RANDOM_OPS = {"MULTINOMIAL", "RANDOM_STANDARD_NORMAL", "RANDOM_UNIFORM"}
 
 
 @dataclass(frozen=True)
 class ModelRun:
-    """One model's run on one runner: its results, or why there are none."""
+    """Holds the results of one model on one runner, or the reason why there are none."""
 
     results: Results | None = None
     failure: str = ""
@@ -25,77 +24,115 @@ class ModelRun:
 
 
 def read_model_run(path: Path) -> ModelRun:
+    """Read the results at `path`, unless a note beside it says that the run failed."""
     for suffix in (".crash", ".error"):
-        if (note := path.with_suffix(suffix)).exists():
-            text = " ".join(note.read_text("utf-8", errors="replace").split())
-            return ModelRun(failure=text, crashed=suffix == ".crash")
+        note = path.with_suffix(suffix)
+        if note.exists():
+            on_one_line = " ".join(note.read_text("utf-8", errors="replace").split())
+            return ModelRun(failure=on_one_line, crashed=suffix == ".crash")
     return ModelRun(decode_results(path.read_bytes()))
 
 
 def judge(
     model: Model, cases: Sequence[Case], where: str, outcome: ModelRun, reference: ModelRun
 ) -> list[Check]:
-    """Two checks: that the model runs, and that its outputs are right."""
-    runs, matches = f"runs {model.name} ({where})", f"outputs of {model.name} ({where})"
+    """Check first that the model ran, and then that its outputs are right."""
+    run_check = f"runs {model.name} ({where})"
+    outputs_check = f"outputs of {model.name} ({where})"
     if outcome.results is None:
-        problem = f"{'crashed' if outcome.crashed else 'refused it'}: {outcome.failure}"
-        if reference.results is None and not model.test_data:
-            problem += " (The reference fails too. If it needs special inputs, give it test_data.)"
-        return [verdict(runs, [problem]), skipped(matches, "the model did not run")]
+        return [
+            verdict(run_check, [_describe_failure(model, outcome, reference)]),
+            skipped(outputs_check, "the model did not run"),
+        ]
 
-    applied = outcome.results.xnnpack
-    detail = f"{len(cases)} calls{_XNNPACK[applied]}"
-    ran = Check(name=runs, status="passed", detail=detail, xnnpack=applied)
-
-    is_random = any(op.name in _RANDOM_OPS for op in model.summary.ops)
-    by_reference = reference.results.outputs if reference.results and not is_random else None
-    expected = [
-        case.expected or (by_reference[number] if by_reference else None)
-        for number, case in enumerate(cases)
-    ]
-    why_not = (
-        "it draws random numbers"
-        if is_random
-        else f"the reference cannot run it ({reference.failure})"
-    )
+    checks = [_passed_run(run_check, len(cases), outcome.results.xnnpack)]
+    expected = _expected_outputs(model, cases, reference)
+    # This is shown only if some case has nothing to be compared with.
+    why_no_reference = f"the reference cannot run it ({reference.failure})"
+    if _draws_random_numbers(model):
+        why_no_reference = "it draws random numbers"
     if not any(expected):
-        return [ran, skipped(matches, f"{why_not}, and it has no test_data")]
+        return [*checks, skipped(outputs_check, f"{why_no_reference}, and it has no test_data")]
 
-    found = list(_comparisons(model, cases, outcome.results.outputs, expected))
-    worst = max((comparison.share_of_allowed for _, comparison in found), default=0)
-    source = model.test_data.origin if model.test_data else "the reference"
-    detail = f"match {source}; the largest error is {worst:.1%} of what is allowed"
-    if all(comparison.weak for _, comparison in found):
-        detail += ". These inputs give outputs near zero, so test_data would prove more"
-    wrong = [f"{output} {comparison.problem}" for output, comparison in found if comparison.problem]
-    problems = [
-        f"{len(wrong)} of {len(found)} differ from {source}: {first}" for first in wrong[:1]
-    ]
-    checks = [ran, verdict(matches, problems, detail, remedy=_REMEDY)]
+    checks.append(_check_outputs(outputs_check, model, cases, outcome.results.outputs, expected))
     if None in expected:
-        checks.append(
-            skipped(f"other {matches}", f"test_data leaves out a signature, and {why_not}")
-        )
+        reason = f"test_data leaves out a signature, and {why_no_reference}"
+        checks.append(skipped(f"other {outputs_check}", reason))
     return checks
 
 
-def _comparisons(
+def _describe_failure(model: Model, outcome: ModelRun, reference: ModelRun) -> str:
+    problem = f"{'crashed' if outcome.crashed else 'refused it'}: {outcome.failure}"
+    if reference.results is None and not model.test_data:
+        problem += " (The reference fails too. If it needs special inputs, give it test_data.)"
+    return problem
+
+
+def _passed_run(name: str, call_count: int, xnnpack: bool | None) -> Check:
+    detail = f"{call_count} calls"
+    if xnnpack is not None:
+        detail += "; XNNPACK applied" if xnnpack else "; XNNPACK not applied"
+    return Check(name=name, status="passed", detail=detail, xnnpack=xnnpack)
+
+
+def _draws_random_numbers(model: Model) -> bool:
+    return any(op.name in _RANDOM_OPS for op in model.summary.ops)
+
+
+def _expected_outputs(
+    model: Model, cases: Sequence[Case], reference: ModelRun
+) -> list[Tensors | None]:
+    """Say what each case should give. The user's test data comes before the reference."""
+    from_reference: Sequence[Tensors] = []
+    if reference.results and not _draws_random_numbers(model):
+        from_reference = reference.results.outputs
+    if not from_reference:
+        return [case.expected or None for case in cases]
+    return [case.expected or from_reference[number] for number, case in enumerate(cases)]
+
+
+def _check_outputs(
+    name: str,
     model: Model,
     cases: Sequence[Case],
     actual: Sequence[Tensors],
     expected: Sequence[Tensors | None],
+) -> Check:
+    comparisons = []
+    wrong = []
+    calls = zip(cases, actual, expected, strict=True)
+    for number, (case, outputs, wanted) in enumerate(calls, 1):
+        signature = f" of {case.entry.key}" if case.entry.key else ""
+        for output, comparison in _compare_call(model, case, outputs, wanted or []):
+            comparisons.append(comparison)
+            if comparison.problem:
+                wrong.append(f"{output!r}{signature} in call {number} {comparison.problem}")
+
+    source = model.test_data.origin if model.test_data else "the reference"
+    if wrong:
+        problem = f"{len(wrong)} of {len(comparisons)} differ from {source}: {wrong[0]}"
+        return verdict(name, [problem], remedy=_REMEDY)
+
+    worst = max((comparison.share_of_allowed for comparison in comparisons), default=0)
+    detail = f"match {source}; the largest error is {worst:.1%} of what is allowed"
+    if all(comparison.is_weak for comparison in comparisons):
+        detail += ". These inputs give outputs near zero, so test_data would prove more"
+    return Check(name=name, status="passed", detail=detail)
+
+
+def _compare_call(
+    model: Model, case: Case, outputs: Tensors, wanted: Tensors
 ) -> Iterator[tuple[str, Comparison]]:
-    for number, (case, outputs, wanted) in enumerate(zip(cases, actual, expected, strict=True), 1):
-        remaining = list(wanted or [])
-        # By position as well as by name: a model with stripped names calls every output "".
-        for port, (_, value) in zip(case.entry.outputs, outputs, strict=True):
-            if remaining and remaining[0][0] == port.name:
-                comparison = compare(
-                    value,
-                    remaining.pop(0)[1],
-                    port,
-                    quantized=model.summary.quantized,
-                    tolerance=model.tolerance,
-                )
-                signature = f" of {case.entry.key}" if case.entry.key else ""
-                yield f"{port.name!r}{signature} in call {number}", comparison
+    """Compare each output that has an expected value. Test data may leave some out."""
+    remaining = list(wanted)
+    for port, (_name, actual) in zip(case.entry.outputs, outputs, strict=True):
+        if not remaining:
+            return
+        # Position counts as well as name, because a model with stripped names calls them all "".
+        expected_name, expected = remaining[0]
+        if expected_name == port.name:
+            del remaining[0]
+            comparison = compare(
+                actual, expected, port, quantized=model.summary.quantized, tolerance=model.tolerance
+            )
+            yield port.name, comparison
