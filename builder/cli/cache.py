@@ -41,16 +41,20 @@ def _survey(limit: int | None, as_json: bool) -> None:
     with connect() as engine:
         caches = survey_caches(engine, limit, Progress())
     if as_json:
-        print_json({"caches": [{"name": name, **sizes} for name, sizes in caches.items()]})
+        entries = [
+            {"name": name, "bytes": size.kept, "removed_bytes": size.removed}
+            for name, size in caches.items()
+        ]
+        print_json({"caches": entries})
         return
     print_rows(
         (
             (
                 name,
-                format_memory(sizes["bytes"]),
-                "" if limit is None else f"{format_memory(sizes['removed_bytes'])} removed",
+                format_memory(size.kept),
+                "" if limit is None else f"{format_memory(size.removed)} removed",
             )
-            for name, sizes in caches.items()
+            for name, size in caches.items()
         ),
         indent=0,
     )

@@ -1,10 +1,11 @@
 """The fourth stage of a build: Bazel has made every binary that the artifacts need."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from builder.compile.compiler import Attempt, Compiler, cache_volume
+from builder.compile.compiler import Attempt, Compiler
 from builder.compile.job import BazelJob, Binary
 from builder.compile.memory_history import MemoryHistory
 from builder.compile.remote import Remote
@@ -14,6 +15,7 @@ from builder.containers.engine.client import Engine
 from builder.containers.images.android import ensure_android
 from builder.containers.images.toolchain import ensure_toolchain
 from builder.containers.images.upstream import ensure_upstream
+from builder.containers.volumes import CACHE_VOLUME
 from builder.planning.memory.budget import ResourceRequest
 from builder.prepare.prepared_build import PreparedBuild
 from builder.support.logs import new_log
@@ -59,12 +61,19 @@ def compile_build(
     attempts: list[Attempt] = []
     with (
         log_path.open("w", encoding="utf-8", buffering=1) as log,
-        cache_volume(engine, shared=settings.use_cache) as cache,
+        _cache_volume(engine, shared=settings.use_cache) as cache,
     ):
         compiler = Compiler(engine, image, cache, settings.history, progress, log, settings.remote)
         for job in jobs:
             attempts += compiler.compile(job, settings.resources, folder)
     return CompiledBuild(build, folder, image, attempts, log_path)
+
+
+def _cache_volume(engine: Engine, *, shared: bool) -> AbstractContextManager[str]:
+    """Use the cache of all recipes, or an empty one that still keeps a second attempt warm."""
+    if shared:
+        return nullcontext(engine.volumes.ensure(CACHE_VOLUME))
+    return engine.temporary_volume()
 
 
 def _ensure_image(build: PreparedBuild, engine: Engine, progress: Progress) -> str:

@@ -2,14 +2,16 @@
 
 from enum import Enum
 
-from builder.compile.evidence import Evidence
+from builder.compile.evidence import Evidence, Symptom
 from builder.support.units import MIB
 
+# These are exit codes.
 _BAZEL_OUT_OF_HEAP = 33
 _BAZEL_CRASHED = 37
 _BAZEL_REMOTE_ERRORS = (34, 39)
-_SIGKILL_EXITS = (137, -9)
-_FULL_DISK = 4 * MIB
+_SIGKILL_EXITS = (137, -9)  # The engine and a shell report the first, and Python the second.
+
+_LEAST_USABLE_DISK = 4 * MIB
 
 
 class Cause(Enum):
@@ -38,30 +40,40 @@ class Cause(Enum):
 
 
 def diagnose(evidence: Evidence) -> Cause | None:
-    """None if the run succeeded."""
-    code, signs = evidence.bazel_code, evidence.signs
-    if code == 0 and evidence.exit.code == 0:
+    """Return why the run failed, or None if it succeeded. The strongest evidence comes first."""
+    code = evidence.bazel_code
+    symptoms = evidence.symptoms
+    if code == 0 and evidence.container_exit.code == 0:
         return None
     if evidence.thrashing:
         return Cause.THRASHING
-    if "disk" in signs or (evidence.samples and evidence.samples[-1].free_disk < _FULL_DISK):
+    if _is_disk_full(evidence):
         return Cause.DISK_FULL
 
-    server_died = code == _BAZEL_CRASHED or "server" in signs
-    all_killed = code in _SIGKILL_EXITS or evidence.exit.code in _SIGKILL_EXITS
+    server_died = code == _BAZEL_CRASHED or Symptom.SERVER_DIED in symptoms
+    all_killed = code in _SIGKILL_EXITS or evidence.container_exit.code in _SIGKILL_EXITS
     if evidence.oom_kills:
         if server_died or all_killed:
             return Cause.SERVER_KILLED
-        linking = any(" Linking " in line for line in evidence.first_error[:1])
-        return Cause.LINKER_KILLED if linking else Cause.COMPILER_KILLED
-    if code == _BAZEL_OUT_OF_HEAP or "heap" in signs:
+        return Cause.LINKER_KILLED if _failed_while_linking(evidence) else Cause.COMPILER_KILLED
+    if code == _BAZEL_OUT_OF_HEAP or Symptom.NO_HEAP_SPACE in symptoms:
         return Cause.HEAP_EXHAUSTED
-    if all_killed or "killed" in signs:
+    if all_killed or Symptom.PROCESS_KILLED in symptoms:
         return Cause.KILLED_FROM_OUTSIDE
     if code in _BAZEL_REMOTE_ERRORS:
         return Cause.REMOTE_FAILED
-    if "download" in signs:
+    if Symptom.DOWNLOAD_ERROR in symptoms:
         return Cause.DOWNLOAD_FAILED
-    if "patch" in signs:
+    if Symptom.PATCH_REJECTED in symptoms:
         return Cause.PATCH_FAILED
     return Cause.SERVER_CRASHED if server_died else Cause.COMPILE_ERROR
+
+
+def _is_disk_full(evidence: Evidence) -> bool:
+    if Symptom.NO_DISK_SPACE in evidence.symptoms:
+        return True
+    return bool(evidence.samples) and evidence.samples[-1].free_disk < _LEAST_USABLE_DISK
+
+
+def _failed_while_linking(evidence: Evidence) -> bool:
+    return bool(evidence.first_error) and " Linking " in evidence.first_error[0]

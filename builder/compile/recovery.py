@@ -8,25 +8,36 @@ from builder.planning.memory.profile import MemoryProfile
 MAX_ATTEMPTS = 4
 
 
-def learn(budget: Budget, evidence: Evidence, cause: Cause | None) -> MemoryProfile:
-    """The profile, raised to the peaks that were seen and to those that a failure implies."""
+def revised_profile(budget: Budget, evidence: Evidence, cause: Cause | None) -> MemoryProfile:
+    """Raise the profile to the peaks that were seen, and to those that a failure implies."""
     peaks = evidence.peaks
     profile = budget.profile.raised(
         compile=peaks["compile"],
         link=peaks["link"],
         server_overhead=peaks["server"] - budget.profile.heap,
     )
+    if cause is None or not cause.is_memory:
+        return profile
     if cause is Cause.HEAP_EXHAUSTED:
         return profile.raised(heap=2 * profile.heap)
-    if cause is None or not cause.is_memory or budget.needed > budget.limit:
-        return profile  # more jobs than we advised says nothing against our figures
+    if budget.needed > budget.limit:
+        return profile  # Running more jobs than we advised says nothing against our figures.
 
-    # A killed process never reached its peak. Assume enough that this budget is not tried again:
-    # half the jobs, or with a single job a larger limit.
+    # A killed process never reached its peak, so assume enough that this budget is not tried again.
     if cause is Cause.LINKER_KILLED:
-        spare = budget.limit - memory_needed(profile, budget.jobs)
-        return profile.raised(link=profile.link + max(0, spare) + profile.compile // 2)
-    room = budget.limit - memory_needed(profile, jobs=0)
-    if budget.jobs == 1:
-        return profile.raised(compile=max(room, profile.compile) * 5 // 4)
-    return profile.raised(compile=room // (budget.jobs // 2))
+        return _with_larger_link(profile, budget)
+    return _with_larger_compile(profile, budget)
+
+
+def _with_larger_link(profile: MemoryProfile, failed: Budget) -> MemoryProfile:
+    """Give the link all that the budget had to spare, and half a compile more."""
+    spare = max(0, failed.limit - memory_needed(profile, failed.jobs))
+    return profile.raised(link=profile.link + spare + profile.compile // 2)
+
+
+def _with_larger_compile(profile: MemoryProfile, failed: Budget) -> MemoryProfile:
+    """Make room for only half the jobs or, if there was a single job, ask a quarter more for it."""
+    room_for_compiles = failed.limit - memory_needed(profile, jobs=0)
+    if failed.jobs == 1:
+        return profile.raised(compile=max(room_for_compiles, profile.compile) * 5 // 4)
+    return profile.raised(compile=room_for_compiles // (failed.jobs // 2))

@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from packaging.version import Version
 
@@ -14,19 +14,34 @@ from builder.containers.engine.container import WORK
 from builder.containers.network import ca_bundle
 from builder.support.errors import InputError
 
-BAZELRC = f"{WORK}/remote.bazelrc"
+_BAZELRC_NAME = "remote.bazelrc"
+_CERTIFICATES_NAME = "remote.pem"
+BAZELRC = f"{WORK}/{_BAZELRC_NAME}"
+
 _SECONDS_PER_CALL = 60
+_SHORTEST_SECRET = 4  # Hiding anything shorter would garble the log.
+
+_CACHE_SCHEMES = ("grpc", "grpcs", "http", "https")
+_EXECUTOR_SCHEMES = ("grpc", "grpcs")
+_TLS_SCHEMES = ("grpcs", "https")
+
+# These texts go into a bazelrc, where a line break would start an option of its own.
+_NAME_AND_VALUE = re.compile(r"[\w.-]+=[ -~]*", re.ASCII)
+_VISIBLE_ASCII = re.compile(r"[!-~]+")
+_HOST = re.compile(r"[\w.:-]+", re.ASCII)
+_PATH = re.compile(r"[\w./~%-]*", re.ASCII)
 
 
 @dataclass(frozen=True)
 class Remote:
-    cache: str | None = None  # with no credentials
+    cache: str | None = None  # Neither address holds credentials. They are among the headers.
     executor: str | None = None
-    headers: tuple[str, ...] = field(default=(), repr=False)  # NAME=VALUE
+    headers: tuple[str, ...] = field(default=(), repr=False)  # Each is NAME=VALUE.
     properties: tuple[str, ...] = ()
     jobs: int = 1
 
     def files(self, bazel_version: str) -> Files:
+        """Return the bazelrc that holds these settings, and the certificates that it may name."""
         flags = [
             f"--remote_timeout={_SECONDS_PER_CALL}",
             "--remote_retries=2",
@@ -37,19 +52,23 @@ class Remote:
             flags.append(f"--remote_cache={self.cache}")
         if self.executor:
             flags += [f"--remote_executor={self.executor}", "--remote_local_fallback"]
-        if Version(bazel_version) >= Version("6.4"):  # stop asking a server that keeps failing
+        if Version(bazel_version) >= Version("6.4"):
+            # This makes Bazel stop asking a server that keeps failing.
             flags.append("--experimental_circuit_breaker_strategy=failure")
-        if any(str(url).startswith(("grpcs:", "https:")) for url in (self.cache, self.executor)):
-            flags.append(f"--tls_certificate={WORK}/remote.pem")
+        schemes = [urlsplit(url).scheme for url in (self.cache, self.executor) if url]
+        if any(scheme in _TLS_SCHEMES for scheme in schemes):
+            flags.append(f"--tls_certificate={WORK}/{_CERTIFICATES_NAME}")
         lines = "".join(f"build {shlex.quote(flag)}\n" for flag in flags)
-        return {"remote.bazelrc": lines.encode(), "remote.pem": ca_bundle()}
+        return {_BAZELRC_NAME: lines.encode(), _CERTIFICATES_NAME: ca_bundle()}
 
     def scrubbed(self, line: str) -> str:
-        """Bazel can repeat its options, and a server can repeat a token."""
+        """Hide the secrets in a line, because Bazel can repeat its options and a server a token."""
         for header in self.headers:
-            value = header.partition("=")[2]
-            for secret in (value, value.rpartition(" ")[2]):
-                line = line.replace(secret, "***") if len(secret) > 3 else line
+            _name, _, value = header.partition("=")
+            _kind, _, token = value.rpartition(" ")  # A value is often "Bearer TOKEN".
+            for secret in (value, token):
+                if len(secret) >= _SHORTEST_SECRET:
+                    line = line.replace(secret, "***")
         return line
 
 
@@ -62,27 +81,52 @@ def parse_remote(
 ) -> Remote | None:
     if not cache and not executor:
         return None
-    for flag, pairs in (("--remote-header", headers), ("--remote-property", properties)):
-        if not all(re.fullmatch(r"[\w.-]+=[ -~]*", pair, re.ASCII) for pair in pairs):
-            raise InputError(f"{flag} is not NAME=VALUE, in printable ASCII.", "Correct it.")
-    cache, cache_login = _address("--remote-cache", cache, ("grpc", "grpcs", "http", "https"))
-    executor, executor_login = _address("--remote-executor", executor, ("grpc", "grpcs"))
-    if executor and cache and cache.startswith("http"):
+    _require_pairs("--remote-header", headers)
+    _require_pairs("--remote-property", properties)
+    cache, cache_login = _parse_address("--remote-cache", cache, _CACHE_SCHEMES)
+    executor, executor_login = _parse_address("--remote-executor", executor, _EXECUTOR_SCHEMES)
+    if executor and cache and urlsplit(cache).scheme not in _EXECUTOR_SCHEMES:
         raise InputError("Remote execution needs a gRPC cache.", "Leave out --remote-cache.")
-    login = executor_login or cache_login
-    return Remote(cache, executor, (*headers, *login), tuple(properties), jobs)
+    if login := executor_login or cache_login:
+        headers = [*headers, _authorization_header(login)]
+    return Remote(cache, executor, tuple(headers), tuple(properties), jobs)
 
 
-def _address(flag: str, url: str | None, schemes: Sequence[str]) -> tuple[str | None, list[str]]:
-    """The address without its user and password, and the header that stands for them."""
+def _require_pairs(flag: str, pairs: Sequence[str]) -> None:
+    if not all(map(_NAME_AND_VALUE.fullmatch, pairs)):
+        raise InputError(f"{flag} is not NAME=VALUE, in printable ASCII.", "Correct it.")
+
+
+def _parse_address(flag: str, url: str | None, schemes: Sequence[str]) -> tuple[str | None, str]:
+    """Return the address without its USER:PASSWORD, and that login, which may be empty."""
     if not url:
-        return None, []
-    shape = rf"({'|'.join(schemes)})://([!-~]*@)?([\w.-]+|\[[\da-fA-F:]+\])(:\d+)?(/[\w./~%-]*)?"
-    if not re.fullmatch(shape, url, re.ASCII):  # it may hold a password, so it is not repeated
-        raise InputError(f"{flag} is not an address.", f"Write {' or '.join(schemes)}://HOST:PORT.")
+        return None, ""
+    # People paste passwords with a bare / or #, at which urlsplit would end the host. So the login
+    # is taken out first.
     scheme, _, rest = url.partition("://")
-    login, _, place = rest.rpartition("@")
-    if not login:
-        return url, []
-    token = base64.b64encode(unquote(login if ":" in login else f"{login}:").encode()).decode()
-    return f"{scheme}://{place}", [f"Authorization=Basic {token}"]
+    login, _, location = rest.rpartition("@")
+    address = f"{scheme}://{location}"
+    if scheme not in schemes or not _VISIBLE_ASCII.fullmatch(url) or not _is_address(address):
+        # The URL may hold a password, so it is not repeated.
+        raise InputError(f"{flag} is not an address.", f"Write {' or '.join(schemes)}://HOST:PORT.")
+    return address, login
+
+
+def _is_address(url: str) -> bool:
+    """Say whether a URL has a host, perhaps a port and a path, and nothing else."""
+    try:
+        parts = urlsplit(url)
+        port = parts.port
+    except ValueError:
+        return False
+    has_empty_port = port is None and parts.netloc.endswith(":")
+    has_query_or_fragment = "?" in url or "#" in url
+    if has_empty_port or has_query_or_fragment:
+        return False
+    return bool(_HOST.fullmatch(parts.hostname or "") and _PATH.fullmatch(parts.path))
+
+
+def _authorization_header(login: str) -> str:
+    user, _, password = login.partition(":")
+    token = base64.b64encode(unquote(f"{user}:{password}").encode()).decode()
+    return f"Authorization=Basic {token}"

@@ -1,47 +1,45 @@
-"""What this program caches, and only that."""
+"""Measures and prunes what this program has cached, and nothing else."""
 
-import json
-
+from builder.containers.capacity.admission import admission_lock
 from builder.containers.engine.client import Engine
 from builder.containers.engine.container import ContainerSpec
 from builder.containers.guest_programs import guest_command, guest_files
 from builder.containers.images.toolchain import toolchain_tag
 from builder.containers.volumes import CACHE, CACHE_VOLUME, DOWNLOADS, DOWNLOADS_VOLUME
-from builder.guest.prune import prune
+from builder.guest.messages import decode
+from builder.guest.prune import CacheFolder, CacheSize, PruneAnswer, PruneJob, prune
 from builder.support.errors import SetupError
 from builder.support.folders import state_folder
-from builder.support.locks import engine_lock
 from builder.support.progress import Progress
 from builder.support.units import MIB
 
 CONVERSIONS_FOLDER = "conversions"
 
-_MEMORY = 512 * MIB
+_PRUNER_MEMORY = 512 * MIB
 _VOLUMES = {CACHE_VOLUME: CACHE, DOWNLOADS_VOLUME: DOWNLOADS}
-_CACHES = {
-    "compiles": (f"{CACHE}/bazel", "*/??/*"),
-    "downloads": (DOWNLOADS, "content_addressable/*/*"),
+# The patterns follow the layouts of Bazel's disk cache and its repository cache.
+_CACHES_IN_VOLUMES = {
+    "compiles": CacheFolder(f"{CACHE}/bazel", "*/??/*"),
+    "downloads": CacheFolder(DOWNLOADS, "content_addressable/*/*"),
 }
 
 
-Sizes = dict[str, dict[str, int]]
-
-
-def survey_caches(engine: Engine, limit: int | None, progress: Progress) -> Sizes:
-    """The bytes in each cache, once they have been pruned to `limit` in all.
+def survey_caches(engine: Engine, limit: int | None, progress: Progress) -> dict[str, CacheSize]:
+    """Prune the caches to `limit` bytes in all, if there is one, and return the size of each.
 
     Conversions, which are on this machine, have the first call on that room.
     """
-    here = prune({"conversions": (str(state_folder(CONVERSIONS_FOLDER)), "*")}, limit)
-    rest = None if limit is None else limit - here["conversions"]["bytes"]
-    return _survey_volumes(engine, rest, progress) | here
+    conversions = CacheFolder(str(state_folder(CONVERSIONS_FOLDER)), "*")
+    local_sizes = prune(PruneJob({"conversions": conversions}, limit)).sizes
+    room_left = None if limit is None else limit - local_sizes["conversions"].kept
+    return _survey_volumes(engine, room_left, progress) | local_sizes
 
 
-def _survey_volumes(engine: Engine, limit: int | None, progress: Progress) -> Sizes:
-    volumes = {name: folder for name, folder in _VOLUMES.items() if engine.has_volume(name)}
+def _survey_volumes(engine: Engine, limit: int | None, progress: Progress) -> dict[str, CacheSize]:
+    volumes = {name: folder for name, folder in _VOLUMES.items() if engine.volumes.has(name)}
     if not volumes:
-        return {name: {"bytes": 0, "removed_bytes": 0} for name in _CACHES}
-    image = max((i.tag for i in engine.images.ours()), key=toolchain_tag().__eq__, default=None)
+        return dict.fromkeys(_CACHES_IN_VOLUMES, CacheSize(kept=0, removed=0))
+    image = _any_image_of_ours(engine)
     if image is None:
         raise SetupError(
             "It takes one of our images to look inside the cache, and the engine has none.",
@@ -49,13 +47,21 @@ def _survey_volumes(engine: Engine, limit: int | None, progress: Progress) -> Si
         )
     engine.remove_orphans()
     # Builds start under the same lock, so none can lose a file that it counts on.
-    with engine_lock(engine.facts.id, "engine's memory", progress.note):
-        if limit is not None and any(map(engine.is_mounted, volumes)):
+    with admission_lock(engine, progress):
+        if limit is not None and any(map(engine.volumes.is_mounted, volumes)):
             raise SetupError("A build is using the cache.", "Prune it once that has ended.")
-        spec = ContainerSpec(image, guest_command("prune"), _MEMORY, volumes)
+        spec = ContainerSpec(image, guest_command("prune"), _PRUNER_MEMORY, volumes)
         with engine.container(spec) as container:
-            container.send(guest_files({"caches": _CACHES, "limit": limit}))
+            container.send(guest_files(PruneJob(_CACHES_IN_VOLUMES, limit)))
             output = "\n".join(container.run())
-            if container.wait().code:
+            if container.wait().code != 0:
                 raise SetupError(f"The cache could not be read: {output[-500:]}", "Try again.")
-    return dict(json.loads(output))
+    return decode(PruneAnswer, output).sizes
+
+
+def _any_image_of_ours(engine: Engine) -> str | None:
+    """Prefer the current toolchain. An older image will do, because only Python is needed."""
+    tags = [image.tag for image in engine.images.ours()]
+    if toolchain_tag() in tags:
+        return toolchain_tag()
+    return tags[0] if tags else None

@@ -20,15 +20,15 @@ _PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy")
 
 
 def ca_bundle() -> bytes:
-    """Every certificate that the host's own tools trust."""
+    """Return every certificate that the host's own tools trust."""
     names = [os.environ.get(variable) for variable in _CA_VARIABLES]
     names.append(ssl.get_default_verify_paths().cafile or certifi.where())
-    files = dict.fromkeys(Path(name).resolve() for name in names if name)
-    return b"\n".join(file.read_bytes() for file in files if file.is_file())
+    distinct_files = dict.fromkeys(Path(name).resolve() for name in names if name)
+    return b"\n".join(file.read_bytes() for file in distinct_files if file.is_file())
 
 
 def build_arguments() -> dict[str, str]:
-    """Proxies and mirrors. What is not configured is left to each client's default."""
+    """Return the host's proxies and mirrors. What it lacks is left to each client's default."""
     arguments = {
         "DEBIAN_MIRROR": debian_mirror(),
         "PIP_INDEX_URL": _pip_index(),
@@ -38,12 +38,13 @@ def build_arguments() -> dict[str, str]:
 
 
 def proxies() -> dict[str, str]:
-    return {
-        spelling: value
-        for name in _PROXY_VARIABLES
-        if (value := os.getenv(name) or os.getenv(name.upper()))
-        for spelling in (name, name.upper())
-    }
+    """Return each proxy variable in both cases, because programs differ in which they read."""
+    variables = {}
+    for name in _PROXY_VARIABLES:
+        if value := os.getenv(name) or os.getenv(name.upper()):
+            variables[name] = value
+            variables[name.upper()] = value
+    return variables
 
 
 def debian_mirror() -> str | None:
@@ -54,13 +55,17 @@ def debian_mirror() -> str | None:
                 "Use a mirror that needs none, or reach it through `http_proxy`.",
             )
         return mirror
-    with suppress(OSError, subprocess.CalledProcessError):
-        known = subprocess.check_output(
+    return _mirror_that_apt_uses()
+
+
+def _mirror_that_apt_uses() -> str | None:
+    with suppress(OSError, subprocess.CalledProcessError):  # The host need not have apt.
+        uris = subprocess.check_output(
             ["apt-get", "indextargets", "--format=$(REPO_URI)", "Origin: Debian", "Label: Debian"],
             text=True,
             stderr=subprocess.DEVNULL,
         )
-        for uri in known.split():
+        for uri in uris.split():
             if uri.startswith(("http://", "https://")) and not has_credentials(uri):
                 return uri.rstrip("/")
     return None
@@ -69,6 +74,7 @@ def debian_mirror() -> str | None:
 def _pip_index() -> str | None:
     config = configparser.RawConfigParser(strict=False)
     with suppress(configparser.Error, UnicodeError):
+        # A later file overrides an earlier one, as it does for pip.
         config.read(
             [
                 "/etc/pip.conf",

@@ -1,4 +1,5 @@
-"""Programs that run inside the container, on any Python that wheels are built for.
+"""Programs that run inside a container, and the messages that they exchange with the host.
 
-Those outside tf/ may import only the standard library, NumPy and each other.
+They run on any Python that wheels are built for. Those outside tf/ may import only the standard
+library, NumPy and each other.
 """

@@ -1,7 +1,7 @@
 """Turns the dataclasses that the host and a container exchange into JSON, and back.
 
-The host sends one job, as a file. The program answers with events, one on each line of its output.
-Both ends run the same release of this code, so a message has no version.
+The host sends one job, as a file. A short program prints one message as its answer, and a long one
+prints an event on each line. Both ends run the same release of this code, so nothing has a version.
 
 A field may hold a JSON scalar, a dataclass, a list, tuple or mapping of fields, or one of those
 `| None`. The keys of a mapping must be strings.

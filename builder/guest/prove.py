@@ -1,93 +1,127 @@
 """Runs every model on the reference and on each runner: prove JOB.json.
 
 It judges nothing. For model N and runner R it leaves one of results/R/N (outputs), N.error (the
-runtime refused) and N.crash (anything else) for the host to read.
+runtime refused) and N.crash (anything else) for the host to read. The calls that it chose for the
+model are in results/N.calls.
 """
 
-import json
 import os
 import shutil
 import signal
 import subprocess
 import sys
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from . import cgroup
+from .messages import emit, read_job
+from .prove_messages import RESULTS_FOLDER, ProofEnded, ProofJob, RunnerCommand, RunnerFinished
 
-RESULTS = Path("results")
-RunnerJob = dict[str, Any]
+_RESULTS = Path(RESULTS_FOLDER)
+_OUTPUT_TAIL_CHARACTERS = 1500
 
 
-def execute(argv: list[str], environment: dict[str, str], seconds: float) -> str | None:
-    """Run a command. Returns how it failed, or None."""
+@dataclass(frozen=True)
+class Trial:
+    """One model, with the one CALLS file that a runner is to try on it."""
+
+    name: str
+    model: str
+    calls: str
+
+
+def choose_calls(job: ProofJob) -> list[Trial]:
+    """Give each model the first of its candidate calls that the reference accepts, or the last."""
+    folder = _RESULTS / job.reference.id
+    chosen: dict[str, Trial] = {}
+    untried = {name: list(files.candidate_calls) for name, files in job.models.items()}
+    while untried:
+        trials = []
+        for name, candidates in untried.items():
+            for earlier_failure in _failure_notes(folder, name):
+                earlier_failure.unlink()
+            chosen[name] = Trial(name, job.models[name].model, candidates[0])
+            trials.append(chosen[name])
+        run_trials(job.reference, trials, job.seconds_per_model)
+        untried = {
+            name: candidates[1:]
+            for name, candidates in untried.items()
+            if len(candidates) > 1 and not (folder / name).exists()
+        }
+    return list(chosen.values())
+
+
+def run_trials(runner: RunnerCommand, trials: Sequence[Trial], seconds_each: float) -> None:
+    """Run all the trials in one process, and carry on in a new one after a crash."""
+    folder = _RESULTS / runner.id
+    folder.mkdir(parents=True, exist_ok=True)
+    setup_failure = _set_up(runner, seconds_each)
+    pending = list(trials)
+    while pending:
+        argv = list(runner.argv)
+        for trial in pending:
+            argv += [trial.model, trial.calls, str(folder / trial.name)]
+        failure = setup_failure or _execute(argv, runner.environment, seconds_each * len(pending))
+        unanswered = [trial for trial in pending if not _has_answer(folder, trial.name)]
+        if failure or unanswered:
+            # A crash on the way out is the last model's, though its results are written.
+            culprit = unanswered[0] if unanswered else pending[-1]
+            (folder / f"{culprit.name}.crash").write_text(failure or "no result", encoding="utf-8")
+        pending = unanswered[1:]
+
+
+def _has_answer(folder: Path, name: str) -> bool:
+    return (folder / name).exists() or bool(_failure_notes(folder, name))
+
+
+def _failure_notes(folder: Path, name: str) -> list[Path]:
+    return list(folder.glob(f"{name}.*"))
+
+
+def _set_up(runner: RunnerCommand, seconds: float) -> str | None:
+    """Run the setup commands until one fails, and return how it failed."""
+    for argv in runner.setup:
+        if failure := _execute(argv, {}, seconds):
+            return failure
+    return None
+
+
+def _execute(argv: Sequence[str], environment: Mapping[str, str], seconds: float) -> str | None:
+    """Run a command, and return how it failed or None."""
     try:
         done = subprocess.run(
             argv,
-            env=os.environ | environment,
+            env={**os.environ, **environment},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             timeout=seconds,
         )
     except subprocess.TimeoutExpired:
         return f"no result after {seconds:.0f} s"
-    if done.returncode == 0:
-        return None
     code = done.returncode
-    how = signal.strsignal(-code) if code < 0 else f"exit code {code}"
-    return f"{how}: {done.stdout.decode(errors='replace').strip()[-1500:]}"
-
-
-def run_on_runner(runner: RunnerJob, cases: dict[str, tuple[str, str]], seconds: float) -> None:
-    """Run (model, calls) pairs in one process, and carry on in a new one after a crash."""
-    folder = RESULTS / runner["id"]
-    folder.mkdir(parents=True, exist_ok=True)
-    setup_failure = next(filter(None, (execute(a, {}, seconds) for a in runner["setup"])), None)
-    pending = list(cases)
-    while pending:
-        paths = [path for name in pending for path in (*cases[name], str(folder / name))]
-        failure = setup_failure or execute(
-            runner["argv"] + paths, runner["environment"], seconds * len(pending)
-        )
-        unanswered = [
-            n for n in pending if not any(folder.glob(n)) and not any(folder.glob(f"{n}.*"))
-        ]
-        if failure or unanswered:
-            # A crash on the way out is the last model's, though its results are written.
-            culprit = unanswered[0] if unanswered else pending[-1]
-            (folder / f"{culprit}.crash").write_text(failure or "no result", encoding="utf-8")
-        pending = unanswered[1:]
-
-
-def choose_inputs(job: dict[str, Any]) -> dict[str, tuple[str, str]]:
-    """For each model, the first of its candidate inputs that the reference accepts."""
-    chosen, folder = {}, RESULTS / job["reference"]["id"]
-    models = dict(job["models"])
-    while models:
-        cases = {name: (model["path"], model["calls"].pop(0)) for name, model in models.items()}
-        for stale in [path for name in cases for path in folder.glob(f"{name}.*")]:
-            stale.unlink()
-        run_on_runner(job["reference"], cases, job["seconds"])
-        chosen.update(cases)
-        models = {n: m for n, m in models.items() if m["calls"] and not (folder / n).exists()}
-    for name, (_, calls) in chosen.items():
-        shutil.copyfile(calls, RESULTS / f"{name}.calls")
-    return chosen
+    if code == 0:
+        return None
+    ending = signal.strsignal(-code) if code < 0 else f"exit code {code}"
+    output = done.stdout.decode(errors="replace").strip()
+    return f"{ending}: {output[-_OUTPUT_TAIL_CHARACTERS:]}"
 
 
 def main(job_file: str) -> None:
-    job = json.loads(Path(job_file).read_text())
-    RESULTS.mkdir()
-    cases = choose_inputs(job)
-    with ThreadPoolExecutor(job["jobs"]) as pool:
+    job = read_job(ProofJob, job_file)
+    _RESULTS.mkdir()
+    trials = choose_calls(job)
+    for trial in trials:
+        shutil.copyfile(trial.calls, _RESULTS / f"{trial.name}.calls")
+    with ThreadPoolExecutor(job.runners_at_once) as pool:
         runs = [
-            pool.submit(run_on_runner, runner, cases, job["seconds"]) for runner in job["runners"]
+            pool.submit(run_trials, runner, trials, job.seconds_per_model) for runner in job.runners
         ]
         for count, run in enumerate(as_completed(runs), 1):
-            run.result()
-            print(json.dumps({"finished": count}), flush=True)
-    print(json.dumps({"oom_kills": cgroup.own_memory_state().oom_kills}), flush=True)
+            run.result()  # This raises whatever the thread raised.
+            emit(RunnerFinished(count))
+    emit(ProofEnded(cgroup.own_memory_state().oom_kills))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-_MAP_LOCKED = 0x2000  # on x86_64 and aarch64; Python's mmap has no name for it
+_MAP_LOCKED = 0x2000  # Python's mmap has no name for it. This is its value on x86_64 and aarch64.
 
 
 class Segment(NamedTuple):
@@ -21,7 +21,7 @@ class Segment(NamedTuple):
 
 
 def code_segments(maps: str) -> set[Segment]:
-    """The executable parts of files, from the text of /proc/PID/maps."""
+    """Find the executable parts of files in the text of /proc/PID/maps."""
     segments = set()
     for line in maps.splitlines():
         addresses, permissions, offset, _, inode, *path = line.split(maxsplit=5)
@@ -34,7 +34,7 @@ def code_segments(maps: str) -> set[Segment]:
 def running_code() -> set[Segment]:
     segments: set[Segment] = set()
     for maps in Path("/proc").glob("[0-9]*/maps"):
-        with suppress(OSError):  # it has just ended
+        with suppress(OSError):  # The process has just ended.
             segments |= code_segments(maps.read_text(errors="replace"))
     return segments
 
@@ -49,7 +49,8 @@ class ResidentCode:
         for ended in self._locked.keys() - segments:
             self._locked.pop(ended).close()
         for segment in sorted(segments - self._locked.keys()):
-            if segment.size + sum(held.size for held in self._locked) <= self._allowance:
+            already_locked = sum(held.size for held in self._locked)
+            if already_locked + segment.size <= self._allowance:
                 # A rootless engine refuses all but a few megabytes. Then a stall is the evidence.
                 with suppress(OSError, ValueError):
                     self._locked[segment] = _lock(segment)

@@ -1,4 +1,7 @@
-"""The runner for Python runtimes: run_python PACKAGE MODEL CALLS RESULTS... (see wire.py)."""
+"""The runner for Python runtimes: run_python PACKAGE MODEL CALLS RESULTS...
+
+wire.py describes the arguments after the package, and the files that they name.
+"""
 
 import importlib
 import sys
@@ -8,18 +11,20 @@ from typing import Any
 from .wire import Array, Call, Results, Tensors, decode_calls, encode_results
 
 
-def make_call(interpreter: Any, call: Call) -> Tensors:
-    inputs = [(name, _as_input(value)) for name, value in call.inputs]
-    if call.signature:
-        outputs = interpreter.get_signature_runner(call.signature)(**dict(inputs))
-        return [(name, outputs[name]) for name in call.outputs]
+def call_signature(interpreter: Any, call: Call) -> Tensors:
+    inputs = {name: _as_input(value) for name, value in call.inputs}
+    outputs = interpreter.get_signature_runner(call.signature)(**inputs)
+    return [(name, outputs[name]) for name in call.outputs]
 
-    details = interpreter.get_input_details()
-    for detail, (_, value) in zip(details, inputs, strict=True):
+
+def call_first_subgraph(interpreter: Any, call: Call) -> Tensors:
+    values = [_as_input(value) for _, value in call.inputs]
+    inputs = list(zip(interpreter.get_input_details(), values, strict=True))
+    for detail, value in inputs:
         if tuple(detail["shape"]) != value.shape:
             interpreter.resize_tensor_input(detail["index"], list(value.shape))
     interpreter.allocate_tensors()
-    for detail, (_, value) in zip(details, inputs, strict=True):
+    for detail, value in inputs:
         interpreter.set_tensor(detail["index"], value)
     interpreter.invoke()
     return [
@@ -28,7 +33,17 @@ def make_call(interpreter: Any, call: Call) -> Tensors:
     ]
 
 
+def run_model(interpreter: Any, calls: list[Call]) -> Results:
+    outputs = []
+    for call in calls:
+        make_call = call_signature if call.signature else call_first_subgraph
+        outputs.append(make_call(interpreter, call))
+    delegated = any(op["op_name"] == "DELEGATE" for op in interpreter._get_ops_details())
+    return Results(delegated, outputs)
+
+
 def _as_input(value: Array) -> Array:
+    """Strings come off the wire as objects, and go to the interpreter as an array of bytes."""
     return value.astype(bytes) if value.dtype == object else value
 
 
@@ -37,12 +52,11 @@ def main(package: str, *paths: str) -> None:
     for model, calls, results in zip(paths[::3], paths[1::3], paths[2::3], strict=True):
         try:
             interpreter = runtime.Interpreter(model_path=model)
-            outputs = [make_call(interpreter, c) for c in decode_calls(Path(calls).read_bytes())]
-            delegated = any(op["op_name"] == "DELEGATE" for op in interpreter._get_ops_details())
+            outcome = run_model(interpreter, decode_calls(Path(calls).read_bytes()))
         except (ValueError, RuntimeError) as error:
             Path(f"{results}.error").write_text(str(error), encoding="utf-8")
         else:
-            Path(results).write_bytes(encode_results(Results(delegated, outputs)))
+            Path(results).write_bytes(encode_results(outcome))
 
 
 if __name__ == "__main__":

@@ -1,169 +1,117 @@
 """Runs Bazel as the container's first process, and watches its memory: supervise JOB.json.
 
 The engine cannot say whether memory ran out: when the kernel kills a compiler, the container lives
-on. So the evidence is gathered here, and printed as one JSON event per line.
+on. So the evidence is gathered here, and printed as one event per line. This program shares the
+build's memory limit, so it must not import NumPy or anything else that is large.
 """
 
-import json
 import os
-import re
 import select
 import shutil
 import subprocess
 import sys
 import time
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO
 
 from . import cgroup
-from .resident import ResidentCode, running_code
+from .messages import emit, read_job
+from .monitor import MemoryMonitor
+from .supervise_messages import (
+    CommandsEnded,
+    CommandStarted,
+    LogLine,
+    SupervisedCommand,
+    SupervisorJob,
+)
 
-POLL_SECONDS = 0.1
-PROGRESS = re.compile(r"\[([\d,]+) / ([\d,]+)\] (.*)")
-_ANONYMOUS = re.compile(r"RssAnon:\s+(\d+) kB")
-
-# Thrashing: memory is full, nothing finishes, and evicted code is read back again and again.
-FULL = 0.85
-_REFAULTS_PER_SECOND = 500
-# Below this share of the limit no code is evicted, and locking it would only read more of it.
-_TIGHT = 0.5
-
-
-def emit(event: str, **fields: Any) -> None:
-    print(json.dumps({"event": event, **fields}), flush=True)
-
-
-def role_of(command_line: list[str]) -> str:
-    program = Path(command_line[0]).name
-    if any(word.endswith("A-server.jar") for word in command_line):
-        return "server"
-    return "link" if program in ("ld", "ld.lld", "lld", "ld.gold", "ld.bfd") else "compile"
+_POLL_SECONDS = 0.1
+_READ_BYTES = 1 << 16
+_SERVER_LOG_LINES = 200
+# Under pressure the kernel should kill anything else before the supervisor, which is the witness.
+_KILL_THIS_FIRST = ("choom", "-n", "500", "--")
 
 
-def processes() -> Iterator[tuple[str, int]]:
-    """The role and anonymous memory of each other process. Mapped code is shared, so left out."""
-    for folder in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):  # it has just ended
-            match = _ANONYMOUS.search((folder / "status").read_text(errors="replace"))
-            if match and int(folder.name) != os.getpid():
-                words = (folder / "cmdline").read_text(errors="replace").split("\0")
-                yield role_of(words), int(match[1]) * 1024
-
-
-class Monitor:
-    def __init__(self, job: dict[str, Any]) -> None:
-        self._disks = job["disks"]
-        self._stall_seconds = job["stall_seconds"]
-        self._code = ResidentCode(job["resident_code"])
-        self._peaks = {"server": 0, "compile": 0, "link": 0}
-        self._used = 0
-        self._started = self._progressed = time.monotonic()
-        self._recent: deque[tuple[float, cgroup.MemoryState]] = deque()
-        self._finished_actions = ""
-
-    def saw(self, line: str) -> None:
-        if (progress := PROGRESS.match(line)) and progress[1] != self._finished_actions:
-            self._finished_actions, self._progressed = progress[1], time.monotonic()
-
-    def poll(self, *, report: bool = False) -> None:
-        now, state = time.monotonic(), cgroup.own_memory_state()
-        self._used = max(self._used, state.used)
-        for role, size in processes():
-            self._peaks[role] = max(self._peaks[role], size)
-        if self._recent and not report:
-            reported_at, reported = self._recent[-1]
-            if now - reported_at < 1 and state.oom_kills == reported.oom_kills:
-                return
-        self._recent.append((now, state))
-        emit(
-            "sample",
-            seconds=round(now - self._started, 1),
-            used=self._used,
-            limit=state.limit,
-            oom_kills=state.oom_kills,
-            peaks=self._peaks,
-            free_disk=min(shutil.disk_usage(disk).free for disk in self._disks),
-        )
-        self._used = 0
-        is_tight = state.limit and state.used >= _TIGHT * state.limit
-        self._code.hold(running_code() if is_tight else set())
-
-    def is_thrashing(self) -> bool:
-        while (
-            len(self._recent) > 1 and self._recent[-1][0] - self._recent[1][0] > self._stall_seconds
-        ):
-            self._recent.popleft()
-        (then, before), (now, after) = self._recent[0], self._recent[-1]
-        return (
-            now - self._progressed >= self._stall_seconds
-            and all(s.limit and s.used >= FULL * s.limit for _, s in self._recent)
-            and after.refaults - before.refaults > _REFAULTS_PER_SECOND * (now - then)
-        )
-
-
-def run(command: dict[str, Any], monitor: Monitor) -> int | None:
-    """The command's exit code, or None if it was given up as thrashing."""
+def run(command: SupervisedCommand, monitor: MemoryMonitor) -> int | None:
+    """Return the command's exit code, or None if it was given up as thrashing."""
     process = subprocess.Popen(
-        # Under pressure the kernel should kill anything else before this witness.
-        ["choom", "-n", "500", "--", *command["argv"]],
-        cwd=command["cwd"],
+        [*_KILL_THIS_FIRST, *command.argv],
+        cwd=command.cwd,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
     )
     assert process.stdout
-    pending, code, polled = b"", None, 0.0
+    unfinished_line = b""
+    exit_code = None
+    polled_at = 0.0
     while True:
-        ready = select.select([process.stdout], [], [], POLL_SECONDS)[0]
-        chunk = os.read(process.stdout.fileno(), 1 << 16) if ready else b""
-        *lines, pending = (pending + chunk).split(b"\n")
-        for line in (raw.decode(errors="replace").rstrip() for raw in lines):
-            monitor.saw(line)
-            emit("log", line=line)
-        if code is not None and not chunk:
-            return code
-        code = _reap(process.pid) if code is None else code
-        if time.monotonic() - polled >= POLL_SECONDS:
-            polled = time.monotonic()
+        chunk = _read_briefly(process.stdout)
+        *lines, unfinished_line = (unfinished_line + chunk).split(b"\n")
+        for line in lines:
+            text = line.decode(errors="replace").rstrip()
+            monitor.note_output(text)
+            emit(LogLine(text))
+
+        if exit_code is None:
+            exit_code = _reap(process.pid)
+        elif not chunk:  # The command has ended, and all its output has been passed on.
+            return exit_code
+
+        if time.monotonic() - polled_at >= _POLL_SECONDS:
+            polled_at = time.monotonic()
             monitor.poll()
             if monitor.is_thrashing():
                 return None
 
 
-def _reap(pid: int) -> int | None:
-    """Collect every ended process, as a first process must, and return `pid`'s exit code."""
+def _read_briefly(pipe: IO[bytes]) -> bytes:
+    """Return what has arrived, if anything, without waiting so long that a poll is missed."""
+    readable, _, _ = select.select([pipe], [], [], _POLL_SECONDS)
+    return os.read(pipe.fileno(), _READ_BYTES) if readable else b""
+
+
+def _reap(wanted_pid: int) -> int | None:
+    """Collect ended processes, as a first process must, and return the wanted one's exit code."""
     with suppress(ChildProcessError):
-        while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-            if ended[0] == pid:
-                return os.waitstatus_to_exitcode(ended[1])
+        while True:
+            pid, status = os.waitpid(-1, os.WNOHANG)
+            if pid == wanted_pid:
+                return os.waitstatus_to_exitcode(status)
+            if pid == 0:  # The rest are still running.
+                break
     return None
 
 
-def collect(outputs: dict[str, str]) -> None:
+def _copy_outputs(outputs: Mapping[str, str]) -> None:
     for destination, source in outputs.items():
         Path(destination).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, destination)
 
 
+def _show_server_log(path: str) -> None:
+    with suppress(OSError):  # The server may never have started.
+        lines = Path(path).read_text(errors="replace").splitlines()
+        for line in lines[-_SERVER_LOG_LINES:]:
+            emit(LogLine(f"jvm.out: {line}"))
+
+
 def main(job_file: str) -> None:
-    job = json.loads(Path(job_file).read_text())
-    monitor = Monitor(job)
+    job = read_job(SupervisorJob, job_file)
+    monitor = MemoryMonitor(job)
     monitor.poll()
-    code: int | None = 0
-    for command in job["commands"]:
-        emit("command", title=command["title"], argv=command["argv"])
-        code = run(command, monitor)
-        if code != 0:
-            with suppress(OSError):
-                for line in Path(job["server_log"]).read_text(errors="replace").splitlines()[-200:]:
-                    emit("log", line=f"jvm.out: {line}")
+    exit_code: int | None = 0
+    for command in job.commands:
+        emit(CommandStarted(command.title, command.argv))
+        exit_code = run(command, monitor)
+        if exit_code != 0:
+            _show_server_log(job.server_log)
             break
-        collect(command["outputs"])
-    monitor.poll(report=True)
-    emit("end", code=code, thrashing=code is None, cpu_seconds=cgroup.own_cpu_seconds())
+        _copy_outputs(command.outputs)
+    monitor.poll(force_sample=True)
+    emit(CommandsEnded(exit_code, cgroup.own_cpu_seconds()))
 
 
 if __name__ == "__main__":

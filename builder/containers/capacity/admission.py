@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 from builder.containers.capacity import remedies
 from builder.containers.capacity.measuring import Capacity, measure_capacity
@@ -14,7 +14,7 @@ from builder.support.locks import engine_lock
 from builder.support.progress import Progress
 from builder.support.units import GIB, format_memory
 
-DISK_FOR_IMAGE = 8 * GIB  # with the stages that it is made from
+DISK_FOR_IMAGE = 8 * GIB  # This includes the stages that the image is made from.
 DISK_FOR_BUILD = 1 * GIB
 _QUEUE_POLL_SECONDS = 2
 
@@ -39,6 +39,11 @@ def require_disk(capacity: Capacity, *, has_image: bool) -> None:
         )
 
 
+def admission_lock(engine: Engine, progress: Progress) -> AbstractContextManager[object]:
+    """Return the lock without which no build on this machine may create its container."""
+    return engine_lock(engine.facts.id, "engine's memory", progress.note)
+
+
 @contextmanager
 def admitted(
     engine: Engine,
@@ -49,13 +54,15 @@ def admitted(
     limit: int | None,
     spec_for: Callable[[Capacity], ContainerSpec],
 ) -> Iterator[tuple[Container, Capacity]]:
-    """A container that fits beside our other builds, and the capacity that it was sized for.
+    """Yield a container that fits beside our other builds, and the capacity that it was sized for.
+
+    `needed` is the least memory that will do, and `limit` is what the user asked for, if anything.
 
     The container itself is the reservation: its limit counts against others from its creation to
     its removal, so a killed process leaves no ledger to repair.
     """
     with ExitStack() as stack:
-        with engine_lock(engine.facts.id, "engine's memory", progress.note):
+        with admission_lock(engine, progress):
             capacity = _wait_for_room(engine, image, progress, needed, limit)
             container = stack.enter_context(engine.container(spec_for(capacity)))
         for warning in container.warnings:
@@ -71,7 +78,9 @@ def _wait_for_room(
         engine.remove_orphans()
         capacity = measure_capacity(engine, image)
         require_memory(engine, capacity, needed)
-        if capacity.free >= min(limit or needed, capacity.free_alone):
+        # Waiting cannot bring more than the other builds hold, whatever the user asked for.
+        worth_waiting_for = min(limit or needed, capacity.free_alone)
+        if capacity.free >= worth_waiting_for:
             return capacity
         if not announced:
             held = format_memory(capacity.free_alone - capacity.free)

@@ -1,6 +1,5 @@
 """What the engine can really give a build."""
 
-import json
 import math
 import os
 import platform
@@ -13,23 +12,28 @@ from pathlib import Path
 
 import psutil
 
-from builder.containers.engine.client import Engine, EngineFacts, MemoryUser
-from builder.containers.engine.container import ContainerSpec
+from builder.containers.engine.client import Engine
+from builder.containers.engine.container import WORK, ContainerSpec
+from builder.containers.engine.containers import ContainerMemory
+from builder.containers.engine.facts import EngineFacts
 from builder.containers.guest_programs import guest_command, guest_files
 from builder.guest import cgroup
+from builder.guest.messages import decode
+from builder.guest.probe import ProbeAnswer, ProbeJob
 from builder.support.units import MIB
 
-_SYSTEM_ESTIMATE = 512 * MIB  # an engine VM's own needs, until there is an image to measure with
+# An engine's VM is taken to need this much for itself, until there is an image to measure with.
+_SYSTEM_ESTIMATE = 512 * MIB
 _PROBE_MEMORY = 64 * MIB
 
 
 @dataclass(frozen=True)
 class Capacity:
-    free: int  # now
-    free_alone: int  # once our other builds have ended
+    free: int  # This much memory is free now.
+    free_alone: int  # This much will be free once our other builds have ended.
     cpus: int
-    free_disk: int | None  # None if it cannot be seen from here
-    enclosing_limit: int | None = None
+    free_disk: int | None  # It is None if the disk cannot be seen from here.
+    enclosing_limit: int | None = None  # It is set if a control group is what limits `free`.
 
 
 @dataclass(frozen=True)
@@ -44,25 +48,26 @@ class MachineResources:
 
 def measure_capacity(engine: Engine, image: str | None) -> Capacity:
     """`image`, if the engine has one of ours, lets us look inside a remote engine or a VM."""
-    facts, tenants = engine.facts, engine.tenants()
+    facts = engine.facts
+    containers = engine.containers.memory_held()
     if _is_local(facts):
         machine = _local_machine(facts)
     elif image:
-        machine = _probed_machine(engine, image)
+        machine = probe_machine(engine, image)
     else:
-        machine = MachineResources(
-            facts.memory - _SYSTEM_ESTIMATE - sum(t.used for t in tenants), None
-        )
-    return capacity_of(machine, tenants, facts.cpus)
+        machine = _estimated_machine(facts, containers)
+    return capacity_of(machine, containers, facts.cpus)
 
 
-def capacity_of(machine: MachineResources, tenants: Sequence[MemoryUser], cpus: int) -> Capacity:
+def capacity_of(
+    machine: MachineResources, containers: Sequence[ContainerMemory], cpus: int
+) -> Capacity:
     # One of our builds holds its whole limit, even before it has grown into it.
-    ours = [tenant for tenant in tenants if tenant.reserved]
-    alone = machine.available + sum(tenant.used for tenant in ours)
+    ours = [container for container in containers if container.reserved]
+    free_alone = machine.available + sum(container.used for container in ours)
     return Capacity(
-        free=alone - sum(tenant.reserved for tenant in ours),
-        free_alone=alone,
+        free=free_alone - sum(container.reserved for container in ours),
+        free_alone=free_alone,
         cpus=min(cpus, math.ceil(machine.cpu_quota or cpus)),
         free_disk=machine.free_disk,
         enclosing_limit=machine.enclosing_limit,
@@ -72,13 +77,30 @@ def capacity_of(machine: MachineResources, tenants: Sequence[MemoryUser], cpus: 
 def enclosed_machine(
     available: int, free_disk: int | None, group: str, mount: Path = cgroup.MOUNT
 ) -> MachineResources:
-    """The machine as the control groups around `group` narrow it."""
-    limit = None
-    for state in map(cgroup.memory_state, cgroup.folders("memory", group, mount)):
-        if state.limit is not None and state.limit - state.used < available:
-            available, limit = state.limit - state.used, state.limit
-    quotas = filter(None, map(cgroup.cpu_quota, cgroup.folders("cpu", group, mount)))
-    return MachineResources(available, free_disk, min(quotas, default=None), limit)
+    """Narrow the machine's resources to what the control groups around `group` allow."""
+    tightest_limit = None
+    for folder in cgroup.folders("memory", group, mount):
+        memory = cgroup.memory_state(folder)
+        if memory.limit is not None and memory.limit - memory.used < available:
+            available = memory.limit - memory.used
+            tightest_limit = memory.limit
+    quotas = [cgroup.cpu_quota(folder) for folder in cgroup.folders("cpu", group, mount)]
+    tightest_quota = min((quota for quota in quotas if quota), default=None)
+    return MachineResources(available, free_disk, tightest_quota, tightest_limit)
+
+
+def probe_machine(engine: Engine, image: str) -> MachineResources:
+    with engine.container(ContainerSpec(image, guest_command("probe"), _PROBE_MEMORY)) as probe:
+        probe.send(guest_files(ProbeJob(WORK)))
+        answer = decode(ProbeAnswer, "".join(probe.run()))
+    return MachineResources(answer.available_memory, answer.free_disk)
+
+
+def _estimated_machine(
+    facts: EngineFacts, containers: Sequence[ContainerMemory]
+) -> MachineResources:
+    used = _SYSTEM_ESTIMATE + sum(container.used for container in containers)
+    return MachineResources(facts.memory - used, free_disk=None)
 
 
 def _is_local(facts: EngineFacts) -> bool:
@@ -87,22 +109,17 @@ def _is_local(facts: EngineFacts) -> bool:
 
 def _local_machine(facts: EngineFacts) -> MachineResources:
     free_disk = None
-    with suppress(OSError):
+    with suppress(OSError):  # The engine's folder may be closed to this user.
         free_disk = shutil.disk_usage(facts.data_folder).free
-    return enclosed_machine(psutil.virtual_memory().available, free_disk, _parent_group(facts))
+    available = psutil.virtual_memory().available
+    return enclosed_machine(available, free_disk, _parent_group(facts))
 
 
 def _parent_group(facts: EngineFacts) -> str:
-    """Where the engine puts its containers by default."""
+    """Return the control group in which the engine puts its containers by default."""
     if facts.rootless:
         return f"user.slice/user-{os.getuid()}.slice/user@{os.getuid()}.service"
     systemd = facts.cgroup_driver == "systemd"
-    if facts.product.startswith("Podman"):
+    if facts.is_podman:
         return "machine.slice" if systemd else "libpod_parent"
     return "system.slice" if systemd else "docker"
-
-
-def _probed_machine(engine: Engine, image: str) -> MachineResources:
-    with engine.container(ContainerSpec(image, guest_command("probe"), _PROBE_MEMORY)) as probe:
-        probe.send(guest_files({}))
-        return MachineResources(**json.loads("".join(probe.run())))

@@ -2,13 +2,14 @@
 
 import math
 
-from builder.containers.engine.client import EngineFacts
+from builder.containers.engine.facts import EngineFacts
 from builder.support.units import GIB, format_memory
 
 
 def enlarge_engine(
     facts: EngineFacts, needed: int, free: int, enclosing_limit: int | None = None
 ) -> str:
+    """Return the remedy that fits the kind of machine that the engine seems to be on."""
     if enclosing_limit:
         return (
             f"The engine runs in a control group limited to {format_memory(enclosing_limit)}. "
@@ -16,19 +17,23 @@ def enlarge_engine(
             f"{format_memory(needed - free)}."
         )
     # What the machine already holds stays, and the build comes on top.
-    size = math.ceil((facts.memory - free + needed) / GIB) + 1
+    in_use = facts.memory - free
+    gigabytes = math.ceil((in_use + needed) / GIB) + 1
     if "microsoft" in facts.kernel.lower():
         return (
             "WSL 2 gives Linux only part of the computer's memory. Put these lines in "
-            f"%UserProfile%\\.wslconfig, then run `wsl --shutdown`:\n  [wsl2]\n  memory={size}GB"
+            "%UserProfile%\\.wslconfig, then run `wsl --shutdown`:\n"
+            f"  [wsl2]\n  memory={gigabytes}GB"
         )
     if "docker desktop" in facts.operating_system.lower():
-        return f"In Docker Desktop, set Settings > Resources > Memory limit to {size} GB or more."
-    if facts.hostname.startswith("colima"):
-        return f"Run `colima stop`, then `colima start --memory {size}`."
-    if facts.product.startswith("Podman") and facts.hostname == "localhost.localdomain":
         return (
-            f"Run `podman machine stop`, `podman machine set --memory {size * 1024}` "
+            f"In Docker Desktop, set Settings > Resources > Memory limit to {gigabytes} GB or more."
+        )
+    if facts.hostname.startswith("colima"):
+        return f"Run `colima stop`, then `colima start --memory {gigabytes}`."
+    if facts.is_podman and facts.hostname == "localhost.localdomain":
+        return (
+            f"Run `podman machine stop`, `podman machine set --memory {gigabytes * 1024}` "
             "and `podman machine start`."
         )
     return (

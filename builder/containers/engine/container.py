@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import docker
 
@@ -10,7 +11,10 @@ from builder.containers.engine.archives import Files, packed, unpack
 from builder.containers.engine.failures import EngineLostError, engine_call
 
 WORK = "/work"
-"""Each container's scratch volume. Inputs arrive in it, and it goes when the container does."""
+"""Each container has a scratch volume here. Inputs arrive in it, and it goes with the container."""
+
+_SIGKILL_EXIT = 137
+_WAIT_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -18,14 +22,14 @@ class ContainerSpec:
     image: str
     command: Sequence[str]
     memory: int
-    volumes: Mapping[str, str] = field(default_factory=dict)  # name to mount point
+    volumes: Mapping[str, str] = field(default_factory=dict)  # Each name has its mount point.
     environment: Mapping[str, str] = field(default_factory=dict)
     network: bool = False
-    capabilities: Sequence[str] = ()  # beyond the engine's defaults
+    capabilities: Sequence[str] = ()  # These are added to the engine's defaults.
 
 
 @dataclass(frozen=True)
-class Exit:
+class ContainerExit:
     code: int
     oom_killed: bool
 
@@ -44,39 +48,46 @@ class Container:
         """Start the container and yield its output by the line, until it ends."""
         with engine_call("running the container"):
             self._api.start(self.id)
-            pending = b""
+            unfinished_line = b""
             for frame in self._api.logs(self.id, stream=True, follow=True):
-                *lines, pending = (pending + frame).split(b"\n")
+                *lines, unfinished_line = (unfinished_line + frame).split(b"\n")
                 yield from (line.decode(errors="replace") for line in lines)
-            if pending:
-                yield pending.decode(errors="replace")
+            if unfinished_line:
+                yield unfinished_line.decode(errors="replace")
 
-    def wait(self) -> Exit:
-        """How the container ended. A broken connection looks like the end of its output."""
+    def wait(self) -> ContainerExit:
+        """Return how the container ended, once its output has."""
         with engine_call("running the container"):
             try:
-                code = self._api.wait(self.id, timeout=60)["StatusCode"]
+                code = self._api.wait(self.id, timeout=_WAIT_SECONDS)["StatusCode"]
                 state = self._api.inspect_container(self.id)["State"]
-            except docker.errors.NotFound:
-                return Exit(137, oom_killed=False)  # `docker rm --force` from outside
-        if state["Running"]:
+            except docker.errors.NotFound:  # Someone has run `docker rm --force` on it.
+                return ContainerExit(_SIGKILL_EXIT, oom_killed=False)
+        if state["Running"]:  # A broken connection looks like the end of the output.
             raise EngineLostError("running the container")
-        return Exit(code, state["OOMKilled"])
+        return ContainerExit(code, state["OOMKilled"])
 
     def fullness(self) -> float:
-        """The share of its limit that the container uses, as the engine sees it from outside."""
+        """Return the share of its limit that the container uses, as seen from outside."""
         with engine_call("running the container"):
             try:
                 memory = self._api.stats(self.id, stream=False).get("memory_stats", {})
             except docker.errors.NotFound:
                 return 0
-        # Anonymous memory, by its name in cgroup v2 or v1. Podman gives only the total.
-        counters = memory.get("stats") or {}
-        used = counters.get("anon", counters.get("total_rss", memory.get("usage", 0)))
-        return float(used / memory["limit"]) if memory.get("limit") else 0
+        limit = memory.get("limit")
+        return memory_in_use(memory) / int(limit) if limit else 0
 
     def fetch(self, folder: str, destination: Path) -> None:
         """Copy out a folder of the scratch volume."""
         with engine_call("copying files out of the container"):
             chunks, _ = self._api.get_archive(self.id, f"{WORK}/{folder}")
             unpack(chunks, destination)
+
+
+def memory_in_use(memory_stats: Mapping[str, Any]) -> int:
+    """Read the engine's statistics, leaving out the page cache, which the kernel would give up."""
+    counters = memory_stats.get("stats") or {}
+    for name in ("anon", "total_rss"):  # These are its names in cgroup v2 and v1.
+        if name in counters:
+            return int(counters[name])
+    return int(memory_stats.get("usage", 0))  # Podman gives only the total.

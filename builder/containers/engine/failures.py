@@ -1,4 +1,4 @@
-"""The SDK's many exceptions, as errors that a user can act on."""
+"""Turns the SDK's many exceptions into errors that a user can act on."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +22,7 @@ class EngineLostError(SetupError):
 
 @contextmanager
 def engine_call(doing: str) -> Iterator[None]:
+    """Wrap a use of the SDK. `doing` completes the sentence "The engine failed while ..."."""
     try:
         yield
     except docker.errors.APIError as error:

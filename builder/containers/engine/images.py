@@ -32,19 +32,18 @@ class Images:
                 return False
 
     def ours(self) -> list[Image]:
-        """Those that this program built and named, here or on another machine."""
+        """List the images that this program built and named, here or on another machine."""
+        images = []
         with engine_call("listing images"):
-            return [
-                Image(tag, image["Size"], tuple(self._api.inspect_image(tag)["RootFS"]["Layers"]))
-                for image in self._api.images(filters={"label": OURS})
-                for name in image["RepoTags"] or ()
-                # Podman puts a registry's name in front.
-                for tag in [name.removeprefix("localhost/").removeprefix("docker.io/library/")]
-                if tag.startswith(f"{OURS}:")
-            ]
+            for listed in self._api.images(filters={"label": OURS}):
+                for tag in map(_without_registry, listed["RepoTags"] or ()):
+                    if tag.startswith(f"{OURS}:"):
+                        layers = self._api.inspect_image(tag)["RootFS"]["Layers"]
+                        images.append(Image(tag, listed["Size"], tuple(layers)))
+        return images
 
     def pull(self, tag: str) -> str | None:
-        """Returns why that failed, or None."""
+        """Pull an image, and return why that failed or None."""
         with engine_call("pulling an image"):
             try:
                 return _first_error(self._api.pull(tag, stream=True, decode=True))
@@ -52,7 +51,7 @@ class Images:
                 return str(error.explanation)
 
     def push(self, tag: str) -> str | None:
-        """Returns why that failed, or None."""
+        """Push an image, and return why that failed or None."""
         with engine_call("pushing an image"):
             return _first_error(self._api.push(tag, stream=True, decode=True))
 
@@ -66,7 +65,8 @@ class Images:
             self._api.remove_image(tag)
 
     def save(self, tags: Iterable[str]) -> Iterator[bytes]:
-        """One archive, in which shared layers stand once. The SDK has a call for one image only."""
+        """Stream one archive of all the images, in which shared layers stand once."""
+        # The SDK has a call for one image only, so the request is made by hand.
         api: Any = self._api
         with engine_call("saving images"):
             response = api.get(
@@ -76,7 +76,7 @@ class Images:
             yield from response.iter_content(1 << 20)
 
     def load(self, archive: IO[bytes]) -> str | None:
-        """Returns why that failed, or None."""
+        """Load an archive of images, and return why that failed or None."""
         with engine_call("loading images"):
             try:
                 return _first_error(self._api.load_image(archive))
@@ -84,8 +84,10 @@ class Images:
                 return str(error.explanation)
 
     def import_root(self, root_archive: Path, tag: str) -> None:
+        """Make an image from an archive of a root file system."""
+        repository, _, version = tag.rpartition(":")
         with engine_call("importing an image"):
-            self._api.import_image_from_file(str(root_archive), *tag.rsplit(":", 1))
+            self._api.import_image_from_file(str(root_archive), repository, version)
 
     def build(self, context: Files, tag: str, arguments: Mapping[str, str]) -> Iterator[str]:
         """Build an image and yield the output. It has failed if `tag` does not exist afterwards."""
@@ -96,7 +98,7 @@ class Images:
                 tag=tag,
                 buildargs=dict(arguments),
                 labels={OURS: ""},
-                network_mode="host",  # a proxy or mirror may be reachable only from there
+                network_mode="host",  # A proxy or mirror may be reachable only from there.
                 rm=True,
                 forcerm=True,
                 decode=True,
@@ -104,6 +106,12 @@ class Images:
                 yield from str(event.get("stream") or event.get("error") or "").splitlines()
 
 
+def _without_registry(name: str) -> str:
+    """Podman puts a registry's name in front of a local tag."""
+    return name.removeprefix("localhost/").removeprefix("docker.io/library/")
+
+
 def _first_error(events: Iterable[dict[str, Any]]) -> str | None:
-    """A failure can arrive inside a successful response."""
-    return next((str(event["error"]) for event in list(events) if "error" in event), None)
+    """Read a response to its end. A failure can arrive inside one that began as a success."""
+    errors = [str(event["error"]) for event in events if "error" in event]
+    return errors[0] if errors else None

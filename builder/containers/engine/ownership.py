@@ -2,6 +2,7 @@
 
 import os
 import socket
+import uuid
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -9,8 +10,14 @@ from pathlib import Path
 import psutil
 
 OURS = "tflite-builder"
+"""This label marks all that this program makes in an engine. It also starts their names."""
+
 _MACHINE = f"{OURS}.machine"
 _PROCESS = f"{OURS}.process"
+
+
+def unique_name() -> str:
+    return f"{OURS}-{uuid.uuid4().hex[:12]}"
 
 
 def owner_labels() -> dict[str, str]:
@@ -18,15 +25,16 @@ def owner_labels() -> dict[str, str]:
 
 
 def is_orphan(labels: Mapping[str, str]) -> bool:
-    """Whether the owner is known to be dead. Another machine's processes cannot be seen."""
+    """Say whether the owner is known to be dead. Another machine's processes cannot be seen."""
     if labels.get(_MACHINE) != _machine():
         return False
     owner = labels[_PROCESS]
-    return _identity(int(owner.partition("@")[0])) != owner
+    pid, _, _start_time = owner.partition("@")
+    return _identity(int(pid)) != owner
 
 
 def _machine() -> str:
-    """The scope in which a process ID means one thing."""
+    """Name the scope in which a process ID means one thing."""
     namespace = ""
     with suppress(OSError):
         namespace = str(Path("/proc/self/ns/pid").readlink())
@@ -34,7 +42,7 @@ def _machine() -> str:
 
 
 def _identity(pid: int) -> str | None:
-    """A running process's ID and start time: IDs alone are reused."""
+    """Name a running process by its ID and its start time, because IDs alone are reused."""
     try:
         process = psutil.Process(pid)
         if process.status() == psutil.STATUS_ZOMBIE:

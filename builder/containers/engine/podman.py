@@ -17,32 +17,41 @@ _IDLE_SECONDS = 1800
 
 @contextmanager
 def podman_service() -> Iterator[str]:
-    """The URL of a Docker API that lives as long as the block."""
-    command = ["podman"]
-    # Podman's default runtime, crun, refuses a machine that mounts both versions of cgroups.
-    if Path("/sys/fs/cgroup/unified").is_dir() and shutil.which("runc"):
-        command.append("--runtime=runc")
+    """Yield the URL of a Docker API that lives as long as the block."""
     with tempfile.TemporaryDirectory(prefix="tflite-builder-") as folder:
-        socket, log = Path(folder, "podman.sock"), Path(folder, "podman.log")
+        socket = Path(folder, "podman.sock")
+        log = Path(folder, "podman.log")
+        url = f"unix://{socket}"
         with log.open("wb") as output:
             service = subprocess.Popen(
-                [*command, "system", "service", f"--time={_IDLE_SECONDS}", f"unix://{socket}"],
+                [*_podman_command(), "system", "service", f"--time={_IDLE_SECONDS}", url],
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                start_new_session=True,  # Ctrl-C must not end it before we have cleaned up
+                start_new_session=True,  # Ctrl-C must not end it before we have cleaned up.
             )
         try:
-            deadline = time.monotonic() + _START_SECONDS
-            while not socket.exists():
-                if service.poll() is not None or time.monotonic() > deadline:
-                    reason = log.read_text(errors="replace").strip()
-                    raise SetupError(
-                        f"Podman's service did not start: {reason}",
-                        "Check that `podman info` works, or start Docker.",
-                    )
-                time.sleep(0.05)
-            yield f"unix://{socket}"
+            _wait_until_listening(service, socket, log)
+            yield url
         finally:
             service.terminate()
             service.wait()
+
+
+def _podman_command() -> list[str]:
+    # Podman's default runtime, crun, refuses a machine that mounts both versions of cgroups.
+    if Path("/sys/fs/cgroup/unified").is_dir() and shutil.which("runc"):
+        return ["podman", "--runtime=runc"]
+    return ["podman"]
+
+
+def _wait_until_listening(service: subprocess.Popen[bytes], socket: Path, log: Path) -> None:
+    deadline = time.monotonic() + _START_SECONDS
+    while not socket.exists():
+        if service.poll() is not None or time.monotonic() > deadline:
+            reason = log.read_text(errors="replace").strip()
+            raise SetupError(
+                f"Podman's service did not start: {reason}",
+                "Check that `podman info` works, or start Docker.",
+            )
+        time.sleep(0.05)

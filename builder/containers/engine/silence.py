@@ -6,7 +6,7 @@ from threading import Thread
 
 
 def with_silences(lines: Iterator[str], seconds: float = 1) -> Iterator[str | None]:
-    """The lines, and a None whenever that long is spent waiting for the next.
+    """Yield the lines, and a None whenever `seconds` are spent waiting for the next.
 
     Counting these is safer than reading a clock, which also runs while a laptop sleeps.
     """
@@ -16,7 +16,7 @@ def with_silences(lines: Iterator[str], seconds: float = 1) -> Iterator[str | No
         try:
             while True:
                 arrivals.put(next(lines))
-        except Exception as end:
+        except Exception as end:  # StopIteration is passed on too, and marks the normal end.
             arrivals.put(end)
 
     Thread(target=read, daemon=True).start()

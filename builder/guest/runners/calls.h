@@ -1,5 +1,5 @@
 // Makes the calls of a CALLS file, as guest/wire.py describes it, through the C API.
-// Its users are short-lived and little-endian, so it frees little and swaps no bytes.
+// The programs that include it are short-lived and little-endian, so it frees little and swaps no bytes.
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +25,7 @@ static uint32_t ReadNumber(FILE* file) {
   return number;
 }
 
+// A zero follows the bytes, so that they can serve as text.
 static char* ReadBytes(FILE* file, uint32_t size) {
   char* bytes = calloc((size_t)size + 1, 1);
   if (!bytes || fread(bytes, 1, size, file) != size) abort();
@@ -36,22 +37,25 @@ static char* ReadText(FILE* file) { return ReadBytes(file, ReadNumber(file)); }
 static void ReadInput(FILE* file, Input* input) {
   input->name = ReadText(file);
   input->type = ReadText(file);
-  if ((input->rank = ReadNumber(file)) > kMaxRank) abort();
+  input->rank = ReadNumber(file);
+  if (input->rank > kMaxRank) abort();
   for (int i = 0; i < input->rank; ++i) input->dims[i] = ReadNumber(file);
   input->size = ReadNumber(file);
   input->data = ReadBytes(file, input->size);
 }
 
-static TfLiteStatus Fill(TfLiteTensor* tensor, const Input* input) {
+static TfLiteStatus FillTensor(TfLiteTensor* tensor, const Input* input) {
   if (TfLiteTensorType(tensor) == kTfLiteString) {
     // The C API has no call for strings. They own their memory, which the runtime frees.
     free(tensor->data.raw);
-    tensor->data.raw = malloc(tensor->bytes = input->size);
+    tensor->bytes = input->size;
+    tensor->data.raw = malloc(input->size);
   }
   return TfLiteTensorCopyFromBuffer(tensor, input->data, input->size);
 }
 
-// Reads a call as far as its outputs, and sets its inputs. With no key, `chosen` becomes null.
+// Reads a call as far as its outputs, and sets its inputs. A call with no signature key goes to the
+// first subgraph, and then `chosen` becomes null.
 static TfLiteStatus PrepareCall(TfLiteInterpreter* interpreter, FILE* calls, TfLiteSignatureRunner** chosen) {
   char* key = ReadText(calls);
   TfLiteSignatureRunner* signature = *key ? TfLiteInterpreterGetSignatureRunner(interpreter, key) : NULL;
@@ -60,7 +64,7 @@ static TfLiteStatus PrepareCall(TfLiteInterpreter* interpreter, FILE* calls, TfL
   free(key);
 
   const uint32_t count = ReadNumber(calls);
-  Input* inputs = calloc(count + 1, sizeof *inputs);
+  Input* inputs = calloc(count + 1, sizeof *inputs);  // The spare one avoids an allocation of nothing.
   for (uint32_t i = 0; i < count; ++i) {
     Input* input = &inputs[i];
     ReadInput(calls, input);
@@ -71,9 +75,9 @@ static TfLiteStatus PrepareCall(TfLiteInterpreter* interpreter, FILE* calls, TfL
   TF_LITE_ENSURE_STATUS(signature ? TfLiteSignatureRunnerAllocateTensors(signature)
                                   : TfLiteInterpreterAllocateTensors(interpreter));
   for (uint32_t i = 0; i < count; ++i) {
-    TF_LITE_ENSURE_STATUS(Fill(signature ? TfLiteSignatureRunnerGetInputTensor(signature, inputs[i].name)
-                                         : TfLiteInterpreterGetInputTensor(interpreter, i),
-                               &inputs[i]));
+    TfLiteTensor* tensor = signature ? TfLiteSignatureRunnerGetInputTensor(signature, inputs[i].name)
+                                     : TfLiteInterpreterGetInputTensor(interpreter, i);
+    TF_LITE_ENSURE_STATUS(FillTensor(tensor, &inputs[i]));
     free(inputs[i].name);
     free(inputs[i].type);
     free(inputs[i].data);

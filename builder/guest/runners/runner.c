@@ -4,16 +4,18 @@
 
 #include "calls.h"
 
+// A RESULTS file starts with one of these, which says whether XNNPACK ran any part of the model.
 enum { kNotApplied, kApplied, kUnknown };
 
-static char message[4096];
+static char error_message[4096];
 static uint32_t xnnpack = kUnknown;
 
-static void Report(void* unused, const char* format, va_list arguments) {
-  const size_t length = strlen(message);
-  vsnprintf(message + length, sizeof message - length, format, arguments);
+static void AppendError(void* unused, const char* format, va_list arguments) {
+  const size_t length = strlen(error_message);
+  vsnprintf(error_message + length, sizeof error_message - length, format, arguments);
 }
 
+// An artifact's headers may lack the profiler. Then the use of XNNPACK stays unknown.
 #if __has_include("tensorflow/lite/profiling/telemetry/c/profiler.h")
 #include "tensorflow/lite/profiling/telemetry/c/profiler.h"
 
@@ -43,7 +45,7 @@ static void WriteBytes(FILE* file, const void* bytes, size_t size) {
 }
 
 static void WriteTensor(FILE* file, const char* name, const TfLiteTensor* tensor) {
-  // By TfLiteType, as NumPy names them.
+  // These are NumPy's names for the types, in the order of TfLiteType.
   static const char* const kTypes[] = {
       "",        "float32", "int32",      "uint8",  "int64", "string", "bool",   "int16", "complex64",
       "int8",    "float16", "float64", "complex128", "uint64", "",     "",       "uint32", "uint16", ""};
@@ -64,9 +66,9 @@ static TfLiteStatus MakeCall(TfLiteInterpreter* interpreter, FILE* calls, FILE* 
   WriteNumber(results, outputs);
   for (uint32_t i = 0; i < outputs; ++i) {
     const char* name = ReadText(calls);
-    WriteTensor(results, name,
-                signature ? TfLiteSignatureRunnerGetOutputTensor(signature, name)
-                          : TfLiteInterpreterGetOutputTensor(interpreter, i));
+    const TfLiteTensor* tensor = signature ? TfLiteSignatureRunnerGetOutputTensor(signature, name)
+                                           : TfLiteInterpreterGetOutputTensor(interpreter, i);
+    WriteTensor(results, name, tensor);
   }
   return kTfLiteOk;
 }
@@ -74,13 +76,13 @@ static TfLiteStatus MakeCall(TfLiteInterpreter* interpreter, FILE* calls, FILE* 
 static TfLiteStatus RunModel(const char* path, FILE* calls, FILE* results) {
   TfLiteModel* model = TfLiteModelCreateFromFile(path);
   TfLiteInterpreterOptions* options = TfLiteInterpreterOptionsCreate();
-  TfLiteInterpreterOptionsSetErrorReporter(options, Report, NULL);
+  TfLiteInterpreterOptionsSetErrorReporter(options, AppendError, NULL);
   WatchForXnnpack(options);
   TfLiteInterpreter* interpreter = TfLiteInterpreterCreate(model, options);
   if (!interpreter) return kTfLiteError;
 
   const uint32_t count = ReadNumber(calls);
-  WriteNumber(results, kUnknown);
+  WriteNumber(results, kUnknown);  // This holds the place until the calls have shown the answer.
   WriteNumber(results, count);
   TfLiteStatus status = kTfLiteOk;
   for (uint32_t i = 0; i < count && status == kTfLiteOk; ++i) status = MakeCall(interpreter, calls, results);
@@ -93,21 +95,36 @@ static TfLiteStatus RunModel(const char* path, FILE* calls, FILE* results) {
   return status;
 }
 
+// Leaves the results, or the runtime's refusal. Returns 0 unless a file cannot be read or written.
+static int RunAndRecord(const char* model_path, const char* calls_path, const char* results_path) {
+  // The file is written under another name, so that a crash leaves no half of a result.
+  char draft_path[4096], refusal_path[4096];
+  snprintf(draft_path, sizeof draft_path, "%s-draft", results_path);
+  snprintf(refusal_path, sizeof refusal_path, "%s.error", results_path);
+  FILE* calls = fopen(calls_path, "rb");
+  FILE* draft = fopen(draft_path, "wb");
+  if (!calls || !draft) {
+    perror("fopen");
+    return 1;
+  }
+
+  error_message[0] = '\0';
+  const int succeeded = RunModel(model_path, calls, draft) == kTfLiteOk;
+  if (!succeeded) {
+    draft = freopen(draft_path, "w", draft);  // This discards the results so far.
+    fputs(error_message, draft);
+  }
+  fclose(calls);
+  if (fclose(draft) || rename(draft_path, succeeded ? results_path : refusal_path)) {
+    perror(draft_path);
+    return 1;
+  }
+  return 0;
+}
+
 int main(int argc, char** argv) {
   for (int i = 1; i + 2 < argc; i += 3) {
-    // Written under another name, so that a crash leaves no half of a result.
-    char draft[4096], refusal[4096];
-    snprintf(draft, sizeof draft, "%s-draft", argv[i + 2]);
-    snprintf(refusal, sizeof refusal, "%s.error", argv[i + 2]);
-    FILE* calls = fopen(argv[i + 1], "rb");
-    FILE* results = fopen(draft, "wb");
-    if (!calls || !results) return perror("fopen"), 1;
-
-    message[0] = '\0';
-    const int succeeded = RunModel(argv[i], calls, results) == kTfLiteOk;
-    if (!succeeded) fputs(message, results = freopen(draft, "w", results));
-    fclose(calls);
-    if (fclose(results) || rename(draft, succeeded ? argv[i + 2] : refusal)) return perror(draft), 1;
+    if (RunAndRecord(argv[i], argv[i + 1], argv[i + 2])) return 1;
   }
   return 0;
 }

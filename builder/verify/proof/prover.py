@@ -1,51 +1,87 @@
 """Runs every model on every runner, in one container with no network."""
 
-import json
 import tempfile
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import get_args
 
 from builder.containers.capacity.admission import admitted
 from builder.containers.capacity.measuring import Capacity
 from builder.containers.engine.archives import Files
 from builder.containers.engine.client import Engine
-from builder.containers.engine.container import ContainerSpec
+from builder.containers.engine.container import Container, ContainerSpec
 from builder.containers.guest_programs import guest_command, guest_files
 from builder.formats.checks import Check
+from builder.guest.messages import decode_event
+from builder.guest.prove_messages import (
+    RESULTS_FOLDER,
+    ModelFiles,
+    ProofEnded,
+    ProofEvent,
+    ProofJob,
+    RunnerCommand,
+    RunnerFinished,
+)
 from builder.guest.wire import encode_calls
 from builder.models.model import Model
 from builder.models.test_data import Case
 from builder.support.errors import NotEnoughMemoryError, SetupError
-from builder.support.progress import Progress
+from builder.support.progress import Progress, Update
 from builder.support.units import MIB, format_memory
 from builder.verify.proof.cases import as_call, candidate_cases
 from builder.verify.proof.judge import ModelRun, judge, read_model_run
 from builder.verify.proof.runners import Runner, reference_runner
 
-SECONDS_PER_MODEL = 1200  # qemu can be a hundred times slower than a board
+SECONDS_PER_MODEL = 1200  # qemu can be a hundred times slower than a board.
 _RUNNER_MEMORY = 384 * MIB
-_COPIES_OF_A_MODEL = 4  # its weights, unpacked and repacked, and its activations
+# A runner holds a model's weights, those weights unpacked and repacked, and its activations.
+_COPIES_OF_A_MODEL = 4
+# What the activations really take is unknown, so the limit is generous where memory is free.
+_HEADROOM = 4
+
+_REFERENCE_ID = "reference"
 
 
 @dataclass(frozen=True)
 class Runs:
-    """What happened to each model: on the reference, and on each runner."""
+    """What happened to each model, on the reference and on each runner."""
 
-    cases: list[list[Case]]
+    cases: list[list[Case]]  # Each model has the cases that it was run on.
     reference: list[ModelRun]
-    outcomes: list[list[ModelRun]]
+    outcomes: list[list[ModelRun]]  # Each runner has one run for each model.
 
     def checks(
         self, models: Sequence[Model], outcomes: Sequence[ModelRun], where: str
     ) -> list[Check]:
+        """Judge one runner's outcomes against the reference."""
+        checks = []
         rows = zip(models, self.cases, outcomes, self.reference, strict=True)
-        return [
-            check
-            for model, cases, outcome, reference in rows
-            for check in judge(model, cases, where, outcome, reference)
+        for model, cases, outcome, reference in rows:
+            checks += judge(model, cases, where, outcome, reference)
+        return checks
+
+
+class _ModelUnderProof:
+    """A model with its candidate cases, and the files that stand for them in the container."""
+
+    def __init__(self, name: str, model: Model) -> None:
+        self.name = name
+        self._candidates = candidate_cases(model)
+        self._encoded_candidates = [
+            encode_calls([as_call(case) for case in cases]) for cases in self._candidates
         ]
+        calls_files = {
+            f"models/{name}.calls{number}": encoded
+            for number, encoded in enumerate(self._encoded_candidates)
+        }
+        self.paths = ModelFiles(f"models/{name}.tflite", list(calls_files))
+        self.files: Files = {self.paths.model: model.summary.path, **calls_files}
+
+    def chosen_cases(self, results: Path) -> list[Case]:
+        chosen = (results / f"{self.name}.calls").read_bytes()
+        return self._candidates[self._encoded_candidates.index(chosen)]
 
 
 @dataclass(frozen=True)
@@ -53,87 +89,94 @@ class Prover:
     engine: Engine
     image: str
     progress: Progress
-    memory: int | None = None
+    memory: int | None = None  # This is the user's limit, if there is one.
 
     def run(self, models: Sequence[Model], runners: Sequence[Runner]) -> Runs:
-        candidates = [candidate_cases(model) for model in models]
-        encoded = [[encode_calls(list(map(as_call, c))) for c in each] for each in candidates]
+        subjects = [_ModelUnderProof(str(number), model) for number, model in enumerate(models)]
+        commands = [_as_command(str(number), runner) for number, runner in enumerate(runners)]
         files: dict[str, Path | bytes] = {}
-        job_models = {}
-        for number, model in enumerate(models):
-            calls = {f"models/{number}.calls{i}": data for i, data in enumerate(encoded[number])}
-            files |= {f"models/{number}.tflite": model.summary.path, **calls}
-            job_models[str(number)] = {"path": f"models/{number}.tflite", "calls": list(calls)}
+        for subject in subjects:
+            files |= subject.files
         for runner in runners:
             files |= runner.files
-        job = {
-            "models": job_models,
-            "reference": _as_job("reference", reference_runner()),
-            "runners": [_as_job(str(number), runner) for number, runner in enumerate(runners)],
-            "seconds": SECONDS_PER_MODEL,
-        }
-        each_needs = _RUNNER_MEMORY + _COPIES_OF_A_MODEL * max(m.summary.size for m in models)
 
-        with tempfile.TemporaryDirectory() as name:
-            self._in_container(job, files, each_needs, results := Path(name))
+        largest_model = max(model.summary.size for model in models)
+        runner_memory = _RUNNER_MEMORY + _COPIES_OF_A_MODEL * largest_model
+        with tempfile.TemporaryDirectory() as folder:
+            results = Path(folder)
+            with self._admitted(runner_memory) as (container, capacity):
+                limit = self._memory_limit(runner_memory, capacity)
+                job = ProofJob(
+                    models={subject.name: subject.paths for subject in subjects},
+                    reference=_as_command(_REFERENCE_ID, reference_runner()),
+                    runners=commands,
+                    seconds_per_model=SECONDS_PER_MODEL,
+                    runners_at_once=max(1, min(capacity.cpus, limit // runner_memory)),
+                )
+                container.send({**files, **guest_files(job)})
+                with self.progress.step("Running the models") as step:
+                    _run_to_the_end(container, len(runners), limit, step.update)
+                    container.fetch(RESULTS_FOLDER, results)
+            return _read_runs(results, subjects, commands)
 
-            def outcomes(runner_id: object) -> list[ModelRun]:
-                return [read_model_run(results / f"{runner_id}/{n}") for n in range(len(models))]
+    def _admitted(self, runner_memory: int) -> AbstractContextManager[tuple[Container, Capacity]]:
+        def spec_for(capacity: Capacity) -> ContainerSpec:
+            limit = self._memory_limit(runner_memory, capacity)
+            return ContainerSpec(self.image, guest_command("prove"), limit)
 
-            return Runs(
-                cases=[
-                    candidates[n][encoded[n].index((results / f"{n}.calls").read_bytes())]
-                    for n in range(len(models))
-                ],
-                reference=outcomes("reference"),
-                outcomes=[outcomes(number) for number in range(len(runners))],
-            )
-
-    def _in_container(self, job: dict[str, Any], files: Files, each: int, results: Path) -> None:
-        def limit_for(capacity: Capacity) -> int:
-            # What a model's activations take is unknown, so be generous where that is free.
-            return min(self.memory or 4 * each * capacity.cpus, capacity.free) // MIB * MIB
-
-        with admitted(
+        return admitted(
             self.engine,
             self.image,
             self.progress,
-            needed=min(each, self.memory or each),
+            # A runner's need is only a guess, so it does not overrule a smaller limit.
+            needed=min(runner_memory, self.memory or runner_memory),
             limit=self.memory,
-            spec_for=lambda room: ContainerSpec(
-                self.image, guest_command("prove"), limit_for(room)
-            ),
-        ) as (container, capacity):
-            limit, total = limit_for(capacity), len(job["runners"])
-            jobs = max(1, min(capacity.cpus, limit // each))
-            container.send({**files, **guest_files({**job, "jobs": jobs})})
-            oom_kills, other_lines = 0, []
-            with self.progress.step("Running the models") as step:
-                for line in container.run():
-                    event = json.loads(line) if line.startswith('{"') else {}
-                    if done := event.get("finished"):
-                        step.update(f"{done} of {total} runtimes", done / total)
-                    oom_kills = event.get("oom_kills") or oom_kills
-                    other_lines.append(line)
-                ended = container.wait()
-                if oom_kills or ended.oom_killed:
-                    raise NotEnoughMemoryError(
-                        f"Out of memory: running the models took more than {format_memory(limit)}.",
-                        "Give the build a larger --memory. The compile is in the cache.",
-                    )
-                if ended.code:
-                    raise SetupError(
-                        f"The container that runs the models ended with exit code {ended.code}: "
-                        + " ".join(other_lines[-3:]),
-                        "Build again. If it recurs, run `tflite-builder doctor`.",
-                    )
-                container.fetch("results", results)
+            spec_for=spec_for,
+        )
+
+    def _memory_limit(self, runner_memory: int, capacity: Capacity) -> int:
+        wanted = self.memory or _HEADROOM * runner_memory * capacity.cpus
+        return min(wanted, capacity.free) // MIB * MIB
 
 
-def _as_job(runner_id: str, runner: Runner) -> dict[str, Any]:
-    return {
-        "id": runner_id,
-        "argv": runner.argv,
-        "setup": runner.setup,
-        "environment": runner.environment,
-    }
+def _as_command(runner_id: str, runner: Runner) -> RunnerCommand:
+    return RunnerCommand(runner_id, runner.argv, runner.setup, runner.environment)
+
+
+def _run_to_the_end(container: Container, runner_count: int, limit: int, update: Update) -> None:
+    """Show the container's progress, and raise an error if its results cannot be trusted."""
+    oom_kills = None
+    other_lines = []
+    for line in container.run():
+        match decode_event(get_args(ProofEvent), line):
+            case RunnerFinished(finished_so_far=finished):
+                update(f"{finished} of {runner_count} runtimes", finished / runner_count)
+            case ProofEnded() as end:
+                oom_kills = end.oom_kills
+            case None:
+                other_lines.append(line)
+    ended = container.wait()
+    if oom_kills or ended.oom_killed:
+        raise NotEnoughMemoryError(
+            f"Out of memory: running the models took more than {format_memory(limit)}.",
+            "Give the build a larger --memory. The compile is in the cache.",
+        )
+    if ended.code != 0:
+        raise SetupError(
+            f"The container that runs the models ended with exit code {ended.code}: "
+            + " ".join(other_lines[-3:]),
+            "Build again. If it recurs, run `tflite-builder doctor`.",
+        )
+
+
+def _read_runs(
+    results: Path, subjects: Sequence[_ModelUnderProof], runners: Sequence[RunnerCommand]
+) -> Runs:
+    def runs_on(runner_id: str) -> list[ModelRun]:
+        return [read_model_run(results / runner_id / subject.name) for subject in subjects]
+
+    return Runs(
+        cases=[subject.chosen_cases(results) for subject in subjects],
+        reference=runs_on(_REFERENCE_ID),
+        outcomes=[runs_on(runner.id) for runner in runners],
+    )

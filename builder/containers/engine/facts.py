@@ -1,0 +1,54 @@
+"""What the engine says about itself and the machine that it runs on."""
+
+from dataclasses import dataclass
+
+import docker
+
+from builder.containers.engine.failures import engine_call
+
+_ARCH_BY_GO_NAME = {"arm64": "aarch64", "amd64": "x86_64"}
+
+
+@dataclass(frozen=True)
+class EngineFacts:
+    """Under Docker Desktop and WSL 2, these describe a VM and not the laptop."""
+
+    product: str
+    id: str
+    hostname: str
+    operating_system: str
+    kernel: str
+    arch: str
+    memory: int
+    cpus: int
+    data_folder: str
+    cgroup_version: str
+    cgroup_driver: str
+    rootless: bool
+    limits_memory: bool
+
+    @property
+    def is_podman(self) -> bool:
+        return self.product.startswith("Podman")
+
+
+def read_facts(api: docker.APIClient) -> EngineFacts:
+    with engine_call("describing itself"):
+        info = api.info()
+        version = api.version()
+    product = "Podman" if "podman" in str(version.get("Components")).lower() else "Docker"
+    return EngineFacts(
+        product=f"{product} {version['Version']}",
+        id=f"{info['Name']}:{info['DockerRootDir']}",  # Podman's own ID changes with each request.
+        hostname=info["Name"],
+        operating_system=info["OperatingSystem"],
+        kernel=info["KernelVersion"],
+        arch=_ARCH_BY_GO_NAME.get(version["Arch"], version["Arch"]),
+        memory=info["MemTotal"],
+        cpus=info["NCPU"],
+        data_folder=info["DockerRootDir"],
+        cgroup_version=info.get("CgroupVersion", "1"),
+        cgroup_driver=info.get("CgroupDriver", ""),
+        rootless="rootless" in str(info.get("SecurityOptions")),
+        limits_memory=info.get("MemoryLimit", True),
+    )
