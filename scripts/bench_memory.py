@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from builder.compile.bazel_run import bazel_command, bazel_container, run_bazel
 from builder.compile.diagnosis import diagnose
-from builder.compile.job import Invocation
+from builder.compile.job import BazelJob, Invocation
 from builder.compile.workspaces.slim import slim_job
 from builder.containers.engine.client import Engine, connect
 from builder.containers.images.toolchain import ensure_toolchain
@@ -20,11 +20,12 @@ from builder.planning.memory.budget import ResourceRequest, size_build
 from builder.planning.memory.profile import shipped_profile
 from builder.planning.selection import Selection
 from builder.support.progress import Progress
-from builder.support.units import MIB, parse_size
+from builder.support.units import GIB, MIB, parse_size
 from builder.toolchain.runtime_tables import stock_kernels
 
 THREADS = 16
-LAPTOP_MIB = 16_000  # what Bazel before 7.1, and so TensorFlow 2.14's, takes the machine to have
+# Bazel before 7.1, and so TensorFlow 2.14's, plans for the laptop's memory, not the container's.
+LAPTOP_MIB = 16_000
 KERNELS = (
     *("activations", "add", "batch_matmul", "comparisons", "conv", "conv3d", "depthwise_conv"),
     *("fully_connected", "lstm", "mul", "reduce", "lstm_eval", "sub", "topk_v2"),
@@ -32,39 +33,48 @@ KERNELS = (
 )
 
 
-def run(engine: Engine, image: str, limit: int, *, planned: bool) -> str:
+def heavy_kernels_job() -> BazelJob:
+    job = slim_job(Selection(tuple(stock_kernels().values()), {}, xnnpack=False), [])
+    targets = [f"@tensorflow//:kernel/kernels/{name}.cc" for name in KERNELS]
+    arguments = ["--platforms=//platforms:linux-aarch64", *targets]
+    return replace(job, invocations=[Invocation("", arguments, {})])
+
+
+def as_on_the_laptop(command: list[str]) -> list[str]:
+    """Replace our sizing with what Bazel would choose by itself."""
+    our_sizing = ("--host_jvm_args", "--jobs", "--local_resources")
+    return [
+        *(word for word in command if not word.startswith(our_sizing)),
+        f"--jobs={THREADS}",
+        f"--local_resources=cpu={THREADS}",
+        f"--local_resources=memory={LAPTOP_MIB}",
+    ]
+
+
+def measure_row(engine: Engine, image: str, limit: int, *, planned: bool) -> str:
+    """Run Bazel once, and return its row of the table."""
     budget = size_build(
         shipped_profile("slim"), ResourceRequest(limit), available=limit, cpus=THREADS
     )
-    job = slim_job(Selection(tuple(stock_kernels().values()), {}, xnnpack=False), [])
+    job = heavy_kernels_job()
     command = bazel_command(job.bazel, budget)
-    if not planned:
-        sizing = ("--host_jvm_args", "--jobs", "--local_resources")
-        command = [word for word in command if not word.startswith(sizing)]
-        command += [f"--jobs={THREADS}", f"--local_resources=cpu={THREADS}"]
-        command += [f"--local_resources=memory={LAPTOP_MIB}"]
-    targets = [f"@tensorflow//:kernel/kernels/{name}.cc" for name in KERNELS]
-    job = replace(
-        job,
-        invocations=[Invocation("", ["--platforms=//platforms:linux-aarch64", *targets], {})],
-    )
     started = time.monotonic()
     with engine.temporary_volume() as cache:
         spec = bazel_container(image, job, limit, {cache: CACHE})
         if not planned:
+            command = as_on_the_laptop(command)
             spec = replace(spec, environment={}, capabilities=())
         with engine.container(spec) as container:
             evidence = run_bazel(container, job, command, io.StringIO(), lambda *_: None)
     cause = diagnose(evidence)
     cells = (
-        f"{limit / 2**30:g} GiB",
+        f"{limit / GIB:g} GiB",
         f"planned, --jobs {budget.jobs}" if planned else "as on the laptop",
         cause.value if cause else "finished",
         evidence.oom_kills,
-        *(
-            size // MIB
-            for size in (evidence.peak, evidence.peaks["server"], evidence.peaks["compile"])
-        ),
+        evidence.peak // MIB,
+        evidence.peaks["server"] // MIB,
+        evidence.peaks["compile"] // MIB,
         f"{time.monotonic() - started:.0f} s",
     )
     return f"| {' | '.join(map(str, cells))} |"
@@ -80,7 +90,7 @@ def main() -> None:
         image = ensure_toolchain(engine, Progress())
         for size in sizes:
             for planned in (False, True):
-                print(run(engine, image, parse_size(size), planned=planned), flush=True)
+                print(measure_row(engine, image, parse_size(size), planned=planned), flush=True)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from builder.compile import bazel_run
+from builder.compile import bazel_run, supervisor
 from builder.compile.compiler import Compiler
 from builder.compile.diagnosis import Cause, diagnose
 from builder.compile.job import Invocation
@@ -44,12 +44,14 @@ def shell(command):
 
 
 def hoard(megabytes):
-    """A BUILD file that keeps this much of Bazel's own heap."""
+    """Return a BUILD file that keeps this much of Bazel's own heap."""
     return f'HOARD = ["x" * 1000000 + str(n) for n in range({megabytes})]\n' + shell("true")
 
 
 def tiny_job(build_file, **sources):
-    files = {"tiny/BUILD": build_file} | {f"tiny/it.{kind}": text for kind, text in sources.items()}
+    """Return a job that builds //tiny:it. A source given as `cc=...` becomes tiny/it.cc."""
+    files = {f"tiny/it.{suffix}": text for suffix, text in sources.items()}
+    files["tiny/BUILD"] = build_file
     job = slim_job(Selection((), {}, xnnpack=False), [])
     arguments = ["--platforms=//platforms:linux-aarch64", "//tiny:it"]
     return replace(
@@ -61,8 +63,11 @@ def tiny_job(build_file, **sources):
 
 @pytest.fixture
 def cause_of(engine, image):
-    def provoke(job, limit=600, heap=256):
-        budget = Budget(replace(shipped_profile("slim"), heap=heap * MIB), limit * MIB, jobs=1)
+    """Run Bazel once, with no retry, and diagnose it."""
+
+    def provoke(job, limit_mib=600, heap_mib=256):
+        profile = replace(shipped_profile("slim"), heap=heap_mib * MIB)
+        budget = Budget(profile, limit_mib * MIB, jobs=1)
         with engine.temporary_volume() as cache, Path("log").open("w", buffering=1) as log:
             spec = bazel_run.bazel_container(image, job, budget.limit, {cache: CACHE})
             with engine.container(spec) as container:
@@ -76,24 +81,34 @@ def cause_of(engine, image):
 
 @pytest.fixture
 def compile_job(engine, image):
-    def compile_it(job, request=ResourceRequest(), *, on=engine, cache=None):  # noqa: B008
+    """Compile as a build does, with its retries and its errors."""
+
+    def compile_it(job, *, memory=None, on=engine, cache=None):
         history = MemoryHistory(plan_recipe(write_recipe()))
         with engine.temporary_volume() as empty, Path("log").open("w", buffering=1) as log:
             compiler = Compiler(on, image, cache or empty, history, Progress(), log)
-            return compiler.compile(job, request, Path("out"))
+            return compiler.compile(job, ResourceRequest(memory), Path("out"))
 
     return compile_it
 
 
 @contextmanager
 def once_logged(text, action):
+    """While the block runs, wait in the background for `text` in the log, and then act."""
+    block_ended = threading.Event()
+
     def watch():
         while not (Path("log").exists() and text in Path("log").read_text()):
-            time.sleep(0.1)
+            if block_ended.wait(0.1):
+                return
         action()
 
     threading.Thread(target=watch, daemon=True).start()
-    yield
+    try:
+        yield
+    finally:
+        block_ended.set()
+    assert text in Path("log").read_text(), "The action never ran."
 
 
 def test_a_killed_linker(cause_of):
@@ -107,11 +122,11 @@ def test_a_killed_linker(cause_of):
 
 
 def test_a_killed_server(cause_of):
-    assert cause_of(tiny_job(hoard(1000)), heap=2048) is Cause.SERVER_KILLED
+    assert cause_of(tiny_job(hoard(1000)), heap_mib=2048) is Cause.SERVER_KILLED
 
 
 def test_thrashing(cause_of, monkeypatch):
-    monkeypatch.setattr(bazel_run, "STALL_SECONDS", 5)
+    monkeypatch.setattr(supervisor, "STALL_SECONDS", 5)
     program = (
         "import mmap, sys\n"
         "sys.path.append('/work')\n"
@@ -126,14 +141,15 @@ def test_thrashing(cause_of, monkeypatch):
         "        pages[::4096]\n"
     )
     # What is left of the limit holds the locked code with ease, and not the file.
-    assert cause_of(tiny_job(shell("python3 tiny/it.py"), py=program), limit=900) is Cause.THRASHING
+    job = tiny_job(shell("python3 tiny/it.py"), py=program)
+    assert cause_of(job, limit_mib=900) is Cause.THRASHING
 
 
 @pytest.mark.parametrize(("fullness", "cause"), [(0.88, Cause.THRASHING), (0.5, None)])
 def test_a_silent_supervisor_is_thrashing_only_if_memory_is_full(
     cause_of, containers_of, monkeypatch, fullness, cause
 ):
-    monkeypatch.setattr(bazel_run, "STALL_SECONDS", 3)
+    monkeypatch.setattr(supervisor, "STALL_SECONDS", 3)
     program = (
         "import time\n"
         "from guest.cgroup import own_memory_state\n"
@@ -156,9 +172,9 @@ def test_a_silent_supervisor_is_thrashing_only_if_memory_is_full(
         assert cause_of(replace(job, invocations=[])) is cause
 
 
-def test_a_compiler_that_cannot_fit_exits_4_and_is_remembered(compile_job):
+def test_a_compiler_that_cannot_fit_is_an_error_and_is_remembered(compile_job):
     with pytest.raises(NotEnoughMemoryError, match=r"(?s)killed a compiler.*Raise --memory"):
-        compile_job(tiny_job(LIBRARY, cc=GREEDY_SOURCE), ResourceRequest(memory=1280 * MIB))
+        compile_job(tiny_job(LIBRARY, cc=GREEDY_SOURCE), memory=1280 * MIB)
     history = MemoryHistory(plan_recipe(write_recipe()))
     assert history.profile().compile > 2 * history.shipped.compile
 
@@ -178,10 +194,8 @@ def test_an_ordinary_error_is_shown_and_not_retried(compile_job):
 
 
 def test_a_crashed_server_is_not_blamed_on_memory(cause_of):
-    assert (
-        cause_of(tiny_job(shell("kill -ABRT $$(cat /work/bazel/server/server.pid.txt) && sleep 9")))
-        is Cause.SERVER_CRASHED
-    )
+    job = tiny_job(shell("kill -ABRT $$(cat /work/bazel/server/server.pid.txt) && sleep 9"))
+    assert cause_of(job) is Cause.SERVER_CRASHED
 
 
 def test_a_failed_download_is_named_and_is_no_compile_error(compile_job):
@@ -213,8 +227,9 @@ def test_docker_kill(compile_job, containers_of):
 
 @contextmanager
 def relay(path, target):
-    """Passes a Unix socket on to the engine's. Yields a function that cuts every connection."""
-    sockets = [server := socket.create_server(path, family=socket.AF_UNIX)]
+    """Pass a Unix socket on to the engine's, and yield a function that cuts every connection."""
+    server = socket.create_server(path, family=socket.AF_UNIX)
+    sockets = [server]
 
     def pump(source, sink):
         with suppress(OSError):
@@ -225,10 +240,11 @@ def relay(path, target):
     def serve():
         with suppress(OSError):
             while True:
-                pair = server.accept()[0], socket.socket(socket.AF_UNIX)
-                pair[1].connect(target)
-                sockets.extend(pair)
-                for ends in (pair, pair[::-1]):
+                near, _ = server.accept()
+                far = socket.socket(socket.AF_UNIX)
+                far.connect(target)
+                sockets.extend([near, far])
+                for ends in ((near, far), (far, near)):
                     threading.Thread(target=pump, args=ends, daemon=True).start()
 
     def cut():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from builder.containers.capacity.measuring import _probed_machine, measure_capacity
+from builder.containers.capacity.measuring import measure_capacity, probe_machine
 from builder.support.units import GIB, MIB
 from helpers import COMMAND, build, run, write_recipe
 
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.usefixtures("project", "image")
 
 @pytest.fixture
 def start(containers_of):
-    """Starts a build, and returns once its container is running."""
+    """Start a build and, unless told not to wait, return once its container is running."""
     processes = []
 
     def started(*arguments, wait=True):
@@ -48,6 +48,7 @@ def test_an_interrupt_leaves_nothing_behind(start, containers_of, client, number
     assert process.wait() == 130
     assert containers_of(process.pid, all=True) == []
     mounted = {mount["Name"] for mount in container.attrs["Mounts"]}
+    assert mounted
     assert not mounted & {volume.name for volume in client.volumes.list()}
     assert not Path("dist").exists()
 
@@ -66,15 +67,15 @@ def test_after_kill_9_the_next_run_cleans_up_and_uses_the_cache(start, container
 
 
 def test_two_builds_that_do_not_fit_together_queue(start, engine, image):
-    most = f"{measure_capacity(engine, image).free * 6 // 10 // MIB}m"
-    first = start(write_recipe(name="first"), "--memory", most)
-    second = start(write_recipe(name="second"), "--memory", most, wait=False)
+    over_half = f"{int(0.6 * measure_capacity(engine, image).free) // MIB}m"
+    first = start(write_recipe(name="first"), "--memory", over_half)
+    second = start(write_recipe(name="second"), "--memory", over_half, wait=False)
     messages = [process.communicate()[1] for process in (first, second)]
     assert (first.returncode, second.returncode) == (0, 0), messages
     assert "Waiting for memory" in messages[1]
 
 
 def test_a_probe_sees_the_engines_machine(engine, image):
-    machine = _probed_machine(engine, image)
+    machine = probe_machine(engine, image)
     assert GIB < machine.available < engine.facts.memory
     assert machine.free_disk > 0

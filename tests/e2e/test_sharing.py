@@ -12,6 +12,7 @@ from builder.containers import caches
 from builder.containers.engine.container import ContainerSpec
 from builder.containers.images.building import ensure_image
 from builder.containers.images.sharing import SETTING
+from builder.guest.prune import CacheSize
 from builder.support.errors import SetupError
 from builder.support.progress import Progress
 from builder.support.units import GIB
@@ -24,10 +25,12 @@ SMALL = "runtime: {xnnpack: false}"
 
 @pytest.fixture
 def serve():
+    """Start a server that lasts until the test ends, and return once it listens."""
     servers = []
 
     def start(command, port):
-        servers.append(server := subprocess.Popen(command, stderr=subprocess.DEVNULL))
+        server = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+        servers.append(server)
         wait_for_port(port, lambda: server.poll() is None)
 
     yield start
@@ -58,6 +61,7 @@ def test_pip_installs_each_products_own_wheel_from_the_store(serve):
         subprocess.run([*pip, f"--target={name}", "tflite-runtime"], check=True)
         for owner, model in models.items():
             done = subprocess.run([sys.executable, "-c", program, f"../{model}"], cwd=name)
+            # Each wheel runs its own product's model, and lacks the ops of the other.
             assert (done.returncode == 0) == (owner == name)
 
 
@@ -112,4 +116,4 @@ def test_the_cache_is_pruned_to_a_limit(engine, image, monkeypatch):
             with pytest.raises(SetupError, match="A build is using the cache"):
                 caches.survey_caches(engine, 0, Progress())
         compiles = caches.survey_caches(engine, 2048, Progress())["compiles"]
-    assert compiles == {"bytes": 2048, "removed_bytes": 1024}
+    assert compiles == CacheSize(kept=2048, removed=1024)

@@ -1,3 +1,5 @@
+"""How a build is sized, what a failure is blamed on, and what the engine is found to have."""
+
 from dataclasses import replace
 
 import pytest
@@ -5,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from builder.compile.diagnosis import Cause, diagnose
-from builder.compile.evidence import Evidence, Sample
+from builder.compile.evidence import Evidence
 from builder.compile.memory_history import MemoryHistory
-from builder.compile.recovery import learn
+from builder.compile.recovery import revised_profile
 from builder.containers.capacity.admission import require_disk
 from builder.containers.capacity.measuring import (
     Capacity,
@@ -16,9 +18,11 @@ from builder.containers.capacity.measuring import (
     enclosed_machine,
 )
 from builder.containers.capacity.remedies import enlarge_engine
-from builder.containers.engine.client import EngineFacts, MemoryUser
-from builder.containers.engine.container import Exit
+from builder.containers.engine.container import ContainerExit
+from builder.containers.engine.containers import ContainerMemory
+from builder.containers.engine.facts import EngineFacts
 from builder.guest import cgroup
+from builder.guest.supervise_messages import ProcessPeaks, Sample
 from builder.planning.memory.budget import Budget, ResourceRequest, memory_needed, size_build
 from builder.planning.memory.profile import shipped_profile
 from builder.support.errors import SetupError
@@ -31,10 +35,14 @@ MEMORY = st.integers(memory_needed(PROFILE) // MIB, 64 * 1024).map(lambda size: 
 CPUS = st.integers(1, 128)
 
 
-def evidence_of(code, *lines, kills=0, container=0, flagged=False, peaks=None):
-    evidence = Evidence(bazel_code=code, exit=Exit(container, flagged))
-    peaks = {"server": 0, "compile": 0, "link": 0} | (peaks or {})
-    evidence.samples.append(Sample(1.0, 0, GIB, kills, peaks, free_disk=GIB))
+def evidence_of(
+    bazel_code, *lines, kills=0, container_code=0, oom_flag=False, compile_peak=0, free_disk=GIB
+):
+    peaks = ProcessPeaks(server=0, compile=compile_peak, link=0)
+    sample = Sample(1.0, used=0, limit=GIB, oom_kills=kills, peaks=peaks, free_disk=free_disk)
+    evidence = Evidence(
+        [sample], bazel_code=bazel_code, container_exit=ContainerExit(container_code, oom_flag)
+    )
     for line in lines:
         evidence.add_line(line)
     return evidence
@@ -50,13 +58,16 @@ def test_a_plan_uses_all_the_cores_that_fit_and_no_more(available, cpus):
 @given(MEMORY, CPUS, st.sampled_from([cause for cause in Cause if cause.is_memory]))
 def test_a_budget_that_failed_is_never_planned_again(limit, cpus, cause):
     failed = size_build(PROFILE, ResourceRequest(limit), available=limit, cpus=cpus)
-    profile = learn(failed, evidence_of(1), cause)
-    assert profile.heap > PROFILE.heap or memory_needed(profile, failed.jobs) > failed.limit
+    profile = revised_profile(failed, evidence_of(1), cause)
+    if cause is Cause.HEAP_EXHAUSTED:
+        assert profile.heap == 2 * PROFILE.heap
+    else:
+        assert memory_needed(profile, failed.jobs) > failed.limit
 
 
 def test_forcing_too_many_jobs_teaches_nothing_false():
     forced = Budget(PROFILE, 1536 * MIB, jobs=16)
-    assert learn(forced, evidence_of(1, kills=3), Cause.COMPILER_KILLED) == PROFILE
+    assert revised_profile(forced, evidence_of(1, kills=3), Cause.COMPILER_KILLED) == PROFILE
 
 
 def test_plan_says_when_memory_leaves_processors_idle(cli):
@@ -71,30 +82,46 @@ def test_plan_says_when_memory_leaves_processors_idle(cli):
 def test_later_plans_use_the_peaks_of_earlier_builds(cli):
     recipe = write_recipe()
     history = MemoryHistory(plan_recipe(recipe))
-    for peak in (900 * MIB, 100 * MIB):
-        history.remember(
-            learn(Budget(PROFILE, 8 * GIB, 2), evidence_of(0, peaks={"compile": peak}), None)
-        )
+    for peak in (900 * MIB, 100 * MIB):  # The second, lower peak must not replace the first.
+        evidence = evidence_of(0, compile_peak=peak)
+        history.remember(revised_profile(Budget(PROFILE, 8 * GIB, jobs=2), evidence, cause=None))
     memory = cli("plan", recipe, "--json", "--memory", "4g", "--cpus", "16").json["memory"]
-    assert (memory["compile_bytes"], memory["jobs"], memory["figures"]) == (900 * MIB, 3, "learned")
+    assert memory["compile_bytes"] == 900 * MIB
+    assert memory["jobs"] == 3
+    assert memory["figures"] == "learned"
 
-    history.path.write_text("[not what we wrote")
+
+@pytest.mark.usefixtures("project")
+@pytest.mark.parametrize("content", ["[not JSON", "[1]", '{"unknown": 1}', '{"link": "large"}'])
+def test_a_damaged_history_is_ignored(content):
+    history = MemoryHistory(plan_recipe(write_recipe()))
+    history.path.write_text(content)
     assert history.profile() == PROFILE
+    assert history.figures == "shipped"
 
 
-ABRUPT = "Server terminated abruptly (error code: 14, error message: 'Socket closed')"
+SERVER_DIED = "Server terminated abruptly (error code: 14, error message: 'Socket closed')"
+COMPILER_DIED = "ERROR: B: Compiling a.cc failed: (Killed)"
+LINKER_DIED = "ERROR: B: Linking a.so failed: (Killed)"
 
 
 @pytest.mark.parametrize(
     ("evidence", "cause"),
     [
         (evidence_of(0, kills=1), None),
-        (evidence_of(37, ABRUPT, kills=1), Cause.SERVER_KILLED),
+        (evidence_of(37, SERVER_DIED, kills=1), Cause.SERVER_KILLED),
+        (evidence_of(37, SERVER_DIED), Cause.SERVER_CRASHED),
+        (evidence_of(None, container_code=137, oom_flag=True), Cause.SERVER_KILLED),
+        (evidence_of(None, container_code=137), Cause.KILLED_FROM_OUTSIDE),
+        (evidence_of(1, COMPILER_DIED, kills=1), Cause.COMPILER_KILLED),
+        (evidence_of(1, LINKER_DIED, kills=1), Cause.LINKER_KILLED),
+        (evidence_of(1, COMPILER_DIED), Cause.KILLED_FROM_OUTSIDE),
+        (evidence_of(1, "java.lang.OutOfMemoryError: Java heap space"), Cause.HEAP_EXHAUSTED),
+        (evidence_of(1, "a.o: No space left on device"), Cause.DISK_FULL),
+        (evidence_of(1, free_disk=MIB), Cause.DISK_FULL),
         (evidence_of(34, "ERROR: Failed to query remote execution"), Cause.REMOTE_FAILED),
-        (evidence_of(37, ABRUPT), Cause.SERVER_CRASHED),
-        (evidence_of(None, container=137), Cause.KILLED_FROM_OUTSIDE),
-        (evidence_of(None, container=137, flagged=True), Cause.SERVER_KILLED),
-        (evidence_of(1, "ERROR: B: Compiling a.cc failed: (Killed)"), Cause.KILLED_FROM_OUTSIDE),
+        (evidence_of(1, "ERROR: Error downloading [a.zip]"), Cause.DOWNLOAD_FAILED),
+        (evidence_of(1, "error: the patch does not apply"), Cause.PATCH_FAILED),
         (evidence_of(1, "a.cc:1:1: error: out of memory, it says"), Cause.COMPILE_ERROR),
     ],
 )
@@ -102,14 +129,35 @@ def test_memory_is_blamed_only_on_evidence(evidence, cause):
     assert diagnose(evidence) is cause
 
 
+def test_only_the_first_error_is_kept_and_without_its_command_line():
+    evidence = evidence_of(
+        1,
+        "[1 / 9] Compiling a.cc",
+        "ERROR: Compiling a.cc failed: error executing clang -c a.cc",
+        "a.cc:1:9: error: no such name",
+        "ERROR: Build did NOT complete successfully",
+    )
+    assert evidence.first_error == ["ERROR: Compiling a.cc failed", "a.cc:1:9: error: no such name"]
+
+
+def test_actions_are_added_up_over_the_runs_of_bazel():
+    evidence = evidence_of(
+        0, "INFO: 5 processes: 2 disk cache hit, 3 local.", "INFO: 1 process: 1 local."
+    )
+    assert evidence.actions == {"disk cache hit": 2, "local": 4}
+
+
 def test_our_builds_hold_their_limits_and_others_what_they_use():
-    tenants = [MemoryUser(used=1 * GIB, reserved=3 * GIB), MemoryUser(used=2 * GIB, reserved=0)]
-    capacity = capacity_of(MachineResources(5 * GIB, None, cpu_quota=2.5), tenants, cpus=16)
-    assert (capacity.free, capacity.free_alone, capacity.cpus) == (3 * GIB, 6 * GIB, 3)
+    ours = ContainerMemory(used=1 * GIB, reserved=3 * GIB)
+    someone_elses = ContainerMemory(used=2 * GIB, reserved=0)
+    machine = MachineResources(available=5 * GIB, free_disk=None, cpu_quota=2.5)
+    assert capacity_of(machine, [ours, someone_elses], cpus=16) == Capacity(
+        free=3 * GIB, free_alone=6 * GIB, cpus=3, free_disk=None
+    )
 
 
 def test_the_first_build_needs_disk_for_the_image_too():
-    capacity = Capacity(GIB, GIB, 1, free_disk=3 * GIB)
+    capacity = Capacity(free=GIB, free_alone=GIB, cpus=1, free_disk=3 * GIB)
     require_disk(capacity, has_image=True)
     with pytest.raises(SetupError, match="Not enough disk"):
         require_disk(capacity, has_image=False)
@@ -122,7 +170,7 @@ def write_tree(root, files):
     return root
 
 
-# As the kernel's Documentation/admin-guide/cgroup-v2.rst and cgroup-v1/memory.rst lay them out.
+# These follow the kernel's Documentation/admin-guide/cgroup-v2.rst and cgroup-v1/memory.rst.
 CGROUP_V2 = {
     "cgroup.controllers": "cpu memory\n",
     "ci/memory.max": f"{2 * GIB}\n",
@@ -149,29 +197,31 @@ CGROUP_V1 = {
     [(CGROUP_V2, "0::/ci\n"), (CGROUP_V1, "5:cpu,cpuacct:/x\n4:memory:/ci\n0::/y\n")],
     ids=["v2", "v1"],
 )
-def test_control_groups(tmp_path, files, membership):
+def test_both_versions_of_control_groups_are_read_alike(tmp_path, files, membership):
     mount = write_tree(tmp_path, files)
     own = cgroup.folders("memory", cgroup.own_path("memory", membership, mount), mount)[0]
-    assert cgroup.memory_state(own) == cgroup.MemoryState(2 * GIB, GIB + 4096, 2, 77)
+    assert cgroup.memory_state(own) == cgroup.MemoryState(
+        limit=2 * GIB, used=GIB + 4096, oom_kills=2, refaults=77
+    )
     assert enclosed_machine(64 * GIB, None, "ci/job", mount) == MachineResources(
-        GIB - 4096, None, 1.5, 2 * GIB
+        available=GIB - 4096, free_disk=None, cpu_quota=1.5, enclosing_limit=2 * GIB
     )
 
 
 LINUX = EngineFacts(
-    "Docker 28",
-    "id",
-    "box",
-    "Debian",
-    "6.1.0",
-    "x86_64",
-    2 * GIB,
-    8,
-    "/",
-    "2",
-    "systemd",
-    False,
-    True,
+    product="Docker 28",
+    id="id",
+    hostname="box",
+    operating_system="Debian",
+    kernel="6.1.0",
+    arch="x86_64",
+    memory=2 * GIB,
+    cpus=8,
+    data_folder="/",
+    cgroup_version="2",
+    cgroup_driver="systemd",
+    rootless=False,
+    limits_memory=True,
 )
 
 

@@ -1,3 +1,5 @@
+"""The locking of running code in memory."""
+
 import mmap
 import re
 import sys
@@ -28,12 +30,14 @@ def test_only_code_from_files_counts():
 @pytest.mark.skipif(sys.platform != "linux", reason="locks as only Linux does")
 def test_code_is_locked_up_to_the_allowance_and_while_it_runs(tmp_path):
     def program(pages):
-        (path := tmp_path / str(pages)).write_bytes(bytes(pages * mmap.PAGESIZE - 1))
+        path = tmp_path / str(pages)
+        # As with a real program, the file ends before its last page does.
+        path.write_bytes(bytes(pages * mmap.PAGESIZE - 1))
         return Segment(pages * mmap.PAGESIZE, str(path), 0)
 
     code = ResidentCode(allowance=4 * mmap.PAGESIZE)
     code.hold({program(1), program(2), program(4), Segment(1, "gone (deleted)", 0)})
-    assert locked_pages() == 3
+    assert locked_pages() == 1 + 2
     code.hold({program(4)})
     assert locked_pages() == 4
     code.hold(set())

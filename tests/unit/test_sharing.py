@@ -1,19 +1,67 @@
+"""The settings of a remote cache, and the pruning of the local one."""
+
+import base64
 import os
 from pathlib import Path
 
 import pytest
 
 from builder.compile.remote import parse_remote
-from builder.guest.prune import prune
+from builder.guest.prune import CacheFolder, CacheSize, PruneJob, prune
+from builder.support.errors import InputError
 from helpers import write_recipe
 
 
+def remote_cache(url, *headers):
+    return parse_remote(cache=url, executor=None, headers=headers, properties=[], jobs=1)
+
+
 def test_a_password_leaves_the_address_and_is_scrubbed_from_output():
-    remote = parse_remote("https://ci:p%40ss@cache.example/x", None, ["X-Key=Bearer s3cret"], [], 1)
+    remote = remote_cache("https://ci:p%40ss@cache.example/x", "X-Key=Bearer s3cret")
     assert remote.cache == "https://cache.example/x"
     assert "Authorization=Basic Y2k6cEBzcw==" in remote.files("7.7.1")["remote.bazelrc"].decode()
     assert remote.scrubbed("no such token s3cret or Y2k6cEBzcw==") == "no such token *** or ***"
     assert "s3cret" not in repr(remote)
+
+
+@pytest.mark.parametrize("password", ["a/b", "a#b", "a?b", "a@b", "a:b", "[a]"])
+def test_a_password_need_not_be_escaped(password):
+    remote = remote_cache(f"grpcs://ci:{password}@cache.example:443")
+    token = base64.b64encode(f"ci:{password}".encode()).decode()
+    assert remote.cache == "grpcs://cache.example:443"
+    assert remote.headers == (f"Authorization=Basic {token}",)
+
+
+@pytest.mark.parametrize("url", ["grpc://cache", "grpc://[::1]:9092", "http://A_b.example/x/%7Ey"])
+def test_an_address_reaches_bazel_as_it_was_written(url):
+    bazelrc = remote_cache(url).files("7.7.1")["remote.bazelrc"].decode()
+    assert f"--remote_cache={url}" in bazelrc
+    assert "--tls_certificate" not in bazelrc
+
+
+def test_a_tls_address_gets_the_hosts_certificates():
+    bazelrc = remote_cache("grpcs://cache").files("7.7.1")["remote.bazelrc"].decode()
+    assert "--tls_certificate=/work/remote.pem" in bazelrc
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "cache.example:9092",
+        "grpc://",
+        "grpc://cache:",
+        "grpc://cache:port",
+        "grpc://cache:70000",
+        "grpc://[::1",
+        "grpc://two words",
+        "grpc://cache\n",
+        "https://cache/x?token=1",
+        "https://cache#",
+    ],
+)
+def test_what_is_no_address_is_refused(url):
+    with pytest.raises(InputError, match="--remote-cache is not an address"):
+        remote_cache(url)
 
 
 @pytest.mark.parametrize(
@@ -27,14 +75,28 @@ def test_a_password_leaves_the_address_and_is_scrubbed_from_output():
 def test_a_bad_setting_is_refused_and_not_repeated(cli, flags):
     result = cli("build", write_recipe(), *flags)
     assert result.code == 2
+    assert f"{flags[-2]} is not" in result.err
     assert "s3cret" not in result.err
 
 
-def test_pruning_takes_the_least_recently_used_whole_entries(project):
-    for age, name in enumerate(["cache/new", "cache/old/a", "cache/old/b", "outside"]):
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_bytes(bytes(10))
-        os.utime(name, (100 - age, 100 - age))
-    assert prune({"c": ("cache", "*")}, None) == {"c": {"bytes": 30, "removed_bytes": 0}}
-    assert prune({"c": ("cache", "*")}, 25) == {"c": {"bytes": 10, "removed_bytes": 20}}
-    assert (list(Path("cache").iterdir()), Path("outside").exists()) == ([Path("cache/new")], True)
+def write_ten_bytes(name, *, last_used):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_bytes(bytes(10))
+    os.utime(name, (last_used, last_used))
+
+
+@pytest.mark.usefixtures("project")
+def test_pruning_takes_the_least_recently_used_whole_entries():
+    write_ten_bytes("outside", last_used=1)
+    write_ten_bytes("cache/old/a", last_used=2)
+    write_ten_bytes("cache/old/b", last_used=3)
+    write_ten_bytes("cache/new", last_used=4)
+
+    def size_after_pruning(limit):
+        return prune(PruneJob({"it": CacheFolder("cache", "*")}, limit)).sizes["it"]
+
+    assert size_after_pruning(None) == CacheSize(kept=30, removed=0)
+    assert size_after_pruning(30) == CacheSize(kept=30, removed=0)
+    assert size_after_pruning(25) == CacheSize(kept=10, removed=20)
+    assert list(Path("cache").iterdir()) == [Path("cache/new")]
+    assert Path("outside").exists()
