@@ -119,11 +119,13 @@ def _is_address(url: str) -> bool:
         port = parts.port
     except ValueError:
         return False
-    has_empty_port = port is None and parts.netloc.endswith(":")
-    has_query_or_fragment = "?" in url or "#" in url
-    if has_empty_port or has_query_or_fragment:
+    if not parts.hostname or "?" in url or "#" in url:
         return False
-    return bool(_HOST.fullmatch(parts.hostname or "") and _PATH.fullmatch(parts.path))
+    # urlsplit ignores an empty port, and any text after an IPv6 address.
+    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
+    if parts.netloc.lower() not in (host, f"{host}:{port}"):
+        return False
+    return bool(_HOST.fullmatch(parts.hostname) and _PATH.fullmatch(parts.path))
 
 
 def _authorization_header(login: str) -> str:

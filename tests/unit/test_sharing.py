@@ -53,6 +53,7 @@ def test_a_tls_address_gets_the_hosts_certificates():
         "grpc://cache:port",
         "grpc://cache:70000",
         "grpc://[::1",
+        "grpc://[::1]x",
         "grpc://two words",
         "grpc://cache\n",
         "https://cache/x?token=1",
