@@ -3,11 +3,13 @@
 #   prepare.sh ARCHIVE COMPONENTS_TO_STRIP pinned|download [PATCH...]
 set -eu
 ours=tflite_builder
-
-tar --extract --file "$1" --strip-components "$2" --no-same-owner
+archive=$1
+components_to_strip=$2
 dependencies=$3
 shift 3
-sh $ours/slim/tools/apply_patches.sh . "$@"
+
+tar --extract --file "$archive" --strip-components "$components_to_strip" --no-same-owner
+sh $ours/slim/patches/apply_recipe_patches.sh . "$@"
 
 cp -r $ours/overlay/. .
 if [ "$dependencies" = pinned ]; then cp $ours/pinned.WORKSPACE WORKSPACE; fi
@@ -15,8 +17,10 @@ cat $ours/toolchains.WORKSPACE >> WORKSPACE
 
 # The labels of the Java sources change between releases, and their folders do not.
 copy_java() {
-  mkdir -p "$ours/java/$1"
-  find "tensorflow/lite/$2" -path '*/src/main/*.java' -exec cp -t "$ours/java/$1" {} +
+  destination=$ours/java/$1
+  folder=tensorflow/lite/$2
+  mkdir -p "$destination"
+  find "$folder" -path '*/src/main/*.java' -exec cp -t "$destination" {} +
 }
 copy_java jni java/src/main
 copy_java jni delegates/nnapi/java

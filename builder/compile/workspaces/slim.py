@@ -32,7 +32,7 @@ def slim_job(
         invocations=[_invocation(*key, group) for key, group in configurations.items()],
         bazel=Bazel.from_conda(image_paths.BAZEL, pins().bazel.version),
         # The container's own copy of the tree: the image stays as it is.
-        prepare=["sh", "tools/apply_patches.sh", image_paths.TENSORFLOW_TREE, *sent]
+        prepare=["sh", "patches/apply_recipe_patches.sh", image_paths.TENSORFLOW_TREE, *sent]
         if sent
         else (),
     )

@@ -1,95 +1,38 @@
-"""Which parts of XNNPACK the selected ops and types can reach.
+"""Decides which parts of XNNPACK the selected ops and types can reach.
 
 Its delegate is told to decline every other node, which then runs on the built-in kernel. What is
-cut is replaced by a function that reports failure, so even a gap in these tables is no crash.
+cut is replaced by a function that reports failure, so even a gap in xnnpack_ops.py is no crash.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from builder.planning.selection import Selection
-from builder.toolchain.runtime_tables import xnnpack_table
+from builder.planning.trimming import xnnpack_ops
+from builder.toolchain.runtime_tables import Kernel, xnnpack_table
 
-# A config is named TYPE_OPERATION. These are XNNPACK's spellings of each type.
-_SPELLINGS = {
-    "float32": ("f32",),
-    "int8": ("qs8", "qs8_qc8w", "s8"),
-    "uint8": ("qu8", "u8"),
-    "float16": ("f16", "f16_f32acc"),
-}
-_CONVOLUTION = ("gemm", "gemm_nr2", "dwconv", "vmulcaddc")
-_REDUCTION = ("rsum", "rdsum")
-_OPERATIONS: dict[str, tuple[str, ...]] = {
-    "ABS": ("abs",),
-    "ADD": ("vadd",),
-    "AVERAGE_POOL_2D": ("avgpool", "pavgpool"),
-    "CEIL": ("rndu",),
-    "CONV_2D": _CONVOLUTION,
-    "DEPTHWISE_CONV_2D": _CONVOLUTION,
-    "DEQUANTIZE": ("to_f32_cvt",),
-    "DIV": ("vdiv",),
-    "ELU": ("elu",),
-    "FLOOR": ("rndd",),
-    "FULLY_CONNECTED": ("gemm", "gemm_nr2"),
-    "HARD_SWISH": ("hswish",),
-    "LEAKY_RELU": ("lrelu",),
-    "LOGISTIC": ("sigmoid",),
-    "MAXIMUM": ("vmax",),
-    "MAX_POOL_2D": ("maxpool",),
-    "MEAN": _REDUCTION,
-    "MINIMUM": ("vmin",),
-    "MUL": ("vmul",),
-    "NEG": ("neg",),
-    "PRELU": ("vprelu",),
-    "QUANTIZE": ("cvt", "to_qs8_cvt", "to_qu8_cvt"),
-    "RELU": ("clamp",),
-    "RELU6": ("clamp",),
-    "RELU_N1_TO_1": ("clamp",),
-    "RESIZE_BILINEAR": ("ibilinear",),
-    "ROUND": ("rndne",),
-    "SOFTMAX": ("raddstoreexpminusmax", "rmax", "vmul"),
-    "SQRT": ("sqrt",),
-    "SQUARE": ("sqr",),
-    "SQUARED_DIFFERENCE": ("vsqrdiff",),
-    "SUB": ("vsub", "vadd"),
-    "SUM": _REDUCTION,
-    "TANH": ("tanh",),
-    "TRANSPOSE_CONV": ("gemm", "gemm_nr2"),
-    # Not a node of its own: it marks sparse weights, for which XNNPACK changes the layout.
-    "DENSIFY": (
-        *("spmm", "spmm2", "spmm4", "dwconv2d_chw", "conv_hwc2chw_3x3c3s2", "ibilinear_chw"),
-        *_REDUCTION,
-    ),
-}
-_MEDIAPIPE_OPS = {"Convolution2DTransposeBias", "MaxPoolingWithArgmax2D", "MaxUnpooling2D"}
-_MEDIAPIPE_OPERATIONS = ("gemm", "gemm_nr2", "argmaxpool")
-# Quantised, these ops fill a table from a reference kernel, or pass through float.
-_TABLE = ("unary_reference", "x8_lut")
-_REQUANTIZE = ("s32_to_f32_cvt", "u32_to_f32_cvt", "f32_to_qs8_cvt", "f32_to_qu8_cvt")
-_WHEN_QUANTIZED = {
-    **dict.fromkeys(("ELU", "LOGISTIC", "MAX_POOL_2D", "QUANTIZE", "TANH"), _TABLE),
-    **dict.fromkeys(("MEAN", "SUM"), _REQUANTIZE),
-}
-_TO_HALF_AND_BACK = ("f16_to_f32_cvt", "f32_to_f16_cvt", "f16_to_qs8_cvt", "qs8_to_f16_cvt")
-# These only move bytes, so one microkernel serves every type.
-_MOVES = {
-    **dict.fromkeys(("ASSIGN_VARIABLE", "READ_VARIABLE", "VAR_HANDLE"), ()),
-    **dict.fromkeys(("CONCATENATION", "RESHAPE", "SLICE", "SPLIT", "STRIDED_SLICE"), ()),
-    **dict.fromkeys(("DEPTH_TO_SPACE", "SPACE_TO_DEPTH", "TRANSPOSE"), ("transpose",)),
-    "PAD": ("xx_fill", "xx_pad"),
-}
-_NEVER_DELEGATED = {"qd8", "qp8", "pf32", "qc4w", "qb4w"}  # in the names of operators
+_DELEGATED_TYPES = ("float32", "int8", "uint8")
+
+# These are words in the names of XNNPACK's operators. The delegate never asks for the dynamically
+# quantised, packed or four-bit ones, and only sparse weights put the channels first.
+_UNUSED_FORMAT_WORDS = ("qd8", "qp8", "pf32", "qc4w", "qb4w")
+_SPARSE_LAYOUT_WORDS = ("nchw", "nchw2nhwc")
 
 
 @dataclass(frozen=True)
 class XnnpackTrim:
-    delegated: Mapping[str, tuple[str, ...]]  # the types for which each op may be delegated
-    configs: Mapping[str, frozenset[str]]  # what each op needs
-    half: bool  # whether float32 graphs may run in float16
-    sparse: bool
+    delegated: Mapping[str, tuple[str, ...]]  # Each built-in op may be delegated for these types.
+    configs: Mapping[str, frozenset[str]]  # Each op needs these configs.
+    half_precision: bool  # This says whether float32 graphs may run in float16.
+
+    @property
+    def sparse(self) -> bool:
+        """Whether a model may have sparse weights."""
+        return "DENSIFY" in self.delegated
 
     @property
     def kept_configs(self) -> set[str]:
+        # XNNPACK may copy a tensor in any graph.
         return {"xx_copy"}.union(*self.configs.values())
 
     @property
@@ -98,32 +41,42 @@ class XnnpackTrim:
 
     @property
     def cut_operators(self) -> list[str]:
-        types = {name for op, names in self.delegated.items() if op not in _MOVES for name in names}
-        absent = _SPELLINGS.keys() - types - ({"float16"} if self.half else set())
-        words = _NEVER_DELEGATED.union(*(_SPELLINGS[name] for name in absent))
+        """The operators whose names speak of a type, format or layout that cannot occur."""
+        cut_words = set(_UNUSED_FORMAT_WORDS)
+        for name, spellings in xnnpack_ops.TYPE_SPELLINGS.items():
+            if name not in self._computed_types:
+                cut_words.update(spellings)
         if not self.sparse:
-            words |= {"nchw", "nchw2nhwc"}
-        return [name for name in xnnpack_table().operators if words & set(name.split("_"))]
+            cut_words.update(_SPARSE_LAYOUT_WORDS)
+        return [name for name in xnnpack_table().operators if cut_words & set(name.split("_"))]
+
+    @property
+    def _computed_types(self) -> set[str]:
+        computed = {"float16"} if self.half_precision else set()
+        for op, types in self.delegated.items():
+            if op not in xnnpack_ops.BYTE_MOVING_CONFIGS:
+                computed.update(types)
+        return computed
+
+
+@dataclass(frozen=True)
+class _Delegation:
+    """The types for which XNNPACK takes one op, and what it needs for them."""
+
+    types: tuple[str, ...]
+    configs: frozenset[str]
 
 
 def trim_xnnpack(selection: Selection) -> XnnpackTrim:
-    delegated: dict[str, tuple[str, ...]] = {}
+    delegated = {}
     configs = {}
     for kernel in selection.kernels:
-        op = kernel.op
-        types = [name for name in ("float32", "int8", "uint8") if name in selection.types_of(op)]
-        if kernel.custom and op in _MEDIAPIPE_OPS:
-            delegated["CUSTOM"] = ("float32",)
-            configs[op] = _configs(_MEDIAPIPE_OPERATIONS, ["float32"], ["x32_unpool"], selection)
-        elif not kernel.custom and op in _MOVES:
-            delegated[op], configs[op] = ("float32", "int8", "uint8"), frozenset(_MOVES[op])
-        elif not kernel.custom and op in _OPERATIONS and (types or op == "DENSIFY"):
-            others = _WHEN_QUANTIZED.get(op, ()) if {"int8", "uint8"} & set(types) else ()
-            if op == "DENSIFY":
-                types, others = ["float32"], ("transpose",)
-            delegated[op] = tuple(types)
-            configs[op] = _configs(_OPERATIONS[op], types, others, selection)
-    return XnnpackTrim(delegated, configs, selection.half_precision, sparse="DENSIFY" in delegated)
+        if delegation := _delegation_of(kernel, selection):
+            # The delegate goes by a node's built-in code, which all custom ops share.
+            builtin_code = "CUSTOM" if kernel.custom else kernel.op
+            delegated[builtin_code] = delegation.types
+            configs[kernel.op] = delegation.configs
+    return XnnpackTrim(delegated, configs, selection.half_precision)
 
 
 def microkernel_paths(configs: Iterable[str]) -> list[str]:
@@ -131,12 +84,40 @@ def microkernel_paths(configs: Iterable[str]) -> list[str]:
     return sorted({path for config in configs for path in xnnpack_table().configs[config]})
 
 
-def _configs(
-    operations: Iterable[str], types: Sequence[str], others: Iterable[str], selection: Selection
-) -> frozenset[str]:
+def _delegation_of(kernel: Kernel, selection: Selection) -> _Delegation | None:
+    """Return None if the op is left to its own kernel."""
+    op = kernel.op
+    if kernel.custom:
+        if op not in xnnpack_ops.MEDIAPIPE_OPS:
+            return None
+        return _computing(xnnpack_ops.MEDIAPIPE_OPERATIONS, ("float32",), ["x32_unpool"], selection)
+    if op in xnnpack_ops.BYTE_MOVING_CONFIGS:
+        return _Delegation(_DELEGATED_TYPES, frozenset(xnnpack_ops.BYTE_MOVING_CONFIGS[op]))
+    if op == "DENSIFY":
+        return _computing(xnnpack_ops.SPARSE_OPERATIONS, ("float32",), ["transpose"], selection)
+
+    types = tuple(name for name in _DELEGATED_TYPES if name in selection.types_of(op))
+    if op not in xnnpack_ops.OPERATIONS or not types:
+        return None
+    is_quantized = "int8" in types or "uint8" in types
+    further_configs = xnnpack_ops.QUANTIZED_CONFIGS.get(op, ()) if is_quantized else ()
+    return _computing(xnnpack_ops.OPERATIONS[op], types, further_configs, selection)
+
+
+def _computing(
+    operations: Iterable[str],
+    types: tuple[str, ...],
+    further_configs: Iterable[str],
+    selection: Selection,
+) -> _Delegation:
+    """The delegation of an op that runs each of `operations` in each of `types`."""
+    names = set(further_configs)
+    spellings = [spelling for name in types for spelling in xnnpack_ops.TYPE_SPELLINGS[name]]
     if selection.half_precision and "float32" in types:
-        types, others = [*types, "float16"], [*others, *_TO_HALF_AND_BACK]
-    spellings = [spelling for name in types for spelling in _SPELLINGS[name]]
+        spellings += xnnpack_ops.TYPE_SPELLINGS["float16"]
+        names.update(xnnpack_ops.HALF_PRECISION_CONFIGS)
     # A fused activation becomes a clamp of its own after some operators.
-    names = {f"{t}_{operation}" for t in spellings for operation in (*operations, "clamp")}
-    return frozenset(names.union(others) & xnnpack_table().configs.keys())
+    for operation in (*operations, "clamp"):
+        names.update(f"{spelling}_{operation}" for spelling in spellings)
+    # XNNPACK does not have every operation in every type.
+    return _Delegation(types, frozenset(names & xnnpack_table().configs.keys()))

@@ -1,4 +1,5 @@
-// Kernels that are compiled for some types only, and the guard that keeps the others from them.
+// A trimmed kernel is compiled for some tensor types only. This header has what makes its code for
+// the other types unreachable, and the guard that keeps those types from it.
 #ifndef TFLITE_BUILDER_RUNTIME_TYPES_H_
 #define TFLITE_BUILDER_RUNTIME_TYPES_H_
 
@@ -9,6 +10,7 @@
 
 namespace tflite_builder {
 
+// Each bit stands for the TfLiteType of that number.
 using TypeSet = uint64_t;
 
 template <typename... Type>
@@ -16,7 +18,7 @@ constexpr TypeSet Types(Type... types) {
   return (TypeSet{0} | ... | (TypeSet{1} << types));
 }
 
-// The type of the first of a node's inputs and outputs that is in `types`, or kTfLiteNoType.
+// Returns the first type among a node's inputs and outputs that is in `types`, or kTfLiteNoType.
 inline TfLiteType FindType(TypeSet types, const TfLiteContext& context, const TfLiteNode& node) {
   for (const TfLiteIntArray* tensors : {node.inputs, node.outputs}) {
     for (int i = 0; i < tensors->size; ++i) {
@@ -28,7 +30,7 @@ inline TfLiteType FindType(TypeSet types, const TfLiteContext& context, const Tf
   return kTfLiteNoType;
 }
 
-// A kernel that refuses a node with any other type, before the kernel's own code sees it.
+// Wraps `kernel` so that it refuses a node with any type but those `kept`, before its own code runs.
 template <TfLiteRegistration* (*kernel)(), TfLiteType... kept>
 const TfLiteRegistration* OnlyFor() {
   static const TfLiteRegistration guarded = [] {
@@ -45,13 +47,15 @@ const TfLiteRegistration* OnlyFor() {
   return &guarded;
 }
 
-// Stands in a kernel's comparisons for a type that is cut, so that the compiler drops the branch.
+// No tensor's type equals this. rules/edit.py puts it in a kernel's comparisons in place of each
+// type that is cut, so that the compiler drops the branch.
 struct CutType {};
 constexpr bool operator==(TfLiteType, CutType) { return false; }
 constexpr bool operator!=(TfLiteType, CutType) { return true; }
 
 }  // namespace tflite_builder
 
-inline constexpr tflite_builder::CutType kCut;  // short: failed checks quote their source
+// The name is short because each of a kernel's checks puts its own source text into the library.
+inline constexpr tflite_builder::CutType kCut;
 
 #endif  // TFLITE_BUILDER_RUNTIME_TYPES_H_

@@ -1,3 +1,4 @@
+// patches/tensorflow/skip_unused_opcodes.patch calls this while a model loads.
 #ifndef TFLITE_BUILDER_RUNTIME_USED_OPCODES_H_
 #define TFLITE_BUILDER_RUNTIME_USED_OPCODES_H_
 
@@ -7,7 +8,7 @@
 
 namespace tflite_builder {
 
-// Whether any node of any subgraph refers to entry `index` of the model's table of ops.
+// Returns whether any node of any subgraph refers to entry `index` of the model's table of ops.
 inline bool UsesOpcode(const tflite::Model& model, std::size_t index) {
   if (!model.subgraphs()) return false;
   for (const tflite::SubGraph* subgraph : *model.subgraphs()) {

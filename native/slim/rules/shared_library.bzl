@@ -21,6 +21,7 @@ def shipped_library(name, exports, deps, linkopts = []):
     split_symbols(name, unstripped)
 
 def split_symbols(name, src):
+    """Makes `name`, a stripped copy of the library `src`, and `name.debug`, which has its symbols."""
     native.genrule(
         name = name + "-split",
         srcs = [src],

@@ -1,4 +1,5 @@
-// The resolver behind the C and Java APIs. Upstream's leaves XNNPACK linked and unused.
+// The C and Java APIs get their resolver here. TensorFlow Lite's own version of this function would
+// leave XNNPACK linked and unused.
 #include "tensorflow/lite/core/create_op_resolver.h"
 
 #include <memory>

@@ -41,13 +41,15 @@ final class NativeLibrary {
     try {
       try (OutputStream output = new FileOutputStream(copy)) {
         byte[] buffer = new byte[1 << 16];
-        for (int length; (length = packed.read(buffer)) > 0; ) {
+        // InputStream.transferTo would need Java 9.
+        int length;
+        while ((length = packed.read(buffer)) > 0) {
           output.write(buffer, 0, length);
         }
       }
       System.load(copy.getAbsolutePath());
     } finally {
-      copy.delete(); // a loaded library outlives its file
+      copy.delete(); // A loaded library outlives its file.
     }
   }
 }
