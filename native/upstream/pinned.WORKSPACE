@@ -1,4 +1,4 @@
-# Replaces a 2.14 tree's WORKSPACE: the image's dependencies, in place of the tree's downloads.
+# This replaces a 2.14 tree's WORKSPACE, so that the image's dependencies serve in place of downloads.
 workspace(name = "org_tensorflow")
 
 load("//tflite_builder/pinned:repositories.bzl", "pinned_repositories")

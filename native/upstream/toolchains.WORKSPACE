@@ -1,5 +1,5 @@
 
-# Added by tflite-builder: its toolchains, and the headers of each Python and of JNI.
+# tflite-builder adds these for its toolchains, and the headers of each Python and of JNI.
 local_repository(
     name = "slim",
     path = "tflite_builder/slim",

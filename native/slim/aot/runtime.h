@@ -1,4 +1,5 @@
-// What a schedule from tfcompile calls, under the names that it uses, for a single thread.
+// tfcompile writes a schedule: C++ that calls a model's kernels in turn. This header has all else
+// that a schedule calls, under the names that it uses, for a single thread.
 // XLA's own versions need Abseil, a thread pool and minutes to compile.
 #ifndef TFLITE_BUILDER_AOT_RUNTIME_H_
 #define TFLITE_BUILDER_AOT_RUNTIME_H_
@@ -33,6 +34,9 @@ namespace tflite_builder::aot {
 
 enum class Place { kConstants, kMemory, kNowhere };
 
+inline constexpr uintptr_t kAlignment = 64;
+
+// A buffer lies at an offset into the model's constants, or into the memory of one run.
 struct Buffer {
   Place place;
   std::size_t offset;
@@ -40,7 +44,8 @@ struct Buffer {
   void* In(void* memory, const char* constants) const {
     if (place == Place::kConstants) return const_cast<char*>(constants) + offset;
     if (place == Place::kNowhere || !memory) return nullptr;
-    return reinterpret_cast<void*>(((reinterpret_cast<uintptr_t>(memory) + 63) & ~uintptr_t{63}) + offset);
+    const uintptr_t aligned = (reinterpret_cast<uintptr_t>(memory) + kAlignment - 1) & ~(kAlignment - 1);
+    return reinterpret_cast<void*>(aligned + offset);
   }
 };
 
@@ -48,6 +53,7 @@ struct RunOptions {
   std::nullptr_t intra_op_thread_pool() const { return nullptr; }
 };
 
+// A schedule writes `CHECK(condition) << "why"`. This turns that into `return false`.
 struct Failure {
   bool operator<<(const char*) const { return false; }
 };
@@ -67,8 +73,8 @@ template <typename Signature>
 using AnyInvocable = std::function<Signature>;
 }  // namespace absl
 
-// out = lhs x rhs, which are m x k and k x n. Each is column-major, and its stride is the distance
-// between two of its columns as stored.
+// This describes out = lhs x rhs, which are m x k and k x n. Each is column-major, and its stride
+// is the distance between two of its columns as stored.
 struct Product {
   int64_t m, n, k, out_stride, lhs_stride, rhs_stride;
   bool transpose_lhs = false, transpose_rhs = false;
@@ -77,15 +83,17 @@ struct Product {
 void Multiply(const Product& product, float* out, const float* lhs, const float* rhs);
 
 template <typename Out, typename Lhs, typename Rhs>
-void Multiply(const Product& p, Out* out, const Lhs* lhs, const Rhs* rhs) {
-  for (int64_t column = 0; column < p.n; ++column) {
-    for (int64_t row = 0; row < p.m; ++row) {
+void Multiply(const Product& product, Out* out, const Lhs* lhs, const Rhs* rhs) {
+  for (int64_t column = 0; column < product.n; ++column) {
+    for (int64_t row = 0; row < product.m; ++row) {
       Out sum = 0;
-      for (int64_t i = 0; i < p.k; ++i) {
-        sum += Out(lhs[p.transpose_lhs ? row * p.lhs_stride + i : i * p.lhs_stride + row]) *
-               Out(rhs[p.transpose_rhs ? i * p.rhs_stride + column : column * p.rhs_stride + i]);
+      for (int64_t i = 0; i < product.k; ++i) {
+        const Lhs left = product.transpose_lhs ? lhs[row * product.lhs_stride + i] : lhs[i * product.lhs_stride + row];
+        const Rhs right =
+            product.transpose_rhs ? rhs[i * product.rhs_stride + column] : rhs[column * product.rhs_stride + i];
+        sum += Out(left) * Out(right);
       }
-      out[column * p.out_stride + row] = sum;
+      out[column * product.out_stride + row] = sum;
     }
   }
 }
@@ -108,14 +116,17 @@ namespace xla::cpu::internal {
 template <typename Lhs, typename Rhs, typename Out, typename Done>
 void TypedMatMul(std::nullptr_t, Out* out, const Lhs* lhs, const Rhs* rhs, int64_t m, int64_t n, int64_t k,
                  bool transpose_lhs, bool transpose_rhs, Done) {
-  Multiply({m, n, k, m, transpose_lhs ? k : m, transpose_rhs ? n : k, transpose_lhs, transpose_rhs}, out, lhs, rhs);
+  const int64_t lhs_stride = transpose_lhs ? k : m;
+  const int64_t rhs_stride = transpose_rhs ? n : k;
+  Multiply({m, n, k, /*out_stride=*/m, lhs_stride, rhs_stride, transpose_lhs, transpose_rhs}, out, lhs, rhs);
 }
 
 template <typename T, typename Done>
 void EigenConv2D(std::nullptr_t, T* out, const T* input, const T* filter, int64_t batch, int64_t rows,
-                 int64_t columns, int64_t channels, int64_t filter_rows, int64_t filter_columns, int64_t,
-                 int64_t filters, int64_t out_rows, int64_t out_columns, int64_t row_stride, int64_t column_stride,
-                 int64_t top, int64_t, int64_t left, int64_t, int64_t row_dilation, int64_t column_dilation,
+                 int64_t columns, int64_t channels, int64_t filter_rows, int64_t filter_columns,
+                 int64_t /*filter_channels*/, int64_t filters, int64_t out_rows, int64_t out_columns,
+                 int64_t row_stride, int64_t column_stride, int64_t top, int64_t /*bottom*/, int64_t left,
+                 int64_t /*right*/, int64_t row_dilation, int64_t column_dilation,
                  int64_t filter_row_dilation, int64_t filter_column_dilation, int64_t groups, Done) {
   Convolve({batch, channels, filters, groups,
             {rows, filter_rows, out_rows, row_stride, top, row_dilation, filter_row_dilation},

@@ -1,3 +1,4 @@
+// The two ways in which a schedule orders values: the k largest, and a whole sort.
 #include <cmath>
 
 #include "aot/runtime.h"
@@ -12,17 +13,21 @@ void TopK(int64_t rows, int64_t length, int64_t k, const float* values, float* t
     std::iota(order.begin(), order.end(), 0);
     std::partial_sort(order.begin(), order.begin() + k, order.end(),
                       [&](int32_t a, int32_t b) { return rank(a) > rank(b); });
-    for (int64_t i = 0; i < k; ++i) *top_values++ = values[*top_indexes++ = order[i]];
+    for (int64_t i = 0; i < k; ++i) {
+      top_indexes[row * k + i] = order[i];
+      top_values[row * k + i] = values[order[i]];
+    }
   }
 }
 
 // Sorts several arrays together. The comparator takes two elements of each, in turn.
 void SortInplace(const SortDims& dims, int64_t first_slice, int64_t end_slice, const std::vector<std::byte*>& arrays,
-                 const std::vector<std::size_t>& element_sizes, bool,
+                 const std::vector<std::size_t>& element_sizes, bool /*stable*/,
                  const std::function<bool(const void**)>* less_than) {
   std::vector<int64_t> order(dims.length);
   std::vector<const void*> operands(2 * arrays.size());
   for (int64_t slice = first_slice; slice < end_slice; ++slice) {
+    // A slice runs along the middle of three axes, so its elements lie `inner` apart.
     const int64_t start = slice / dims.inner * dims.length * dims.inner + slice % dims.inner;
     const auto element = [&](std::size_t array, int64_t index) {
       return arrays[array] + (start + index * dims.inner) * element_sizes[array];

@@ -1,4 +1,4 @@
-# In place of the tree's pybind11, which may be too old for the Python or for NumPy 2.
+# This replaces the tree's pybind11, which may be too old for the Python or for NumPy 2.
 alias(
     name = "pybind11",
     actual = "@image//:python",

@@ -1,4 +1,4 @@
-// The one RE2 call of the tool that writes the op registrations. Nothing that ships uses it.
+// The tool that writes the op registrations makes this one call of RE2. Nothing that ships uses it.
 #ifndef TFLITE_BUILDER_RE2_H_
 #define TFLITE_BUILDER_RE2_H_
 

@@ -1,4 +1,4 @@
-# The image's JDK, in place of a Java toolchain. The NDK has a jni.h of its own.
+# The image's JDK supplies jni.h, so no Java toolchain is needed. The NDK has a jni.h of its own.
 cc_library(
     name = "jni",
     visibility = ["//visibility:public"],
