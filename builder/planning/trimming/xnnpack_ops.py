@@ -57,7 +57,7 @@ OPERATIONS: dict[str, tuple[str, ...]] = {
 # On int8 or uint8, these ops need further configs, which are named here in full. They fill a
 # look-up table from a reference kernel, or they pass through float.
 _LOOKUP_TABLE = ("unary_reference", "x8_lut")
-_THROUGH_FLOAT = ("s32_to_f32_cvt", "u32_to_f32_cvt", "f32_to_qs8_cvt", "f32_to_qu8_cvt")
+_THROUGH_FLOAT = ("s32_to_f32_cvt", "f32_to_qs8_cvt", "f32_to_qu8_cvt")
 QUANTIZED_CONFIGS: dict[str, tuple[str, ...]] = {
     "ELU": _LOOKUP_TABLE,
     "LOGISTIC": _LOOKUP_TABLE,
