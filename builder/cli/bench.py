@@ -1,5 +1,8 @@
+"""`bench` times a recipe's models on its runtime, and TensorFlow models in TensorFlow."""
+
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,15 +14,17 @@ from builder.cli.building_options import building_options
 from builder.cli.graph_flags import graph_options, model_from_flags
 from builder.cli.output import json_option, print_json, print_rows, say
 from builder.planning.tensorflow_model import tensorflow_format
-from builder.prepare.conversion.one_off import run_task
 from builder.recipe.values import parse_memory
 from builder.support.errors import InputError
 from builder.support.progress import Progress
 from builder.support.units import format_memory
 from builder.verify.bench.machines import Board
+from builder.verify.bench.quantization import QuantizationPair
+from builder.verify.bench.timing import Timing
 from builder.workflows.bench import Benchmark, Settings, run_benchmark
 from builder.workflows.build_options import BuildOptions
 from builder.workflows.plan import plan_recipe
+from builder.workflows.tensorflow_tasks import TensorFlowTiming, time_in_tensorflow
 
 
 def _thread_counts(text: str) -> list[int]:
@@ -53,11 +58,12 @@ def command(
 
     In place of a recipe, a TensorFlow model is timed in TensorFlow, as benchmark_model did.
     """
-    document: dict[str, Any] = {}
+    progress = Progress()
+    benchmark = None
     if tensorflow_format(recipe_path):
         if host or threads:
             raise InputError("TensorFlow runs on the engine, on one thread.", "Name a recipe.")
-        sources = [model_from_flags(recipe_path, inputs, outputs, shapes)]
+        tensorflow_models = [model_from_flags(recipe_path, inputs, outputs, shapes)]
     else:
         if inputs or outputs or shapes:
             raise InputError(
@@ -65,68 +71,95 @@ def command(
             )
         settings = Settings(Board(host) if host else None, threads or (), seconds)
         plan = plan_recipe(recipe_path)
-        benchmark = run_benchmark(plan, flags, settings, Progress())
-        document, sources = asdict(benchmark), [] if host else list(plan.tensorflow_models)
+        benchmark = run_benchmark(plan, flags, settings, progress)
         if not as_json:
-            _print(benchmark)
+            _print_benchmark(benchmark)
+        # TensorFlow runs only on the engine, and its times there say nothing about a board.
+        tensorflow_models = [] if host else list(plan.tensorflow_models)
 
     memory = parse_memory(flags.memory or "auto")
-    document["tensorflow"] = [
-        {"model": model.path.name, **timing}
-        for model in {model.path: model for model in sources}.values()
-        for timing in run_task("Timing", model, memory, task="bench", seconds=seconds)[0]["timings"]
-    ]
+    in_tensorflow = time_in_tensorflow(tensorflow_models, seconds, memory, progress)
     if as_json:
-        print_json(document)
-        return
-    for timing in document["tensorflow"]:
-        say(f"{timing['model']}, {timing['signature']}, in TensorFlow on one thread", bold=True)
-        say(f"  median {_ms(timing['median_ms'])}, p90 {_ms(timing['p90_ms'])}")
-        print_rows(_slowest(timing["slowest_ops"]))
+        print_json(_as_json(benchmark, in_tensorflow))
+    else:
+        _print_tensorflow_timings(in_tensorflow)
 
 
-def _print(benchmark: Benchmark) -> None:
-    cpu = benchmark.processor
-    say(f"{benchmark.machine}: {cpu.model}, {cpu.cores} x {cpu.arch}", bold=True)
-    say(f"  {' '.join(cpu.features)}")
-    for name in dict.fromkeys((timing.model, timing.signature) for timing in benchmark.timings):
-        timings = [t for t in benchmark.timings if (t.model, t.signature) == name]
-        say(", ".join(filter(None, name)), bold=True)
-        print_rows(
-            [
-                ("threads", "median", "p90", "memory"),
-                *(
-                    (str(t.threads), _ms(t.median_ms), _ms(t.p90_ms), format_memory(t.memory_bytes))
-                    for t in timings
-                ),
-            ]
-        )
-        first = timings[0]
-        print_rows(
-            [
-                ("on XNNPACK", _counted(first.xnnpack_nodes)),
-                ("built in", _counted(first.other_nodes)),
-                *_slowest(first.slowest_ops),
-            ]
-        )
+def _as_json(
+    benchmark: Benchmark | None, in_tensorflow: Sequence[TensorFlowTiming]
+) -> dict[str, Any]:
+    document = asdict(benchmark) if benchmark else {}
+    document["tensorflow"] = [
+        {"model": result.model_name, **asdict(result.timing)} for result in in_tensorflow
+    ]
+    return document
+
+
+def _print_benchmark(benchmark: Benchmark) -> None:
+    processor = benchmark.processor
+    say(f"{benchmark.machine}: {processor.model}, {processor.cores} x {processor.arch}", bold=True)
+    say(f"  {' '.join(processor.features)}")
+
+    timings_by_title: defaultdict[str, list[Timing]] = defaultdict(list)
+    for timing in benchmark.timings:
+        title = f"{timing.model}, {timing.signature}" if timing.signature else timing.model
+        timings_by_title[title].append(timing)
+    for title, timings in timings_by_title.items():
+        say(title, bold=True)
+        _print_timings(timings)
     if benchmark.twins:
-        say("Float and quantised", bold=True)
-    for twins in benchmark.twins:
+        _print_quantization_pairs(benchmark.twins)
+
+
+def _print_timings(timings: Sequence[Timing]) -> None:
+    """Print a row for each thread count, and then the ops of the run with the fewest threads."""
+    rows = [("threads", "median", "p90", "memory")]
+    for timing in timings:
+        median = _duration(timing.median_ms)
+        p90 = _duration(timing.p90_ms)
+        rows.append((str(timing.threads), median, p90, format_memory(timing.memory_bytes)))
+    print_rows(rows)
+
+    fewest_threads = timings[0]
+    print_rows(
+        [
+            ("on XNNPACK", _node_counts(fewest_threads.xnnpack_nodes)),
+            ("built in", _node_counts(fewest_threads.other_nodes)),
+            *_slowest_op_rows(fewest_threads.slowest_ops),
+        ]
+    )
+
+
+def _print_quantization_pairs(pairs: Sequence[QuantizationPair]) -> None:
+    say("Float and quantised", bold=True)
+    for pair in pairs:
         say(
-            f"  threads {twins.threads}: {twins.float_model} {_ms(twins.float_ms)}, "
-            f"{twins.quantized_model} {_ms(twins.quantized_ms)}"
+            f"  threads {pair.threads}: {pair.float_model} {_duration(pair.float_ms)}, "
+            f"{pair.quantized_model} {_duration(pair.quantized_ms)}"
         )
-        for cause in twins.likely_causes:
+        for cause in pair.likely_causes:
             say(f"    slower, probably because {cause}")
 
 
-def _slowest(ops: Mapping[str, float]) -> list[tuple[str, str]]:
-    return [("" if n else "slowest", f"{_ms(ops[op])}  {op}") for n, op in enumerate(ops)]
+def _print_tensorflow_timings(results: Sequence[TensorFlowTiming]) -> None:
+    for result in results:
+        timing = result.timing
+        say(f"{result.model_name}, {timing.signature}, in TensorFlow on one thread", bold=True)
+        say(f"  median {_duration(timing.median_ms)}, p90 {_duration(timing.p90_ms)}")
+        print_rows(_slowest_op_rows(timing.slowest_ops))
 
 
-def _ms(milliseconds: float) -> str:
+def _slowest_op_rows(milliseconds_by_op: Mapping[str, float]) -> list[tuple[str, str]]:
+    rows: list[tuple[str, str]] = []
+    for op, milliseconds in milliseconds_by_op.items():
+        heading = "" if rows else "slowest"
+        rows.append((heading, f"{_duration(milliseconds)}  {op}"))
+    return rows
+
+
+def _duration(milliseconds: float) -> str:
     return f"{milliseconds:.3f} ms" if milliseconds >= 0.1 else f"{1000 * milliseconds:.1f} us"
 
 
-def _counted(nodes: Mapping[str, int]) -> str:
-    return ", ".join(f"{count} x {op}" for op, count in nodes.items()) or "nothing"
+def _node_counts(nodes_by_op: Mapping[str, int]) -> str:
+    return ", ".join(f"{count} x {op}" for op, count in nodes_by_op.items()) or "nothing"

@@ -1,12 +1,16 @@
-from dataclasses import asdict
+"""`inspect` shows what is in .tflite files and TensorFlow models."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import click
 
 from builder.cli.output import json_option, print_json, print_rows, say
+from builder.guest.tensorflow_messages import GraphPort, SignatureSummary
 from builder.models.reader import read_models
-from builder.models.summary import EntryPoint, ModelSummary
+from builder.models.summary import EntryPoint, ModelSummary, OpUse, Port
 from builder.planning.selection import unsupported
 from builder.planning.tensorflow_model import (
     TensorFlowModel,
@@ -14,7 +18,14 @@ from builder.planning.tensorflow_model import (
     tensorflow_format,
 )
 from builder.recipe.schema import Runtime
+from builder.support.progress import Progress
 from builder.support.units import format_file_size
+
+
+@dataclass(frozen=True)
+class _InspectedGraph:
+    model: TensorFlowModel
+    signatures: Sequence[SignatureSummary]
 
 
 @click.command("inspect")
@@ -28,51 +39,17 @@ def command(models: tuple[Path, ...], as_json: bool) -> None:
     A TensorFlow model is summarised as summarize_graph did, which needs an engine.
     """
     summaries = read_models(path for path in models if not tensorflow_format(path))
-    graphs = [_summarise(read_tensorflow_model(path)) for path in models if tensorflow_format(path)]
+    graphs = [_inspect_graph(path) for path in models if tensorflow_format(path)]
     if as_json:
-        print_json({"models": [*map(_describe, summaries), *graphs]})
+        print_json({"models": [*map(_tflite_json, summaries), *map(_graph_json, graphs)]})
         return
-    for model in summaries:
-        _print(model)
+    for summary in summaries:
+        _print_tflite(summary)
     for graph in graphs:
         _print_graph(graph)
 
 
-def _summarise(model: TensorFlowModel) -> dict[str, Any]:
-    from builder.prepare.conversion.one_off import run_task  # the Docker SDK is slow to import
-
-    findings, _ = run_task("Reading", model, task="inspect")
-    return {"path": str(model.path), "bytes": model.size, "format": model.format, **findings}
-
-
-def _print_graph(graph: dict[str, Any]) -> None:
-    say(f"{graph['path']}  ({format_file_size(graph['bytes'])}, {graph['format']})", bold=True)
-    for entry in graph["signatures"]:
-        if graph["format"] == "saved_model":
-            say(f"  signature {entry['key']}")
-        print_rows(
-            (
-                role,
-                port["name"],
-                port["type"],
-                str(port["shape"]).replace("None", "?"),
-                port["tensor"],
-            )
-            for role, group in (("in", "inputs"), ("out", "outputs"))
-            for port in entry[group]
-        )
-        counts = ("nodes", "parameters", "variables", "control_edges", "batch_norms")
-        say("  " + ", ".join(f"{entry[name]:,} {name.replace('_', ' ')}" for name in counts))
-        print_rows((op, f"x{count}") for op, count in entry["ops"].items())
-
-
-def _describe(model: ModelSummary) -> dict[str, Any]:
-    def ports(entry: EntryPoint) -> dict[str, Any]:
-        return {
-            role: [{"name": p.name, "type": p.type, "shape": p.declared_shape} for p in group]
-            for role, group in (("inputs", entry.inputs), ("outputs", entry.outputs))
-        }
-
+def _tflite_json(model: ModelSummary) -> dict[str, Any]:
     return {
         "path": str(model.path),
         "bytes": model.size,
@@ -81,32 +58,82 @@ def _describe(model: ModelSummary) -> dict[str, Any]:
         "types": model.types,
         "flex_ops": sorted({op.name for op in model.ops if op.flex}),
         "custom_ops": sorted({op.name for op in model.ops if op.custom and not op.flex}),
-        **ports(model.main),
-        "signatures": [{"key": entry.key, **ports(entry)} for entry in model.signatures],
+        **_entry_json(model.main),
+        "signatures": [{"key": entry.key, **_entry_json(entry)} for entry in model.signatures],
         "problems": [error.message for error in unsupported(model, Runtime())],
     }
 
 
-def _print(model: ModelSummary) -> None:
+def _entry_json(entry: EntryPoint) -> dict[str, Any]:
+    return {
+        "inputs": [_port_json(port) for port in entry.inputs],
+        "outputs": [_port_json(port) for port in entry.outputs],
+    }
+
+
+def _port_json(port: Port) -> dict[str, Any]:
+    return {"name": port.name, "type": port.type, "shape": port.declared_shape}
+
+
+def _print_tflite(model: ModelSummary) -> None:
     say(f"{model.path}  ({format_file_size(model.size)}, subgraphs: {model.subgraphs})", bold=True)
     print_rows(
-        (
-            op.name + (" (Flex)" if op.flex else " (custom)" if op.custom else ""),
-            f"v{op.version}",
-            f"x{op.nodes}",
-            " ".join(op.types),
-        )
-        for op in model.ops
+        (_op_title(op), f"v{op.version}", f"x{op.nodes}", " ".join(op.types)) for op in model.ops
     )
     for entry in model.signatures or [model.main]:
-        say(f"  signature {entry.key}" if entry.key is not None else "  no signatures")
-        print_rows(
-            (
-                (role, port.name, port.type, str(list(port.declared_shape)))
-                for role, group in (("in", entry.inputs), ("out", entry.outputs))
-                for port in group
-            ),
-            indent=4,
-        )
+        say("  no signatures" if entry.key is None else f"  signature {entry.key}")
+        print_rows(_port_rows(entry), indent=4)
     for error in unsupported(model, Runtime()):
         say(f"  note: {error.message} {error.remedy}")
+
+
+def _op_title(op: OpUse) -> str:
+    if op.flex:
+        return f"{op.name} (Flex)"
+    return f"{op.name} (custom)" if op.custom else op.name
+
+
+def _port_rows(entry: EntryPoint) -> Iterator[tuple[str, ...]]:
+    for role, ports in (("in", entry.inputs), ("out", entry.outputs)):
+        for port in ports:
+            yield role, port.name, port.type, str(list(port.declared_shape))
+
+
+def _inspect_graph(path: Path) -> _InspectedGraph:
+    # This brings in the Docker SDK, which is slow to import and of no use for a .tflite file.
+    from builder.workflows.tensorflow_tasks import summarise_graph
+
+    model = read_tensorflow_model(path)
+    return _InspectedGraph(model, summarise_graph(model, Progress()))
+
+
+def _graph_json(graph: _InspectedGraph) -> dict[str, Any]:
+    return {
+        "path": str(graph.model.path),
+        "bytes": graph.model.size,
+        "format": graph.model.format,
+        "signatures": [asdict(signature) for signature in graph.signatures],
+    }
+
+
+def _print_graph(graph: _InspectedGraph) -> None:
+    model = graph.model
+    say(f"{model.path}  ({format_file_size(model.size)}, {model.format})", bold=True)
+    for signature in graph.signatures:
+        # The other formats have no signatures of their own, so the key would mean nothing.
+        if model.format == "saved_model":
+            say(f"  signature {signature.key}")
+        inputs = [_graph_port_row("in", port) for port in signature.inputs]
+        outputs = [_graph_port_row("out", port) for port in signature.outputs]
+        print_rows(inputs + outputs)
+        say(
+            f"  {signature.nodes:,} nodes, {signature.parameters:,} parameters, "
+            f"{signature.variables:,} variables, {signature.control_edges:,} control edges, "
+            f"{signature.batch_norms:,} batch norms"
+        )
+        print_rows((op, f"x{count}") for op, count in signature.ops.items())
+
+
+def _graph_port_row(role: str, port: GraphPort) -> tuple[str, ...]:
+    shape = "?" if port.shape is None else str(list(port.shape))
+    return role, port.name, port.type, shape, port.tensor

@@ -1,57 +1,65 @@
-"""The tables about TensorFlow models."""
+"""The tables that `build` and `transform` print about TensorFlow models."""
 
 from collections.abc import Sequence
 
 from builder.cli.output import print_rows, say
-from builder.formats.manifest import Manifest, StepRecord
+from builder.formats.manifest import AotRecord, Manifest, StepRecord
 from builder.support.units import format_file_size
+
+_NOT_MEASURED = "-"
 
 
 def print_steps(steps: Sequence[StepRecord]) -> None:
-    """A graph after each of its transforms."""
-    rows = [
-        (
-            step.transform + ("" if step.changed else " (changed nothing)"),
-            f"{step.nodes:,}",
-            f"{step.bytes:,}",
-            str(step.batch_norms),
-            "-" if step.error is None else f"{step.error:.2g}",
-            "-" if step.milliseconds is None else f"{step.milliseconds:.3f} ms",
-        )
-        for step in steps
-    ]
-    print_rows([("after", "nodes", "bytes", "batch norms", "error", "latency"), *rows])
+    """Print a row for the graph after each of its transforms."""
+    header = ("after", "nodes", "bytes", "batch norms", "error", "latency")
+    print_rows([header, *map(_step_row, steps)])
 
 
 def print_conversions(manifest: Manifest) -> None:
-    for made in manifest.conversions:
-        if made.path and made.bytes:
-            sizes = f"{format_file_size(made.source_bytes)} to {format_file_size(made.bytes)}"
-            error = "" if made.error is None else f", error {made.error:.2g}"
-            say(f"{made.name} as {made.path}: {sizes}{error}", bold=True)
-        elif made.steps:
-            say(made.name, bold=True)
-        if made.steps:
-            print_steps(made.steps)
+    for conversion in manifest.conversions:
+        if conversion.path and conversion.bytes:
+            before = format_file_size(conversion.source_bytes)
+            after = format_file_size(conversion.bytes)
+            error = "" if conversion.error is None else f", error {conversion.error:.2g}"
+            say(f"{conversion.name} as {conversion.path}: {before} to {after}{error}", bold=True)
+        elif conversion.steps:
+            # No .tflite file ships, so the name is only a title for the table.
+            say(conversion.name, bold=True)
+        if conversion.steps:
+            print_steps(conversion.steps)
 
 
 def print_aot_sizes(manifest: Manifest) -> None:
-    def size(count: int | None) -> str:
-        return "-" if count is None else format_file_size(count)
-
-    rows = [
-        (
-            c.cpp_class,
-            artifact.archs[0],
-            size(c.program_bytes),
-            size(c.constants_bytes),
-            size(c.scratch_bytes)
-            + (f" ({size(c.float_scratch_bytes)} as float)" if c.float_scratch_bytes else ""),
-            f"{size(c.runtime_bytes)} + {size(c.tflite_bytes)}" if c.runtime_bytes else "-",
-        )
-        for artifact in manifest.artifacts
-        for c in artifact.classes
-    ]
+    rows = []
+    for artifact in manifest.artifacts:
+        rows += [_aot_row(sizes, platform=artifact.archs[0]) for sizes in artifact.classes]
     if rows:
         say("AOT, beside the interpreter", bold=True)
         print_rows([("class", "for", "program", "constants", "RAM", "runtime + .tflite"), *rows])
+
+
+def _step_row(step: StepRecord) -> tuple[str, ...]:
+    return (
+        step.transform if step.changed else f"{step.transform} (changed nothing)",
+        f"{step.nodes:,}",
+        f"{step.bytes:,}",
+        str(step.batch_norms),
+        _NOT_MEASURED if step.error is None else f"{step.error:.2g}",
+        _NOT_MEASURED if step.milliseconds is None else f"{step.milliseconds:.3f} ms",
+    )
+
+
+def _aot_row(sizes: AotRecord, platform: str) -> tuple[str, ...]:
+    ram = _size(sizes.scratch_bytes)
+    if sizes.float_scratch_bytes:
+        ram += f" ({_size(sizes.float_scratch_bytes)} as float)"
+    with_interpreter = _NOT_MEASURED
+    if sizes.runtime_bytes:
+        with_interpreter = f"{_size(sizes.runtime_bytes)} + {_size(sizes.tflite_bytes)}"
+    program = _size(sizes.program_bytes)
+    constants = _size(sizes.constants_bytes)
+    return sizes.cpp_class, platform, program, constants, ram, with_interpreter
+
+
+def _size(byte_count: int | None) -> str:
+    return _NOT_MEASURED if byte_count is None else format_file_size(byte_count)

@@ -1,3 +1,5 @@
+"""`transform` rewrites a TensorFlow graph, and shows what each step did to it."""
+
 from pathlib import Path
 
 import click
@@ -6,14 +8,10 @@ from builder.cli import options
 from builder.cli.graph_flags import graph_options, model_from_flags
 from builder.cli.output import json_option, print_json, say
 from builder.cli.tables import print_steps
-from builder.formats.manifest import StepRecord
-from builder.prepare.conversion.one_off import run_task
-from builder.prepare.conversion.steps import step_warnings
-from builder.recipe.transforms import order_warnings
 from builder.recipe.values import parse_memory
-from builder.support.atomic_files import write_file
 from builder.support.errors import InputError
 from builder.support.progress import Progress
+from builder.workflows.tensorflow_tasks import transform_graph
 
 
 @click.command("transform")
@@ -41,26 +39,12 @@ def command(
         raise InputError("--transforms is empty.", "Name at least one.")
     if out_graph.is_dir() or not out_graph.parent.is_dir():
         raise InputError(f"Cannot write {out_graph}.", "Name a file in a folder that exists.")
-    findings, files = run_task(
-        "Transforming",
-        model,
-        parse_memory(memory or "auto"),
-        task="transform_graph",
-        as_text=output_as_text or out_graph.suffix == ".pbtxt",
-    )
-    write_file(out_graph, files["graph"])
 
-    steps = [StepRecord(**step) for step in findings["steps"]]
-    warnings = [
-        *order_warnings(model.options.transforms),
-        *step_warnings(steps),
-        *findings["notes"],
-    ]
-    for warning in warnings:
-        Progress().warn(warning)
+    memory_limit = parse_memory(memory or "auto")
+    result = transform_graph(model, out_graph, memory_limit, Progress(), as_text=output_as_text)
     if as_json:
-        rows = [step.model_dump() for step in steps]
-        print_json({"path": str(out_graph), "steps": rows, "warnings": warnings})
+        steps = [step.model_dump() for step in result.steps]
+        print_json({"path": str(out_graph), "steps": steps, "warnings": result.warnings})
     else:
         say(str(out_graph), bold=True)
-        print_steps(steps)
+        print_steps(result.steps)

@@ -16,6 +16,7 @@ def weights(*shape, low=-0.5):
 
 
 def frozen(build):
+    """Save the graph that the function builds, under the function's name."""
     with tf.Graph().as_default() as graph:
         build()
     Path(f"out/{build.__name__}.pb").write_bytes(graph.as_graph_def().SerializeToString())
@@ -23,13 +24,15 @@ def frozen(build):
 
 @frozen
 def matmul():
-    x, y = v1.placeholder(tf.float32, name="x_hold"), v1.placeholder(tf.float32, name="y_hold")
+    """Its inputs have no shapes, which a tfcompile config must then give."""
+    x = v1.placeholder(tf.float32, name="x_hold")
+    y = v1.placeholder(tf.float32, name="y_hold")
     tf.matmul(x, y, name="x_y_prod")
 
 
 @frozen
 def batch_norms():
-    """Both spellings of a batch norm, among the clutter that training leaves."""
+    """It has both spellings of a batch norm, among the clutter that training leaves."""
     x = v1.placeholder(tf.float32, (1, 12, 12, 3), "x")
     x = tf.nn.conv2d(tf.identity(x), tf.identity(weights(3, 3, 3, 32)), 1, "SAME")
     statistics = [tf.identity(weights(32, low=0.5)) for _ in range(4)]
@@ -42,7 +45,7 @@ def batch_norms():
 
 @frozen
 def every_call():
-    """Reaches each function of the AOT runtime."""
+    """It reaches each function of the AOT runtime."""
     x = v1.placeholder(tf.float32, (2, 7, 6, 4), "x")
     steps = v1.placeholder(tf.int32, (), "steps")
     dilated = tf.raw_ops.Conv2D(
@@ -69,11 +72,13 @@ def every_call():
 
 @frozen
 def dynamic():
+    """AOT refuses its free batch size."""
     tf.tanh(v1.placeholder(tf.float32, (None, 3), "x"), "y")
 
 
 @frozen
 def unsupported():
+    """Neither TensorFlow Lite nor XLA has AsString."""
     x = v1.placeholder(tf.float32, (2, 2), "x")
     tf.strings.to_number(tf.strings.as_string(x), name="y")
 
@@ -92,9 +97,12 @@ classifier = keras.Sequential(
 classifier.save("out/classifier.keras")
 np.savez("out/images.npz", random.uniform(-1, 1, (20, 16, 16, 3)))
 
-zeta, alpha = keras.Input((4,), name="zeta"), keras.Input((4,), name="alpha")
+# These names are out of alphabetical order, to show whether the model's own order is kept.
+zeta = keras.Input((4,), name="zeta")
+alpha = keras.Input((4,), name="alpha")
 keras.Model([zeta, alpha], {"score": zeta - alpha, "aux": zeta * 2}).save("out/two_inputs.keras")
 
+# One SavedModel has no signatures. The other has two, and neither is the default.
 module = tf.Module()
 module.matrix = tf.Variable(weights(4, 4))
 tf.saved_model.save(module, "out/unsigned")
@@ -103,6 +111,5 @@ signatures = {
     "encode": tf.function(lambda sound: {"code": tf.tanh(sound @ module.matrix)}),
     "decode": tf.function(lambda code: {"sound": tf.sigmoid(code @ module.matrix)}),
 }
-tf.saved_model.save(
-    module, "out/pair", {key: f.get_concrete_function(spec) for key, f in signatures.items()}
-)
+traced = {key: function.get_concrete_function(spec) for key, function in signatures.items()}
+tf.saved_model.save(module, "out/pair", traced)

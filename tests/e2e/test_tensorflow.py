@@ -1,4 +1,4 @@
-"""Conversion, graph transforms and AOT."""
+"""Converts, transforms and compiles models with the real TensorFlow, in its container."""
 
 import json
 import os
@@ -14,6 +14,7 @@ from builder.containers.engine.container import ContainerSpec
 from builder.containers.images.tensorflow import ensure_tensorflow
 from builder.support.progress import Progress
 from builder.support.units import GIB
+from builder.toolchain import image_paths
 from helpers import DATA, build, checks_of, run, write_recipe
 
 PIPELINE = """
@@ -43,10 +44,16 @@ int main() {
 """
 
 
+def run_json(*arguments):
+    return json.loads(run(*arguments, "--json").stdout)
+
+
 @pytest.fixture(scope="module")
 def models(tmp_path_factory, engine):
-    folder, tensorflow = tmp_path_factory.mktemp("models"), ensure_tensorflow(engine, Progress())
-    environment = {"PYTHONPATH": "/opt/tensorflow"}
+    """Return a folder with the models that data/tensorflow_models.py makes."""
+    folder = tmp_path_factory.mktemp("models")
+    tensorflow = ensure_tensorflow(engine, Progress())
+    environment = {"PYTHONPATH": image_paths.TENSORFLOW_PACKAGES}
     spec = ContainerSpec(tensorflow, ["python3", "make.py"], 2 * GIB, environment=environment)
     with engine.container(spec) as container:
         container.send({"make.py": DATA / "tensorflow_models.py"})
@@ -64,6 +71,7 @@ def _in_a_copy(project, models, image):
 
 @pytest.fixture(scope="module")
 def compiled(models, image):
+    """Return the manifest of one AOT build, which several tests share because it is slow."""
     (models / "compiled.yaml").write_text(
         """
         name: compiled
@@ -80,19 +88,21 @@ def compiled(models, image):
 
 
 def test_aot_matches_tensorflow_on_both_architectures(compiled):
-    assert [check["status"] for check in checks_of(compiled, "outputs of")] == ["passed"] * 10
+    statuses = [check["status"] for check in checks_of(compiled, "outputs of")]
+    assert statuses == ["passed"] * 10  # Five models run on each of two architectures.
 
 
 def test_quantised_weights_stay_small_under_aot_and_their_cost_is_reported(compiled):
-    _, transformed, dynamic, *_ = compiled["artifacts"][0]["classes"]
-    for model in (transformed, dynamic):
+    classes = {sizes["cpp_class"]: sizes for sizes in compiled["artifacts"][0]["classes"]}
+    for model in (classes["BatchNorms"], classes["ClassifierDynamic"]):
         assert model["constants_bytes"] < model["weights_bytes"] / 2
         assert model["scratch_bytes"] > model["float_scratch_bytes"]
 
 
 @pytest.mark.parametrize("tool", ["cmake", "pkg-config"])
 def test_a_project_multiplies_with_the_aot_library(compiled, tool):
-    with tarfile.open(next(Path(compiled["folder"]).glob(f"*{os.uname().machine}.tar.gz"))) as tar:
+    (for_this_machine,) = Path(compiled["folder"]).glob(f"*{os.uname().machine}.tar.gz")
+    with tarfile.open(for_this_machine) as tar:
         tar.extractall("sdk", filter="data")
     Path("main.cc").write_text(MATMUL_PROGRAM)
     Path("CMakeLists.txt").write_text(
@@ -109,28 +119,38 @@ def test_a_project_multiplies_with_the_aot_library(compiled, tool):
 
 
 def test_one_recipe_takes_keras_to_a_verified_int8_model_and_a_wheel():
-    entry = "{path: classifier.keras, quantize: int8, calibration: images.npz, tolerance: %s}"
-    models, artifacts = "[%s, {path: pair, signature: encode}]", "{wheel: {python: 3.11}, aot: {}}"
-    manifest = build(write_recipe(models=models % (entry % 0.1), artifacts=artifacts))
+    def int8_classifier(tolerance):
+        options = f"quantize: int8, calibration: images.npz, tolerance: {tolerance}"
+        return f"{{path: classifier.keras, {options}}}"
+
+    models = f"[{int8_classifier(tolerance=0.1)}, {{path: pair, signature: encode}}]"
+    artifacts = "{wheel: {python: 3.11}, aot: {}}"
+    manifest = build(write_recipe(models=models, artifacts=artifacts))
     assert {check["status"] for check in checks_of(manifest)} == {"passed"}
-    assert manifest["artifacts"][0]["archs"] == ["linux-aarch64"]
+    wheel, aot = manifest["artifacts"]
+    assert wheel["archs"] == ["linux-aarch64"]
+
     paths = [Path(manifest["folder"], made["path"]) for made in manifest["conversions"]]
-    int8, pair = json.loads(run("inspect", "--json", *paths).stdout)["models"]
+    int8, pair = run_json("inspect", *paths)["models"]
+    assert "CONV_2D" in [op["name"] for op in int8["ops"]]
     assert all("int8" in op["types"] for op in int8["ops"])
     assert [signature["key"] for signature in pair["signatures"]] == ["encode"]
-    for sizes in manifest["artifacts"][1]["classes"]:
+
+    assert [sizes["cpp_class"] for sizes in aot["classes"]] == ["ClassifierInt8", "Pair"]
+    for sizes in aot["classes"]:
         assert sizes["runtime_bytes"] + sizes["tflite_bytes"] > sizes["program_bytes"]
 
-    refused = run("build", write_recipe(models=entry % 0.0001, artifacts=artifacts), expect=5)
+    too_strict = write_recipe(models=int8_classifier(tolerance=0.0001), artifacts=artifacts)
+    refused = run("build", too_strict, expect=5)
     assert "over its tolerance" in refused.stderr
-    assert "Converting" not in refused.stderr  # the conversion came from the cache
+    assert "Converting" not in refused.stderr  # The conversion came from the cache.
 
 
 def test_the_whole_pipeline_folds_the_batch_norms():
     flags = ("--in_graph=batch_norms.pb", "--out_graph=out.pb", "--inputs=x", "--outputs=y")
-    result = json.loads(run("transform", *flags, f"--transforms={PIPELINE}", "--json").stdout)
+    result = run_json("transform", *flags, f"--transforms={PIPELINE}")
     steps = {step["transform"].partition("(")[0]: step for step in result["steps"]}
-    assert len(steps) == 14
+    assert len(steps) == 14  # The original has a row, and so has each of 13 transforms.
     folds = ("original", "fold_batch_norms", "fold_old_batch_norms")
     assert [steps[name]["batch_norms"] for name in folds] == [2, 1, 0]
     assert steps["fold_old_batch_norms"]["error"] < 1e-5 < steps["quantize_weights"]["error"] < 0.05
@@ -138,15 +158,21 @@ def test_the_whole_pipeline_folds_the_batch_norms():
     assert "remove_device changed nothing" in result["warnings"]
 
 
-def test_inspect_and_bench_take_a_graph():
-    (entry,) = json.loads(run("inspect", "batch_norms.pb", "--json").stdout)["models"][0][
-        "signatures"
+def test_inspect_finds_the_ports_and_ops_of_a_graph():
+    (graph,) = run_json("inspect", "batch_norms.pb")["models"]
+    assert list(graph) == ["path", "bytes", "format", "signatures"]
+    (signature,) = graph["signatures"]
+    assert signature["inputs"] == [
+        {"name": "x", "tensor": "x:0", "type": "float32", "shape": [1, 12, 12, 3]}
     ]
-    assert [port["name"] for port in entry["inputs"] + entry["outputs"]] == ["x", "loss", "y"]
-    assert entry["ops"]["Conv2D"] == 2
-    (timing,) = json.loads(run("bench", "batch_norms.pb", "--seconds=0", "--json").stdout)[
-        "tensorflow"
-    ]
+    assert [port["name"] for port in signature["outputs"]] == ["loss", "y"]
+    assert signature["ops"]["Conv2D"] == 2
+    assert signature["batch_norms"] == 2
+
+
+def test_bench_times_a_graph_in_tensorflow():
+    (timing,) = run_json("bench", "batch_norms.pb", "--seconds=0")["tensorflow"]
+    assert list(timing) == ["model", "signature", "runs", "median_ms", "p90_ms", "slowest_ops"]
     assert 0 < timing["median_ms"] <= timing["p90_ms"]
     assert any("Conv2D" in op for op in timing["slowest_ops"])
 
@@ -167,4 +193,5 @@ def test_bad_models_exit_2_with_the_cause(model, artifact, cause):
     Path("corrupt.pb").write_bytes(Path("batch_norms.pb").read_bytes()[:999])
     message = run("build", write_recipe(models=model, artifacts=artifact), expect=2).stderr
     assert cause in message
+    # One line gives the cause and one the remedy, with nothing of TensorFlow's stack trace.
     assert len(message.partition("error: ")[2].splitlines()) == 2

@@ -1,7 +1,9 @@
 """What is settled about TensorFlow models on the host, before any image is built."""
 
+import re
+import subprocess
+import sys
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +11,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from builder.guest.tensorflow_messages import TransformStep
+from builder.prepare.conversion.accuracy import check_accuracy
+from builder.prepare.conversion.transform_steps import transform_warnings
 from builder.recipe.transforms import order_warnings, parse_transforms
+from builder.support.errors import CheckError
 from builder.workflows.plan import plan_recipe
 from helpers import write_recipe
 from stages import resolved
@@ -17,6 +23,7 @@ from stages import resolved
 
 @pytest.fixture(autouse=True)
 def _models(project):
+    """These pass the checks that need no TensorFlow, and are never loaded."""
     Path("graph.pb").write_bytes(b"\n\x01x")
     with zipfile.ZipFile("my net.keras", "w") as archive:
         archive.writestr("config.json", "{}")
@@ -38,25 +45,85 @@ def test_transforms_as_people_write_them(written):
     )
 
 
-@given(st.lists(st.sampled_from(["remove_nodes", "fold_constants", "op=A", *'() ,"=\n'])))
-def test_what_parses_parses_again_to_the_same(words):
-    steps = None
-    with suppress(ValueError):
-        steps = parse_transforms("".join(words))
-    assert steps is None or parse_transforms(" ".join(steps)) == steps
+# Each transform here has the arguments that it may be given. remove_nodes must have at least one.
+ARGUMENTS = {
+    "remove_device": [],
+    "remove_nodes": ["op=Identity", "op=CheckNumerics"],
+    "round_weights": ["num_steps=256", "ignore_errors=true"],
+    "strip_unused_nodes": ["type=float", 'shape="1,12, 3"', 'name="a(b)=c"'],
+}
+
+
+@st.composite
+def steps_in_any_spelling(draw):
+    """Return a step in its one spelling, and as someone might have typed it."""
+    name = draw(st.sampled_from(sorted(ARGUMENTS)))
+    typed_name = draw(st.sampled_from([name, name.upper(), name.title()]))
+    if not ARGUMENTS[name]:
+        return name, typed_name + draw(st.sampled_from(["", "()", " ( )"]))
+
+    arguments = draw(st.lists(st.sampled_from(ARGUMENTS[name]), min_size=1, max_size=3))
+    gap = draw(st.sampled_from(["", " ", "\n  "]))
+    spaced = [gap + argument.replace("=", f"{gap}={gap}", 1) + gap for argument in arguments]
+    return f"{name}({', '.join(arguments)})", f"{typed_name}{gap}({','.join(spaced)})"
+
+
+@given(
+    steps=st.lists(steps_in_any_spelling(), min_size=1, max_size=5),
+    separator=st.sampled_from([" ", ",", ", ", "\n", " \\\n  "]),
+)
+def test_every_spelling_parses_to_one_that_parses_to_itself(steps, separator):
+    expected = tuple(canonical for canonical, _ in steps)
+    assert parse_transforms(separator.join(typed for _, typed in steps)) == expected
+    assert parse_transforms(" ".join(expected)) == expected
 
 
 @pytest.mark.parametrize(
-    ("steps", "warnings"),
+    ("text", "message"),
     [
-        ("fold_constants fold_batch_norms fold_constants quantize_weights", 0),
-        ("fold_batch_norms fold_constants", 1),
-        ("fold_constants quantize_weights fold_old_batch_norms", 1),
-        ("fold_constants quantize_weights fold_constants", 1),
+        ("fold_constants(", "cannot read '('"),
+        ("fold_constants; remove_device", "cannot read '; remove_device'"),
+        ("strip_unused_nodes(shape=1,2)", "cannot read '2'"),
+        ("remove_nodes(max_inputs=2)", "remove_nodes names no op"),
     ],
 )
-def test_a_wrong_order_is_reported(steps, warnings):
-    assert len(list(order_warnings(steps.split()))) == warnings
+def test_no_part_of_a_list_of_transforms_is_skipped(text, message):
+    with pytest.raises(ValueError, match=re.escape(message)):
+        parse_transforms(text)
+
+
+def test_constants_may_be_folded_again_after_batch_norms():
+    steps = ["fold_constants", "fold_batch_norms", "fold_constants", "quantize_weights"]
+    assert list(order_warnings(steps)) == []
+
+
+@pytest.mark.parametrize(
+    ("steps", "earlier", "later"),
+    [
+        ("fold_batch_norms fold_constants", "fold_constants", "fold_batch_norms"),
+        ("round_weights fold_batch_norms", "fold_batch_norms", "round_weights"),
+        ("quantize_weights fold_old_batch_norms", "fold_old_batch_norms", "quantize_weights"),
+        ("fold_constants quantize_weights fold_constants", "fold_constants", "quantize_weights"),
+    ],
+)
+def test_a_wrong_order_is_reported(steps, earlier, later):
+    (warning,) = order_warnings(steps.split())
+    assert warning.startswith(f"wrong order: {earlier} should come before {later}, because ")
+
+
+def step(transform, *, changed=True, batch_norms=0):
+    return TransformStep(transform, "serving_default", changed, 9, 99, batch_norms, None, None)
+
+
+def test_batch_norms_are_reported_only_when_a_fold_has_left_them():
+    original = step("original", batch_norms=2)
+    assert list(transform_warnings([], [original, step("remove_device", batch_norms=2)])) == []
+    assert list(transform_warnings([], [original, step("fold_batch_norms")])) == []
+
+    missed = step("fold_batch_norms", changed=False, batch_norms=2)
+    unchanged, unfolded = transform_warnings([], [original, missed])
+    assert unchanged == "fold_batch_norms changed nothing"
+    assert unfolded.startswith("2 batch norms were not folded.")
 
 
 @pytest.mark.parametrize(
@@ -97,6 +164,43 @@ def test_the_fingerprint_follows_a_model_and_its_options():
         return resolved(recipe).fingerprint("wheel")
 
     original = fingerprint()
-    assert fingerprint("quantize: float16") != original == fingerprint()
+    assert fingerprint() == original
+    assert fingerprint("quantize: float16") != original
     Path("graph.pb").write_bytes(b"\n\x01y")
     assert fingerprint() != original
+
+
+def graph_with(options):
+    recipe = write_recipe(models=f"{{path: graph.pb, {options}}}")
+    return plan_recipe(recipe).tensorflow_models[0]
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "status"),
+    [
+        ("quantize: none", 0.0009, "passed"),
+        ("quantize: none", None, "skipped"),
+        ("quantize: dynamic", 0.5, "skipped"),
+        ("transforms: round_weights", 0.5, "skipped"),
+        ("quantize: dynamic, tolerance: 0.02", 0.02, "passed"),
+    ],
+)
+def test_an_error_is_judged_only_if_there_is_a_tolerance_for_it(options, error, status):
+    assert check_accuracy(graph_with(options), "graph.tflite", error).status == status
+
+
+@pytest.mark.parametrize(
+    ("options", "error"),
+    [("transforms: fold_constants", 0.0011), ("quantize: dynamic, tolerance: 0.02", 0.021)],
+)
+def test_an_error_over_the_tolerance_stops_the_build(options, error):
+    with pytest.raises(CheckError, match="over its tolerance"):
+        check_accuracy(graph_with(options), "graph.tflite", error)
+
+
+def test_inspecting_a_tflite_file_does_not_import_the_docker_sdk():
+    command = [sys.executable, "-X", "importtime", "-m", "builder", "inspect", "chime.tflite"]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = [line.rpartition("|")[2].strip() for line in log.splitlines()]
+    assert "builder.models.reader" in imported
+    assert "docker" not in imported

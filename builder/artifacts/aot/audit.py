@@ -1,82 +1,90 @@
-"""The audit of an AOT library."""
+"""Checks that an AOT library is for the right processor, and lacks none of its own code."""
 
 import io
 import re
 from collections.abc import Iterator
-from pathlib import PurePosixPath
+from dataclasses import dataclass, field
 from typing import Any
 
 from elftools.elf.elffile import ELFFile
-from pydantic import BaseModel, ValidationError
 
+from builder.artifacts.aot.contents import AotContents
 from builder.formats.checks import Check, verdict
-from builder.models.summary import Port
-from builder.support.errors import InputError
 from builder.toolchain.platforms import PLATFORMS
 from builder.verify.audit.archive import Members
 
-FILENAME = "tflite-builder-aot.json"
+# The library itself must define these names. Any other is left to the C and C++ libraries.
+_OWN_SYMBOL = re.compile(r"tfcompile|tflite_builder|xla|[Ee]igen|absl|tensorflow|ynn")
 
-# Names that the library itself must define. All else is the C and C++ libraries'.
-_OWN = re.compile(r"tfcompile|tflite_builder|xla|[Ee]igen|absl|tensorflow|ynn")
-
-
-class Contents(BaseModel):
-    """What an AOT artifact says that it holds."""
-
-    format: int = 1
-    name: str
-    version: str
-    platform: str
-    outputs: dict[str, list[Port]]  # by class
+# In an ar archive, each member follows a header that states its size in decimal.
+_AR_SIGNATURE = b"!<arch>\n"
+_AR_HEADER_BYTES = 60
+_AR_SIZE_FIELD = slice(48, 58)
 
 
-def find_contents(members: Members) -> Contents | None:
-    for name in (name for name in members if PurePosixPath(name).name == FILENAME):
-        try:
-            return Contents.model_validate_json(members[name])
-        except ValidationError as error:
-            raise InputError(f"The artifact's {FILENAME} is damaged.", "Build it again.") from error
-    return None
+@dataclass
+class _LibraryFacts:
+    machines: set[str] = field(default_factory=set)
+    defined: set[str] = field(default_factory=set)
+    referenced: set[str] = field(default_factory=set)
+
+    def add(self, object_file: Any) -> None:
+        self.machines.add(str(object_file["e_machine"]))
+        for table in object_file.iter_sections("SHT_SYMTAB"):
+            for symbol in table.iter_symbols():
+                if symbol["st_shndx"] != "SHN_UNDEF":
+                    self.defined.add(symbol.name)
+                elif symbol.name:  # Every table opens with an undefined symbol that has no name.
+                    self.referenced.add(symbol.name)
 
 
-def audit_aot(members: Members) -> list[Check]:
-    contents = find_contents(members)
-    machines, defined, wanted = set[str](), set[str](), set[str]()
-    assert contents
+def audit_aot(contents: AotContents, members: Members) -> list[Check]:
     try:
-        for elf in (e for name in members if name.endswith(".a") for e in _objects(members[name])):
-            machines.add(str(elf["e_machine"]))
-            for symbol in (
-                s for table in elf.iter_sections("SHT_SYMTAB") for s in table.iter_symbols()
-            ):
-                (wanted if symbol["st_shndx"] == "SHN_UNDEF" else defined).add(symbol.name)
-    except Exception as error:  # on damaged input the parser raises almost anything
+        facts = _read_libraries(members)
+    except Exception as error:  # The parser raises almost anything on damaged input.
         return [verdict("static library", [f"it is not a readable archive of ELF files ({error})"])]
-
-    platform = PLATFORMS.get(contents.platform)
     return [
-        verdict("static library", ["there is none inside"] * (not machines)),
-        verdict(
-            "machine",
-            (
-                f"there is code for {machine.removeprefix('EM_')}, not {contents.platform}"
-                for machine in machines - {platform and platform.elf_machine}
-            ),
-        ),
-        verdict(
-            "undefined symbols",
-            (f"nothing provides {name}" for name in sorted(wanted - defined) if _OWN.search(name)),
-            f"it needs {', '.join(sorted(wanted - defined - {''})) or 'nothing'}",
-        ),
+        verdict("static library", [] if facts.machines else ["there is none inside"]),
+        _check_machines(facts, contents.platform),
+        _check_symbols(facts),
     ]
 
 
-def _objects(archive: bytes) -> Iterator[Any]:
-    """The members of an ar archive: each follows a header of 60 bytes that ends in its size."""
-    position = len(b"!<arch>\n")
+def _check_machines(facts: _LibraryFacts, platform_name: str) -> Check:
+    platform = PLATFORMS.get(platform_name)
+    expected = platform.elf_machine if platform else None
+    problems = [
+        f"there is code for {machine.removeprefix('EM_')}, not {platform_name}"
+        for machine in sorted(facts.machines)
+        if machine != expected
+    ]
+    return verdict("machine", problems)
+
+
+def _check_symbols(facts: _LibraryFacts) -> Check:
+    """List all that the library needs, because a target with no C library must provide it."""
+    needed = sorted(facts.referenced - facts.defined)
+    problems = [f"nothing provides {name}" for name in needed if _OWN_SYMBOL.search(name)]
+    return verdict("undefined symbols", problems, f"it needs {', '.join(needed) or 'nothing'}")
+
+
+def _read_libraries(members: Members) -> _LibraryFacts:
+    facts = _LibraryFacts()
+    for name, content in members.items():
+        if name.endswith(".a"):
+            for object_file in _object_files(content):
+                facts.add(object_file)
+    return facts
+
+
+def _object_files(archive: bytes) -> Iterator[Any]:
+    position = len(_AR_SIGNATURE)
     while position < len(archive):
-        size, start = abs(int(archive[position + 48 : position + 58])), position + 60
+        start = position + _AR_HEADER_BYTES
+        # A negative size, in a damaged archive, would otherwise make this loop go on forever.
+        size = abs(int(archive[position:start][_AR_SIZE_FIELD]))
+        # The other members are the archive's tables of symbols and of long names.
         if archive.startswith(b"\x7fELF", start):
             yield ELFFile(io.BytesIO(archive[start : start + size]))
-        position = start + size + size % 2
+        padding = size % 2
+        position = start + size + padding

@@ -3,29 +3,26 @@
 import re
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import tensorflow as tf
 from tensorflow.compiler.tf2xla import tf2xla_pb2
 from tensorflow.python import _pywrap_tfcompile
 
-from .frozen import Frozen
+from ..tensorflow_messages import GraphPort
+from .frozen import FrozenModel
 from .refusal import RefusalError, refusing
-from .xla_output import Program, read_program
+from .xla_output import XlaProgram, read_program
 
-_TYPES = re.compile(r"float(32|64)|bool|u?int(8|16|32|64)")
+_TYPES_THAT_CPP_HAS = re.compile(r"float(32|64)|bool|u?int(8|16|32|64)")
 
 
-def require_compilable(model: Frozen) -> None:
+def require_compilable(model: FrozenModel) -> None:
     for port in model.inputs:
         if not port.is_fixed:
-            example = [abs(size) for size in port.shape or (1, 224, 224, 3)]
-            raise RefusalError(
-                f"AOT needs fixed shapes, and the input {port.name!r} has the dynamic shape "
-                f"{'of unknown rank' if port.shape is None else list(port.shape)}",
-                f"State it, as in `shapes: {{{port.name}: {example}}}`.",
-            )
+            raise _dynamic_shape_error(port)
     for port in model.inputs + model.outputs:
-        if not _TYPES.fullmatch(port.type):
+        if not _TYPES_THAT_CPP_HAS.fullmatch(port.type):
             raise RefusalError(
                 f"AOT has no C++ type for {port.name!r}, which is {port.type}",
                 "Cut the graph with `inputs` and `outputs`.",
@@ -37,32 +34,51 @@ def require_compilable(model: Frozen) -> None:
         )
 
 
-def compile_for(model: Frozen, cpp_class: str, triple: str) -> Program:
-    config = tf2xla_pb2.Config()
-    for ports, entries in ((model.inputs, config.feed), (model.outputs, config.fetch)):
-        for port in ports:
-            entry = entries.add()
-            entry.id.node_name, entry.id.output_index = (
-                port.node,
-                int(port.tensor.partition(":")[2]),
-            )
-    for port, feed in zip(model.inputs, config.feed, strict=True):
-        feed.shape.CopyFrom(tf.TensorShape(port.shape).as_proto())
-
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "graph.pb").write_bytes(model.graph.SerializeToString())
-        (folder / "config.pb").write_bytes(config.SerializeToString())
+def compile_for(model: FrozenModel, cpp_class: str, triple: str) -> XlaProgram:
+    with tempfile.TemporaryDirectory() as folder:
+        graph = Path(folder, "graph.pb")
+        config = Path(folder, "config.pb")
+        header = Path(folder, "model.h")
+        kernels = Path(folder, "kernels.o")
+        constants = Path(folder, "constants.o")
+        graph.write_bytes(model.graph.SerializeToString())
+        config.write_bytes(_tfcompile_config(model).SerializeToString())
         with refusing("XLA cannot compile it", "Avoid that op, or cut it off with `outputs`."):
             _pywrap_tfcompile.Compile(
-                graph=f"{folder}/graph.pb",
-                config=f"{folder}/config.pb",
+                graph=str(graph),
+                config=str(config),
                 target_triple=triple,
                 entry_point="entry",
                 cpp_class=cpp_class,
-                out_function_object=f"{folder}/kernels.o",
-                out_constant_buffers_object=f"{folder}/constants.o",
+                out_function_object=str(kernels),
+                out_constant_buffers_object=str(constants),
                 out_metadata_object=f"{folder}/unused.o",
-                out_header=f"{folder}/model.h",
+                out_header=str(header),
             )
-        return read_program(folder)
+        return read_program(header, kernels, constants)
+
+
+def _dynamic_shape_error(port: GraphPort) -> RefusalError:
+    if port.shape is None:
+        shape = "of unknown rank"
+        example = [1, 224, 224, 3]
+    else:
+        shape = str(list(port.shape))
+        example = [1 if size == -1 else size for size in port.shape]
+    return RefusalError(
+        f"AOT needs fixed shapes, and the input {port.name!r} has the dynamic shape {shape}",
+        f"State it, as in `shapes: {{{port.name}: {example}}}`.",
+    )
+
+
+def _tfcompile_config(model: FrozenModel) -> Any:
+    config = tf2xla_pb2.Config()
+    for port in model.inputs:
+        config.feed.add(id=_tensor_id(port), shape=tf.TensorShape(port.shape).as_proto())
+    for port in model.outputs:
+        config.fetch.add(id=_tensor_id(port))
+    return config
+
+
+def _tensor_id(port: GraphPort) -> Any:
+    return tf2xla_pb2.TensorId(node_name=port.node, output_index=port.output_index)

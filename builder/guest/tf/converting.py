@@ -1,65 +1,83 @@
-"""From frozen graphs to one .tflite model, with a signature for each."""
+"""Turns frozen graphs into one .tflite model, with a signature for each."""
 
 import re
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import tensorflow as tf
 
-from .frozen import Frozen, Sample
+from ..tensorflow_messages import Quantization
+from ..wire import Array
+from .frozen import FrozenModel, PortValues, tensor_spec
 from .refusal import RefusalError, refusing
 from .weights import with_small_weights
 
+_MISSING_OP = re.compile(r"'tf\.(\w+)' op (?:is neither|requires element_shape)")
+
 
 def convert(
-    models: Sequence[Frozen], quantize: str, calibration: Mapping[str, Sequence[Sample]]
+    models: Sequence[FrozenModel],
+    quantize: Quantization,
+    calibration: Mapping[str, Sequence[PortValues]],
 ) -> bytes:
+    """Return the .tflite file. `calibration` has the samples of each signature."""
+
+    def representative_dataset() -> Iterator[tuple[str, dict[str, Array]]]:
+        for model in models:
+            for sample in calibration[model.signature]:
+                yield model.signature, _by_input_name(model, sample)
+
     with (
         tempfile.TemporaryDirectory() as folder,
         refusing("it cannot be converted", "Check that its ops have TensorFlow Lite versions."),
     ):
+        # The converter takes the signatures' keys from a SavedModel, so the graphs go through one.
         functions = {model.signature: _as_function(model) for model in models}
         tf.saved_model.save(tf.Module(), folder, functions)
         converter = tf.lite.TFLiteConverter.from_saved_model(folder, list(functions))
-        # That would need a version of FULLY_CONNECTED which the pinned runtime lacks.
+        # A scale per channel would need a version of FULLY_CONNECTED that the pinned runtime lacks.
         converter._experimental_disable_per_channel_quantization_for_dense_layers = True
         if quantize != "none":
             converter.optimizations = [tf.lite.Optimize.DEFAULT]
         if quantize == "float16":
             converter.target_spec.supported_types = [tf.float16]
         if quantize == "int8":
-            converter.representative_dataset = lambda: (
-                (model.signature, _by_name(model, sample))
-                for model in models
-                for sample in calibration[model.signature]
-            )
-        try:
-            return bytes(converter.convert())
-        except Exception as error:
-            if ops := re.findall(
-                r"'tf\.(\w+)' op (?:is neither|requires element_shape)", str(error)
-            ):
-                raise RefusalError(
-                    f"TensorFlow Lite has no built-in op for {', '.join(sorted(set(ops)))}",
-                    "Avoid it, or convert the model yourself with SELECT_TF_OPS and set "
-                    "`runtime: {flex: true}`.",
-                ) from error
-            raise
+            converter.representative_dataset = representative_dataset
+        return _run_converter(converter)
 
 
-def run_converted(content: bytes, model: Frozen, samples: Sequence[Sample]) -> list[Sample]:
+def run_converted(
+    content: bytes, model: FrozenModel, samples: Sequence[PortValues]
+) -> list[PortValues]:
     with refusing("the converted model does not run", "Try another `quantize`, or fix `shapes`."):
         runner = tf.lite.Interpreter(model_content=content).get_signature_runner(model.signature)
-        results = (runner(**_by_name(model, sample)) for sample in samples)
-        return [[result[port.name] for port in model.outputs] for result in results]
+        outputs: list[PortValues] = []
+        for sample in samples:
+            results = runner(**_by_input_name(model, sample))
+            outputs.append([results[port.name] for port in model.outputs])
+        return outputs
 
 
-def _by_name(model: Frozen, sample: Sample) -> dict[str, Any]:
+def _run_converter(converter: Any) -> bytes:
+    try:
+        return bytes(converter.convert())
+    except Exception as error:
+        if missing_ops := sorted(set(_MISSING_OP.findall(str(error)))):
+            raise RefusalError(
+                f"TensorFlow Lite has no built-in op for {', '.join(missing_ops)}",
+                "Avoid it, or convert the model yourself with SELECT_TF_OPS and set "
+                "`runtime: {flex: true}`.",
+            ) from error
+        raise
+
+
+def _by_input_name(model: FrozenModel, sample: PortValues) -> dict[str, Array]:
     return {port.name: value for port, value in zip(model.inputs, sample, strict=True)}
 
 
-def _as_function(model: Frozen) -> Any:
+def _as_function(model: FrozenModel) -> Any:
+    # The converter does its own quantising. This only rewrites what `quantize_weights` left.
     graph = with_small_weights(model, "none", barrier=False).graph
 
     def call(**inputs: Any) -> dict[str, Any]:
@@ -70,5 +88,5 @@ def _as_function(model: Frozen) -> Any:
         )
         return {port.name: value for port, value in zip(model.outputs, outputs, strict=True)}
 
-    specs = {port.name: port.spec() for port in model.inputs}
+    specs = {port.name: tensor_spec(port) for port in model.inputs}
     return tf.function(call, autograph=False).get_concrete_function(**specs)

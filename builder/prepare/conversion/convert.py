@@ -2,22 +2,24 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from builder.formats.checks import Check, skipped, verdict
-from builder.formats.manifest import ConversionRecord, StepRecord
+from builder.formats.checks import Check
+from builder.formats.manifest import ConversionRecord
+from builder.guest.tensorflow_messages import TFLITE_FILE, PrepareFindings, PrepareJob, XlaFindings
 from builder.models.model import FLOAT_TOLERANCE, QUANTIZED_TOLERANCE, Model
 from builder.models.reader import read_model
+from builder.models.summary import ModelSummary
 from builder.models.test_data import read_test_data
 from builder.planning.artifact_options import XlaRequest
 from builder.planning.plan import Plan
 from builder.planning.selection import unsupported
 from builder.planning.tensorflow_model import TensorFlowModel
-from builder.prepare.conversion.steps import step_warnings
+from builder.prepare.conversion.accuracy import check_accuracy
+from builder.prepare.conversion.job_files import graph_source
+from builder.prepare.conversion.transform_steps import step_records, transform_warnings
 from builder.prepare.conversion.worker import TensorFlowWorker
 from builder.prepare.conversion.xla_model import XlaModel, read_xla_model
-from builder.recipe.transforms import order_warnings
-from builder.support.errors import CheckError, InputError, raise_together
+from builder.support.errors import InputError, raise_together
 
 
 @dataclass(frozen=True)
@@ -40,20 +42,13 @@ def convert_model(
     reuse: bool,
 ) -> Conversion:
     ships_tflite = any(options.has_interpreter for options in plan.artifacts.values())
-    platforms = xla.platforms if xla else ()
-    findings = worker.cached(
-        "Converting and compiling" if xla else "Converting",
-        source,
-        out,
-        reuse=reuse,
-        task="prepare",
-        needs_tflite=ships_tflite,
-        compare=bool(xla and xla.compare),
-        triples={platform.name: platform.llvm_triple for platform in platforms},
-    )
+    title = "Converting and compiling" if xla else "Converting"
+    job = _job_for(source, xla, needs_tflite=ships_tflite)
+    findings = worker.run_cached(title, source, job, out, reuse=reuse)
+
     record = _record(source, findings)
     try:
-        model = _read_converted(source, out, plan)
+        model = _read_converted(source, out / TFLITE_FILE, plan)
     except InputError as error:
         if ships_tflite:
             raise
@@ -66,69 +61,60 @@ def convert_model(
     if model and ships_tflite:
         record.path = f"models/{model.name}"
         record.bytes = model.summary.size
-        record.error = findings["error"]
-        accuracy = _accuracy(source, model.name, findings["error"])
-    xla_model = _read_xla_output(source, findings["aot"], out) if xla else None
+        record.error = findings.tflite_error
+        accuracy = check_accuracy(source, model.name, findings.tflite_error)
+    xla_model = _checked_xla_model(source, findings.xla, out) if findings.xla else None
     return Conversion(record, model, accuracy, xla_model)
 
 
-def _read_xla_output(source: TensorFlowModel, findings: Any, out: Path) -> XlaModel:
-    # A model that reaches XLA unchanged needs no check here: the proof compares it with TensorFlow.
-    was_changed = source.options.quantize != "none" or source.options.transforms
-    accuracy = _accuracy(source, source.cpp_class, findings["error"]) if was_changed else None
-    return read_xla_model(source, findings, out, accuracy)
+def _job_for(source: TensorFlowModel, xla: XlaRequest | None, *, needs_tflite: bool) -> PrepareJob:
+    platforms = xla.platforms if xla else ()
+    return PrepareJob(
+        source=graph_source(source),
+        transforms=source.options.transforms,
+        quantize=source.options.quantize,
+        needs_tflite=needs_tflite,
+        compare=xla is not None and xla.compare,
+        cpp_class=source.cpp_class,
+        triples={platform.name: platform.llvm_triple for platform in platforms},
+    )
 
 
-def _record(source: TensorFlowModel, findings: Any) -> ConversionRecord:
-    steps = [StepRecord(**step) for step in findings["steps"]]
+def _record(source: TensorFlowModel, findings: PrepareFindings) -> ConversionRecord:
     return ConversionRecord(
         name=source.path.name,
         sha256=source.sha256,
         format=source.format,
         source_bytes=source.size,
         quantize=source.options.quantize,
-        steps=steps,
-        notes=[
-            *order_warnings(source.options.transforms),
-            *step_warnings(steps),
-            *findings["notes"],
-        ],
+        steps=step_records(findings.steps),
+        notes=[*transform_warnings(source.options.transforms, findings.steps), *findings.notes],
     )
 
 
-def _read_converted(source: TensorFlowModel, out: Path, plan: Plan) -> Model | None:
-    path = out / "model.tflite"
+def _read_converted(source: TensorFlowModel, path: Path, plan: Plan) -> Model | None:
     if not path.exists():
         return None
-    summary, options = read_model(path), source.options
-    # The converter is newer than the runtime, and can write what that lacks.
-    named = replace(summary, path=Path(f"{source.path}, once converted,"))
-    raise_together(unsupported(named, plan.recipe.runtime, own_tree=plan.source.is_own))
+    summary = read_model(path)
+    # The converter is newer than the runtime, and can write what that lacks. The error must name
+    # the user's file, and not our temporary one.
+    as_named = replace(summary, path=Path(f"{source.path}, once converted,"))
+    raise_together(unsupported(as_named, plan.recipe.runtime, own_tree=plan.source.is_own))
+
+    options = source.options
     test_data = read_test_data(options.test_data, summary) if options.test_data else None
-    # A tight bound on the conversion is no reason to expect less rounding between two runtimes.
+    tolerance = _proof_tolerance(options.tolerance, summary)
+    return Model(source.tflite_name, summary, test_data, tolerance)
+
+
+def _proof_tolerance(stated: float | None, summary: ModelSummary) -> float | None:
+    """A tight bound on the conversion is no reason to expect less rounding between two runtimes."""
     usual = QUANTIZED_TOLERANCE if summary.quantized else FLOAT_TOLERANCE
-    tolerance = options.tolerance if (options.tolerance or 0) > usual else None
-    return Model(f"{source.stem}.tflite", summary, test_data, tolerance)
+    return stated if stated is not None and stated > usual else None
 
 
-def _accuracy(source: TensorFlowModel, made: str, error: float | None) -> Check:
-    """Raises at once if it fails: there is no point in compiling for such a model."""
-    name, options = f"accuracy of {made}", source.options
-    if error is None:
-        return skipped(name, "the model draws random numbers")
-    inputs = "its calibration data" if options.calibration else "seeded inputs"
-    found = (
-        f"its outputs are off from {source.path.name}'s by {error:.3g} of their peak, on {inputs}"
-    )
-    lossy = options.quantize != "none" or any(
-        step.startswith(("quantize", "round")) for step in options.transforms
-    )
-    if options.tolerance is None and lossy:
-        return skipped(name, f"{found}, and the recipe sets no tolerance")
-    allowed = FLOAT_TOLERANCE if options.tolerance is None else options.tolerance
-    if error > allowed:
-        raise CheckError(
-            f"{made} is over its tolerance of {allowed:g}: {found}.",
-            "Raise `tolerance`, quantise less, or calibrate on more typical inputs.",
-        )
-    return verdict(name, [], f"{found}; {allowed:g} is allowed")
+def _checked_xla_model(source: TensorFlowModel, findings: XlaFindings, out: Path) -> XlaModel:
+    # A model that reaches XLA unchanged needs no check here: the proof compares it with TensorFlow.
+    was_changed = source.options.quantize != "none" or source.options.transforms
+    accuracy = check_accuracy(source, source.cpp_class, findings.error) if was_changed else None
+    return read_xla_model(source, findings, out, accuracy)
