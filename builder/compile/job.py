@@ -4,14 +4,24 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from builder.containers.engine.archives import Files
+from builder.toolchain.pins import numpy_versions
 from builder.toolchain.platforms import Platform
 
-# What comes back beside the binaries that need it.
-HEADERS = "include"  # with a folder per system
+# These folders come back beside the binaries that need them.
+HEADERS = "include"  # It has a folder for each system.
 PYTHON_MODULES = "python"
 
 
+_JAVA_INTERFACES = ("jni", "flex", "gpu")
+
+
+def python_interface(version: str) -> str:
+    """The interface of the extension module for one Python, such as 3.11."""
+    return f"python{version}"
+
+
 def classes_of(interface: str) -> str:
+    """The path at which the Java classes of an interface come back."""
     return f"java/{interface}.jar"
 
 
@@ -20,16 +30,18 @@ class Binary:
     """A shared library, and the paths at which it comes back."""
 
     platform: Platform
-    interface: str  # c, jni, flex, gpu, or a Python such as python3.11
+    interface: str  # This is c, jni, flex, gpu, or what `python_interface` returns.
     min_sdk: int | None = None
 
     @property
     def python(self) -> str | None:
-        return self.interface.removeprefix("python") if "python" in self.interface else None
+        """The version of Python that loads this library, if it is an extension module."""
+        versions = {python_interface(version): version for version in numpy_versions()}
+        return versions.get(self.interface)
 
     @property
     def has_classes(self) -> bool:
-        return self.interface in ("jni", "flex", "gpu")
+        return self.interface in _JAVA_INTERFACES
 
     @property
     def path(self) -> str:
@@ -47,22 +59,24 @@ class Binary:
 
 @dataclass(frozen=True)
 class Invocation:
+    """One run of `bazel build`."""
+
     title: str
-    arguments: Sequence[str]  # for `bazel build`
-    outputs: Mapping[str, str]  # where each file comes back, and where the workspace has it
+    arguments: Sequence[str]
+    outputs: Mapping[str, str]  # It maps the path at which a file comes back to the container's.
 
 
 @dataclass(frozen=True)
 class Bazel:
     version: str
-    program: Sequence[str]  # with its start-up options
+    program: Sequence[str]  # This includes its start-up options.
 
     @classmethod
     def from_conda(cls, prefix: str, version: str) -> "Bazel":
         return cls(
             version,
             [
-                f"{prefix}/bin/bazel-real",  # the `bazel` script splits arguments on spaces
+                f"{prefix}/bin/bazel-real",  # The `bazel` script splits arguments on spaces.
                 f"--output_user_root={prefix}/share/bazel",
                 f"--server_javabase={prefix}/lib/jvm",
             ],
@@ -71,8 +85,10 @@ class Bazel:
 
 @dataclass(frozen=True)
 class BazelJob:
-    files: Files  # the workspace
+    """A workspace's files, and the runs of Bazel that one container makes in it."""
+
+    files: Files
     invocations: Sequence[Invocation]
     bazel: Bazel
-    prepare: Sequence[str] = ()  # a command to run in the workspace first
+    prepare: Sequence[str] = ()  # This command runs in the workspace before Bazel does.
     network: bool = False

@@ -9,7 +9,8 @@ JDK_PROGRAMS = f"{BAZEL}/lib/jvm/bin"
 
 TARGETS = "/opt/targets"
 SYSROOTS = f"{TARGETS}/sysroots"
-# Debian's C library and JVM, for the architecture that the engine is not.
+# Each machine other than the engine's has a folder here, named as Debian names the architecture.
+# It holds Debian's C library and JVM.
 FOREIGN_DEBIAN = "/opt/foreign-jvm"
 
 PYPI_HEADERS = "/opt/pypi/headers"

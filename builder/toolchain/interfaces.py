@@ -2,16 +2,20 @@
 
 JNI_LIBRARY = "libtensorflowlite_jni.so"
 
-C_API_HEADERS = tuple(
-    f"tensorflow/lite/{name}.h"
-    for name in (
-        *(
-            f"{folder}/{part}"
-            for folder in ("c", "core/c")
-            for part in ("c_api", "c_api_experimental", "c_api_opaque", "c_api_types", "common")
-        ),
-        *("builtin_ops", "core/c/registration_external", "core/async/c/types"),
-        *("profiling/telemetry/c/profiler", "profiling/telemetry/c/telemetry_setting"),
-        *("delegates/xnnpack/xnnpack_delegate", "delegates/nnapi/nnapi_delegate_c_api"),
-    )
+# Each of these is in c/, where it only includes the file of the same name in core/c/.
+_MAIN_HEADERS = ("c_api", "c_api_experimental", "c_api_opaque", "c_api_types", "common")
+_OTHER_HEADERS = (
+    "builtin_ops",
+    "core/c/registration_external",
+    "core/async/c/types",
+    "profiling/telemetry/c/profiler",
+    "profiling/telemetry/c/telemetry_setting",
+    "delegates/xnnpack/xnnpack_delegate",
+    "delegates/nnapi/nnapi_delegate_c_api",
+)
+
+C_API_HEADERS = (
+    *(f"tensorflow/lite/c/{name}.h" for name in _MAIN_HEADERS),
+    *(f"tensorflow/lite/core/c/{name}.h" for name in _MAIN_HEADERS),
+    *(f"tensorflow/lite/{name}.h" for name in _OTHER_HEADERS),
 )

@@ -12,30 +12,34 @@ from builder.support.errors import SetupError
 from builder.toolchain.pins import android_pins
 
 TOOLCHAIN = "toolchains/llvm/prebuilt/linux-x86_64"
-_OLDEST_FOR_SLIM = 25  # the pinned XNNPACK uses instructions that older compilers lack
+_OLDEST_FOR_SLIM = 25  # The pinned XNNPACK uses instructions that older compilers lack.
 _OLDEST_FOR_UPSTREAM = 21
 
 
 @dataclass(frozen=True)
 class Ndk:
     version: str
-    folder: Path | None = None  # None for the pinned release, which the image downloads
+    folder: Path | None = None  # A pinned release has no folder, because the image downloads it.
 
     @cached_property
     def identity(self) -> str:
-        """Changes whenever the compiler's output could."""
+        """A text that changes whenever the compiler's output could."""
         if self.folder is None:
             return f"{self.version} {android_pins().ndks[self.version].sha1}"
         root = self.folder / TOOLCHAIN
-        sizes = {str(p.relative_to(root)): p.stat().st_size for p in root.rglob("*") if p.is_file()}
-        return f"{self.version} {data_digest([sizes, file_digest(root / 'bin/clang')])[:40]}"
+        # An NDK is too large to hash for every build, so only the compiler itself is read.
+        files = (path for path in root.rglob("*") if path.is_file())
+        sizes = {str(path.relative_to(root)): path.stat().st_size for path in files}
+        digest = data_digest([sizes, file_digest(root / "bin/clang")])
+        return f"{self.version} {digest[:40]}"
 
 
 def find_ndk(
     folder: Path | None, *, licence_accepted: bool, release: Callable[[], str] | None = None
 ) -> Ndk | None:
-    """The flag wins. Then the pinned release, which gives the same bytes on every machine.
+    """Choose the NDK: that of --ndk, or else the pinned release, or else ANDROID_NDK_HOME.
 
+    The pinned release comes before the variable because it gives the same bytes on every machine.
     `release` names the NDK for a tree's own rules. Without it, the NDK is for the slim workspace.
     """
     oldest = _OLDEST_FOR_UPSTREAM if release else _OLDEST_FOR_SLIM
@@ -69,9 +73,9 @@ def _own_ndk(folder: Path, setting: str, oldest: int) -> Ndk:
         properties = (folder / "source.properties").read_text("utf-8", errors="replace")
     except OSError as error:
         raise refuse("is not an NDK: it has no source.properties") from error
-    revision = re.search(r"^Pkg\.Revision\s*=\s*((\d+)[\w.-]*)", properties, re.MULTILINE)
-    if not revision or int(revision[2]) < oldest:
+    revision = re.search(r"(?m)^Pkg\.Revision\s*=\s*(?P<full>(?P<major>\d+)[\w.-]*)", properties)
+    if not revision or int(revision["major"]) < oldest:
         raise refuse(f"is not NDK r{oldest} or later")
     if not (folder / TOOLCHAIN / "bin/clang").is_file():
         raise refuse("is not an NDK for Linux, which the container needs whatever this machine is")
-    return Ndk(revision[1], folder)
+    return Ndk(revision["full"], folder)

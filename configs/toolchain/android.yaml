@@ -23,5 +23,5 @@ ruy:
   sha256: 717877afeb179f922724bafb2d26336723589a197825380900d4d706cba9f23c
   keep: [LICENSE, ruy]
 
-# On Maven Central. An AAR with `api: split` depends on it.
+# An AAR with `api: split` depends on this artifact, which is on Maven Central.
 api_artifact: {group: org.tensorflow, artifact: tensorflow-lite-api, version: 2.14.0}

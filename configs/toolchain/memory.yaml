@@ -1,7 +1,7 @@
 # Peak anonymous memory per workspace, in MiB, rounded up. docs/memory.md gives the method.
 slim:
-  heap: 256  # Bazel's -Xmx
-  server_overhead: 128  # what its JVM holds beyond the heap
+  heap: 256  # This is Bazel's -Xmx.
+  server_overhead: 128  # Its JVM holds this much beyond the heap.
   compile: 416
   link: 96
 upstream:
@@ -9,7 +9,7 @@ upstream:
   server_overhead: 224
   compile: 450
   link: 192
-# Never measured here. Compiles of TensorFlow's core are reported at 2 to 4 GB.
+# These are not measured. Compiles of TensorFlow's core are reported at 2 to 4 GB.
 flex:
   estimate: true
   heap: 2048

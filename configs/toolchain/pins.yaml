@@ -3,7 +3,7 @@
 
 base:
   image: debian:13.1-slim
-  suite: trixie  # bootstrapped when no registry answers
+  suite: trixie  # This release is bootstrapped when no registry answers.
 
 # Debian's revision is left open: its mirrors drop a revision as soon as a fix replaces it.
 debian:
@@ -13,7 +13,7 @@ debian:
   qemu-user: "1:10.0.*"
   patch: "2.8-*"
 
-# For the architecture that the engine's machine is not. It runs jars under qemu.
+# This JVM runs jars under qemu. Each Linux machine other than the engine's own gets one.
 foreign_jvm:
   openjdk-21-jre-headless: "21.0.*"
   libc6: "2.41-*"
@@ -37,7 +37,7 @@ targets:
     "3.10": {version: 3.10.20, numpy: [1.26.4, 2.2.6]}
     "3.11": {version: 3.11.15, numpy: [1.26.4, 2.4.6]}
     "3.12": {version: 3.12.13, numpy: [1.26.4, 2.4.6]}
-    "3.13": {version: 3.13.15, numpy: [2.4.6]}  # NumPy 1 has no release for it
+    "3.13": {version: 3.13.15, numpy: [2.4.6]}  # NumPy 1 has no release for it.
 
 pypi:
   # An extension compiled against NumPy 2 headers also loads under NumPy 1.
@@ -137,6 +137,7 @@ sources:
       sha256: 5f4dabc2ae21e1f537425d58a49cdca1c49ea11db0d6271e2a4b27e9697548eb
       keep: [readme2d.txt, alloc.*, fftsg.c, fftsg2d.c]
       licence: {id: LicenseRef-Ooura, file: readme2d.txt}
+    # Each Linux machine in platforms.yaml needs Debian's build of ruy, as ruy-MACHINE.
     ruy-aarch64:
       version: 0.0.0~git20230215.21a85fe
       file: r/ruy/libruy-dev_0.0.0~git20230215.21a85fe-2_arm64.deb
@@ -147,7 +148,7 @@ sources:
       file: r/ruy/libruy-dev_0.0.0~git20230215.21a85fe-2_amd64.deb
       sha256: 8ae5a08f2ae32d497dbd3dce143505da62e1d4ea667e9358cf7ddfd95868c6b8
       licence: {id: Apache-2.0, file: share/doc/libruy-dev/copyright}
-    skylib:  # loaded by Bazel's built-in rules; nothing of it is shipped
+    skylib:  # Bazel's built-in rules load it. Nothing of it is shipped.
       version: 1.0.3
       file: b/bazel-skylib/bazel-skylib_1.0.3-2_all.deb
       sha256: b7662103ceb16fedb2e348c0d6f18045eba656e3fe1e462ebcfd25efd2548db0

@@ -2,7 +2,7 @@
 # this exact release, and reads the header that its tfcompile writes.
 version: 2.22.0
 
-# What it needs in order to be imported.
+# TensorFlow cannot be imported without these.
 pypi:
   absl-py: "2.5.1"
   astunparse: "1.6.3"

@@ -9,10 +9,17 @@ import sys
 import tempfile
 import urllib.request
 import zipfile
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 KEPT = ("source.properties", "NOTICE", "toolchains/llvm/prebuilt/linux-x86_64/")
+
+
+@dataclass(frozen=True)
+class NdkPin:
+    url: str
+    sha1: str
 
 
 def download(url: str, sha1: str, file: IO[bytes]) -> None:
@@ -29,13 +36,14 @@ def download(url: str, sha1: str, file: IO[bytes]) -> None:
 
 
 def unpack(file: IO[bytes], folder: Path) -> None:
-    """zipfile's own extraction drops the modes and symbolic links that clang needs."""
+    """Unpack by hand, because zipfile drops the modes and symbolic links that clang needs."""
     with zipfile.ZipFile(file) as archive:
         for member in archive.infolist():
             name = "/".join(PurePosixPath(member.filename).parts[1:])
             if member.is_dir() or not name.startswith(KEPT):
                 continue
-            path, mode = folder / name, member.external_attr >> 16
+            path = folder / name
+            mode = member.external_attr >> 16  # A zip file keeps the Unix mode in the high half.
             path.parent.mkdir(parents=True, exist_ok=True)
             if stat.S_ISLNK(mode):
                 path.symlink_to(archive.read(member).decode())
@@ -46,10 +54,10 @@ def unpack(file: IO[bytes], folder: Path) -> None:
 
 
 def main(pin_file: Path, folder: Path) -> None:
-    pin = json.loads(pin_file.read_text())
-    print(f"downloading {pin['url']}", flush=True)
+    pin = NdkPin(**json.loads(pin_file.read_text()))
+    print(f"downloading {pin.url}", flush=True)
     with tempfile.TemporaryFile() as file:
-        download(pin["url"], pin["sha1"], file)
+        download(pin.url, pin.sha1, file)
         unpack(file, folder)
 
 

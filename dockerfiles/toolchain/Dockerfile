@@ -1,7 +1,8 @@
-# The toolchain image. Classic syntax only: the Docker SDK has no BuildKit.
+# The toolchain image. It keeps to the classic syntax, because the Docker SDK has no BuildKit.
 #
-# The pins/ files are the sections of configs/toolchain/pins.yaml. Our Bazel workspace and proof
-# scripts are not in the image; they travel with each build, so editing them rebuilds nothing.
+# builder/containers/images/toolchain.py writes the pins/ files from pins.yaml and platforms.yaml.
+# Our Bazel workspace and proof programs are not in the image. They travel with each build, so
+# editing them rebuilds nothing.
 ARG BASE
 
 FROM ${BASE} AS debian
@@ -28,8 +29,8 @@ RUN python3 /opt/setup/install_bazel.py /opt/setup/bazel.json /opt/bazel
 FROM installer AS targets
 ARG CONDA_CHANNEL_ALIAS
 ARG PIP_INDEX_URL
-COPY pins/targets.json install_targets.py /opt/setup/
-RUN python3 /opt/setup/install_targets.py /opt/setup/targets.json /opt/targets
+COPY pins/targets.json pins/machines.json install_targets.py /opt/setup/
+RUN python3 /opt/setup/install_targets.py /opt/setup/targets.json /opt/setup/machines.json /opt/targets
 
 FROM installer AS pypi
 ARG PIP_INDEX_URL
@@ -38,19 +39,22 @@ RUN pip install --no-deps --target /opt/pypi/headers --requirement /opt/setup/he
  && pip install --no-deps --target /opt/pypi/reference --requirement /opt/setup/reference.txt
 
 FROM debian AS jvm
-COPY pins/foreign_jvm.txt install_foreign_jvm.sh /opt/setup/
-RUN sh /opt/setup/install_foreign_jvm.sh /opt/setup/foreign_jvm.txt /opt/foreign-jvm
+COPY pins/foreign_jvm.txt pins/debian_archs.txt install_foreign_jvm.sh /opt/setup/
+RUN sh /opt/setup/install_foreign_jvm.sh /opt/setup/foreign_jvm.txt /opt/setup/debian_archs.txt /opt/foreign-jvm
 
 FROM debian AS sources
 COPY pins/sources.json fetch_sources.py /opt/setup/
 RUN python3 /opt/setup/fetch_sources.py /opt/setup/sources.json /opt/sources
 
 FROM debian
-COPY pins/debian.txt /opt/setup/
-# Of qemu's 30-odd emulators, only those for our Linux platforms are kept.
+COPY pins/debian.txt pins/emulators.txt /opt/setup/
+# Of qemu's 30-odd emulators, only those for our Linux platforms are kept. The first `ls` fails
+# if the platform table names one that qemu lacks.
 RUN apt-get update \
  && xargs apt-get install < /opt/setup/debian.txt \
- && find /usr/bin -name 'qemu-*' ! -name qemu-aarch64 ! -name qemu-x86_64 -delete \
+ && cd /usr/bin \
+ && xargs ls < /opt/setup/emulators.txt \
+ && ls qemu-* | grep --invert-match --line-regexp --file=/opt/setup/emulators.txt | xargs rm \
  && rm -rf /var/lib/apt/lists/*
 COPY --from=bazel /opt/bazel /opt/bazel
 COPY --from=targets /opt/targets /opt/targets

@@ -14,15 +14,24 @@ import tarfile
 import urllib.parse
 import urllib.request
 from collections.abc import Sequence
+from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 ATTEMPTS = 2
 
 
+@dataclass(frozen=True)
+class SourcePackage:
+    version: str
+    file: str  # This is a path in Debian's pool.
+    sha256: str
+    strip: int = 1  # This many leading folders are dropped from each path.
+    keep: Sequence[str] | None = None  # Only these paths are unpacked. None means all.
+
+
 def archive_locations(snapshot: str) -> list[str]:
-    """The configured Debian mirror, then the snapshot archive, both as apt knows them."""
+    """Ask apt for its Debian mirror, and for the snapshot archive to fall back on."""
     mirrors = _output("apt-get", "indextargets", "--no-release-info", "--format=$(REPO_URI)")
     snapshots = _output(
         "apt-config", "dump", "--format=%v%n", "Acquire::Snapshots::URI::Origin::Debian"
@@ -48,16 +57,15 @@ def download(pool_file: str, sha256: str, locations: Sequence[str]) -> bytes:
     raise SystemExit("\n".join(f"cannot download {url}: {why}" for url, why in failures.items()))
 
 
-def unpack(archive: Path, package: dict[str, Any], destination: Path) -> None:
-    strip = package.get("strip", 1)
+def unpack(archive: Path, package: SourcePackage, destination: Path) -> None:
     content = archive.read_bytes()
     if archive.suffix == ".deb":
         content = subprocess.check_output(["dpkg-deb", "--fsys-tarfile", archive])
 
     with tarfile.open(fileobj=io.BytesIO(content), mode="r|*") as tar:
         for member in tar:
-            path = PurePosixPath(*PurePosixPath(member.name).parts[strip:])
-            if member.isfile() and _is_kept(path, package.get("keep")):
+            path = PurePosixPath(*PurePosixPath(member.name).parts[package.strip :])
+            if member.isfile() and _is_kept(path, package.keep):
                 member.name = str(path)
                 tar.extract(member, destination, filter="data")
 
@@ -79,10 +87,11 @@ def main(pins_file: Path, root: Path) -> None:
     pins = json.loads(pins_file.read_text())
     locations = archive_locations(pins["snapshot"])
     (root / "archives").mkdir(parents=True, exist_ok=True)
-    for name, package in pins["packages"].items():
-        print(f"source: {name} {package['version']}", flush=True)
-        archive = root / "archives" / PurePosixPath(package["file"]).name
-        archive.write_bytes(download(package["file"], package["sha256"], locations))
+    for name, fields in pins["packages"].items():
+        package = SourcePackage(**fields)
+        print(f"source: {name} {package.version}", flush=True)
+        archive = root / "archives" / PurePosixPath(package.file).name
+        archive.write_bytes(download(package.file, package.sha256, locations))
         unpack(archive, package, root / name)
 
 

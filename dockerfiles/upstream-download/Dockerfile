@@ -1,4 +1,5 @@
-# For a TensorFlow tree that downloads its own dependencies: the Bazel release that it names.
+# This image builds a TensorFlow tree that downloads its own dependencies. It adds the release of
+# Bazel that the tree names, and the tools that the tree's downloads use.
 ARG BASE
 FROM ${BASE}
 

@@ -6,7 +6,14 @@ import json
 import platform
 import sys
 import urllib.request
+from dataclasses import dataclass
 from pathlib import Path
+
+
+@dataclass(frozen=True)
+class BazelDownload:
+    version: str
+    url: str  # It has {version} and {arch} in it.
 
 
 def read(url: str) -> bytes:
@@ -18,11 +25,13 @@ def read(url: str) -> bytes:
 
 
 def main(pin_file: Path, destination: Path) -> None:
-    pin = json.loads(pin_file.read_text())
+    pin = BazelDownload(**json.loads(pin_file.read_text()))
+    # Bazel runs on the engine's own machine, and its releases call aarch64 arm64.
     arch = platform.machine().replace("aarch64", "arm64")
-    url = pin["url"].format(version=pin["version"], arch=arch)
+    url = pin.url.format(version=pin.version, arch=arch)
     expected = read(f"{url}.sha256").decode().partition(" ")[0].strip()
-    if hashlib.sha256(program := read(url)).hexdigest() != expected:
+    program = read(url)
+    if hashlib.sha256(program).hexdigest() != expected:
         raise SystemExit(f"cannot download {url}: its SHA-256 is not {expected}")
     destination.parent.mkdir(parents=True, exist_ok=True)
     destination.write_bytes(program)

@@ -1,4 +1,5 @@
-# For TensorFlow's own rules with no network: Bazel 6, and the dependencies with their BUILD files.
+# This image runs TensorFlow's own rules with no network. It adds Bazel 6, and unpacks some
+# dependencies again, this time with their BUILD files.
 ARG BASE
 
 # Index addresses can hold credentials. They stay in this stage, which is not shipped.

@@ -45,7 +45,8 @@ def test_unpacking_keeps_what_is_named_and_drops_bazel_packages(project):
     with tarfile.open("a.tar.gz", "w:gz") as tar:
         for name in ("src/a.c", "src/BUILD", "gen/BUILD", "docs/a.md"):
             tar.add("chime.tflite", f"top/{name}")
-    fetch_sources.unpack(Path("a.tar.gz"), {"keep": ["src", "gen/BUILD"]}, Path("out"))
+    package = fetch_sources.SourcePackage("1", FILE, DIGEST, keep=["src", "gen/BUILD"])
+    fetch_sources.unpack(Path("a.tar.gz"), package, Path("out"))
     assert sorted(str(p) for p in Path("out").glob("*/*")) == ["out/gen/BUILD", "out/src/a.c"]
 
 

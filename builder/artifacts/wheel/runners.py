@@ -14,19 +14,19 @@ from builder.verify.proof.runners import Runner, describe_target, on_target, own
 
 
 def wheel_runners(wheel: Path, members: Members, engine_arch: str) -> list[Runner]:
-    """One per NumPy. pip does the installing, so a tag that the target would refuse fails here."""
+    """Make a runner for each NumPy. pip installs the wheel, so a tag that it refuses fails here."""
     tag = wheel_tags(wheel.name)[0]
-    python = f"{tag.interpreter[2:3]}.{tag.interpreter[3:]}"
-    promised, arch = parse_platform_tag(tag.platform)
+    python = f"{tag.interpreter[2:3]}.{tag.interpreter[3:]}"  # cp311 becomes 3.11.
+    promised_glibc, arch = parse_platform_tag(tag.platform)
     platform = PLATFORMS.get(f"linux-{arch}")
     if platform is None or python not in numpy_versions():
         return []
-    package = min(
-        (n for n in members if n.endswith("/interpreter.py")), key=len, default="tflite_runtime"
-    )
-    prefix = f"{image_paths.TARGETS}/{platform.arch}/python{python}"
-    glibc = promised or oldest_glibc(read_libraries(members)[0].values())
-    families = ["linux", "manylinux2014", *(f"manylinux_2_{n}" for n in range(5, glibc + 1))]
+    machine = platform.linux_machine.machine
+    prefix = f"{image_paths.TARGETS}/{machine}/python{python}"
+    glibc = promised_glibc or oldest_glibc(read_libraries(members)[0].values())
+    # pip accepts only the tags that it is given, so it gets all that such a glibc can load.
+    manylinux = [f"manylinux_2_{minor}" for minor in range(5, glibc + 1)]
+    families = ["linux", "manylinux2014", *manylinux]
 
     def runner(numpy: str) -> Runner:
         folder = own_folder()
@@ -34,7 +34,7 @@ def wheel_runners(wheel: Path, members: Members, engine_arch: str) -> list[Runne
         install = [
             *("pip", "install", "--no-index", "--no-deps", "--no-compile", f"--target={site}"),
             f"--python-version={python}",
-            *(f"--platform={family}_{platform.arch}" for family in families),
+            *(f"--platform={family}_{machine}" for family in families),
             f"{folder}/{wheel.name}",
         ]
         return Runner(
@@ -43,7 +43,7 @@ def wheel_runners(wheel: Path, members: Members, engine_arch: str) -> list[Runne
             argv=[
                 *on_target(platform, engine_arch, [f"{prefix}/lib"], glibc=glibc),
                 *(f"{prefix}/bin/python{python}", "-m", "guest.run_python"),
-                package.partition("/")[0],
+                _package_name(members),
             ],
             environment={
                 "PYTHONPATH": f"{WORK}:{site}:{prefix}/numpy-{numpy}",
@@ -53,3 +53,10 @@ def wheel_runners(wheel: Path, members: Members, engine_arch: str) -> list[Runne
         )
 
     return [runner(numpy) for numpy in numpy_versions()[python]]
+
+
+def _package_name(members: Members) -> str:
+    """The package that holds interpreter.py. Other people's wheels name it differently."""
+    modules = [name for name in members if name.endswith("/interpreter.py")]
+    outermost = min(modules, key=len, default="tflite_runtime")
+    return outermost.partition("/")[0]

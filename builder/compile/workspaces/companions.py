@@ -14,7 +14,10 @@ _PYTHON_MODULES = ("interpreter.py", "metrics/metrics_interface.py", "metrics/me
 def companion_files(
     binary: Binary, tree: str, headers: Sequence[str] | None = None
 ) -> dict[str, str]:
-    """Where each comes back, and where the container has it. `tree` is TensorFlow's root."""
+    """Map the path at which each file comes back to its path in the container.
+
+    `tree` is TensorFlow's root there.
+    """
     platform = binary.platform
     files = {f"{binary.licences}/{name}.txt": path for name, path in _licences(binary).items()}
     files[f"{binary.licences}/tensorflow.txt"] = f"{tree}/LICENSE"
@@ -30,6 +33,7 @@ def companion_files(
 
 
 def source_licences() -> dict[str, str]:
+    """Where the image has each source's licence. The builds of ruy-MACHINE count as one, ruy."""
     return {
         name.partition("-")[0]: f"{image_paths.SOURCES}/{name}/{package.licence.file}"
         for name, package in pins().sources.packages.items()
@@ -38,7 +42,7 @@ def source_licences() -> dict[str, str]:
 
 
 def _licences(binary: Binary) -> dict[str, str]:
-    found = source_licences() | {"Apache-2.0": APACHE_LICENCE}  # ruy's notice refers to it
+    found = source_licences() | {"Apache-2.0": APACHE_LICENCE}  # ruy's notice refers to it.
     # Debian's statements hold the exceptions under which each C++ library is linked in.
     if binary.platform.is_android:
         found["libc++"] = "/usr/share/doc/clang-19/copyright"

@@ -7,11 +7,12 @@ import tflite
 
 from builder.toolchain.runtime_tables import Kernel
 
+# The schema's first field for an op's code is one signed byte. Larger codes put this in it.
 _LARGEST_OLD_CODE = 127
 
 
 def op_table_model(kernels: Iterable[Kernel]) -> bytes:
-    """Upstream's tools register each op from the lowest version listed to the highest."""
+    """List each op's oldest and newest version, since upstream's tools register all between."""
     builder = flatbuffers.Builder()
     codes = []
     for kernel in kernels:
@@ -38,5 +39,5 @@ def op_table_model(kernels: Iterable[Kernel]) -> bytes:
 
 
 def _number(op: str) -> int:
-    """The reader calls an op that is newer than its schema BUILTIN_N."""
+    """The op's code. Our reader names an op that is newer than its schema BUILTIN_CODE."""
     return int(getattr(tflite.BuiltinOperator, op, op.removeprefix("BUILTIN_")))

@@ -1,4 +1,4 @@
-"""The slim workspace: bazel/slim/, plus a few files that state the selection."""
+"""The slim workspace: native/slim/, plus files that state the selection and the platforms."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from builder.support.folders import NATIVE, files_under
 from builder.support.templates import template_renderer
 from builder.toolchain import image_paths
 from builder.toolchain.pins import numpy_versions, pins
-from builder.toolchain.platforms import Platform
+from builder.toolchain.platforms import PLATFORMS, Platform
 
 render = template_renderer("builder.compile.workspaces")
 
@@ -26,20 +26,31 @@ def slim_job(
     configurations = defaultdict(list)
     for binary in binaries:
         configurations[binary.platform, binary.min_sdk].append(binary)
-    sent = patch_files(patches)
+    sent_patches = patch_files(patches)
+    # This patches the container's own copy of the tree, so the image stays as it is.
+    apply_patches = [
+        "sh",
+        "patches/apply_recipe_patches.sh",
+        image_paths.TENSORFLOW_TREE,
+        *sent_patches,
+    ]
     return BazelJob(
-        files={**workspace_files(selection), **sent},
-        invocations=[_invocation(*key, group) for key, group in configurations.items()],
+        files={**workspace_files(selection), **sent_patches},
+        invocations=[
+            _invocation(platform, min_sdk, group)
+            for (platform, min_sdk), group in configurations.items()
+        ],
         bazel=Bazel.from_conda(image_paths.BAZEL, pins().bazel.version),
-        # The container's own copy of the tree: the image stays as it is.
-        prepare=["sh", "patches/apply_recipe_patches.sh", image_paths.TENSORFLOW_TREE, *sent]
-        if sent
-        else (),
+        prepare=apply_patches if sent_patches else (),
     )
 
 
 def workspace_files(selection: Selection, *, whole_xnnpack: bool = False) -> Files:
+    """Every file of the workspace. `whole_xnnpack` is for upstream's delegate, which is not cut."""
     trim = trim_xnnpack(selection)
+    unused_references = [
+        kind for kind in ("binary", "unary") if f"{kind}_reference" in trim.cut_configs
+    ]
     generated = {
         "selection.bzl": render(
             "slim/selection.bzl",
@@ -49,11 +60,7 @@ def workspace_files(selection: Selection, *, whole_xnnpack: bool = False) -> Fil
             trimmed_files=trimmed_files(selection),
             trim=trim,
             microkernels=["src/"] if whole_xnnpack else microkernel_paths(trim.kept_configs),
-            unused_references=[
-                kind
-                for kind in ("binary", "unary")
-                if f"{kind}_reference" in trim.cut_configs and not whole_xnnpack
-            ],
+            unused_references=[] if whole_xnnpack else unused_references,
         ),
         "op_resolver.cc": render(
             "slim/op_resolver.cc", kernels=selection.kernels, accepted=accepted_types(selection)
@@ -61,8 +68,10 @@ def workspace_files(selection: Selection, *, whole_xnnpack: bool = False) -> Fil
         "delegation.h": render("slim/delegation.h", trim=trim),
         "xnnpack_cuts.c": render("slim/xnnpack_cuts.c", trim=trim),
     }
+    platform_table = render("slim/platform_table.bzl", platforms=PLATFORMS.values())
     return {
         **files_under(NATIVE / "slim"),
+        "platforms/table.bzl": platform_table.encode(),
         **{f"selection/{name}": text.encode() for name, text in generated.items()},
         **{f"selection/custom_ops/{name}": text for name, text in selection.custom_sources.items()},
     }

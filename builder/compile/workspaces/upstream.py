@@ -22,8 +22,9 @@ from builder.toolchain.platforms import Platform
 
 render = template_renderer("builder.compile.workspaces")
 
-OURS = "tflite_builder"  # our package in the tree
+OURS = "tflite_builder"  # This is the name of our package in the tree.
 
+# The target that builds each library. One target serves every Python.
 _LIBRARIES = {
     "c": ":libtensorflowlite_c.so",
     "jni": ":libtensorflowlite_jni.so",
@@ -32,40 +33,43 @@ _LIBRARIES = {
     "python": "//tensorflow/lite/python/interpreter_wrapper:"
     "_pywrap_tensorflow_interpreter_wrapper.so",
 }
-_LINUX_CPUS = {"aarch64": "aarch64", "x86_64": "k8"}
-_ANDROID_CONFIGS = {"arm64-v8a": "arm64", "armeabi-v7a": "arm", "x86": "x86", "x86_64": "x86_64"}
 
 
 def upstream_job(build: PreparedBuild, binaries: Sequence[Binary], scratch: Path) -> BazelJob:
-    pinned, slim = (
-        not build.runtime.workspace.downloads,
-        workspace_files(build.runtime.selection, whole_xnnpack=True),
-    )
+    downloads = build.runtime.workspace.downloads
+    slim = workspace_files(build.runtime.selection, whole_xnnpack=True)
     files = {
         **files_under(NATIVE / "upstream"),
         **{f"slim/{name}": content for name, content in slim.items()},
         **_package_files(build, binaries),
     }
-    if build.tree.write_archive:  # with its patches already applied
-        build.tree.write_archive(archive := scratch / "tree.tar")
-        files["tree.tar"], patches = archive, {}
-        unpack = [f"{OURS}/tree.tar", "0"]
+    if build.tree.write_archive:
+        build.tree.write_archive(scratch / "tree.tar")
+        files["tree.tar"] = scratch / "tree.tar"
+        archive, folders_to_strip = f"{OURS}/tree.tar", 0
+        patches = {}  # The user's own tree arrives with its patches applied.
     else:
         name = PurePosixPath(pins().sources.packages["tensorflow"].file).name
-        patches, unpack = (
-            patch_files(build.source.patches),
-            [f"{image_paths.SOURCE_ARCHIVES}/{name}", "1"],
-        )
+        archive, folders_to_strip = f"{image_paths.SOURCE_ARCHIVES}/{name}", 1
+        patches = patch_files(build.source.patches)
+    dependencies = "download" if downloads else "pinned"
 
     groups = defaultdict(list)
     for binary in binaries:
         groups[binary.platform, binary.min_sdk, binary.python].append(binary)
     return BazelJob(
         files={**{f"{OURS}/{name}": content for name, content in files.items()}, **patches},
-        prepare=["sh", f"{OURS}/prepare.sh", *unpack, "pinned" if pinned else "download", *patches],
+        prepare=[
+            "sh",
+            f"{OURS}/prepare.sh",
+            archive,
+            str(folders_to_strip),
+            dependencies,
+            *patches,
+        ],
         invocations=[_invocation(build, group) for group in groups.values()],
         bazel=_bazel(build),
-        network=not pinned,
+        network=downloads,
     )
 
 
@@ -89,7 +93,7 @@ def _package_files(build: PreparedBuild, binaries: Sequence[Binary]) -> Files:
         for number, model in enumerate(build.runtime.models)
         if any(op.flex for op in model.summary.ops)
     }
-    interfaces = {"python" if binary.python else binary.interface for binary in binaries}
+    interfaces = set(map(_library_name, binaries))
     build_file = render(
         "upstream/BUILD",
         models=[] if selection.all_ops else ["selection.tflite"],
@@ -101,13 +105,21 @@ def _package_files(build: PreparedBuild, binaries: Sequence[Binary]) -> Files:
     return {
         "BUILD": build_file.encode(),
         "selection.tflite": op_table_model(selection.kernels),
-        "custom_ops.cc": render("upstream/custom_ops.cc", functions=dict(_renamed(build))).encode(),
+        "custom_ops.cc": render(
+            "upstream/custom_ops.cc", functions=dict(_renamed_functions(build))
+        ).encode(),
         **{f"custom_ops/{name}": text for name, text in selection.custom_sources.items()},
         **flex_models,
     }
 
 
-def _renamed(build: PreparedBuild) -> Iterator[tuple[str, str]]:
+def _library_name(binary: Binary) -> str:
+    """The binary's key in `_LIBRARIES`."""
+    return "python" if binary.python else binary.interface
+
+
+def _renamed_functions(build: PreparedBuild) -> Iterator[tuple[str, str]]:
+    """Pair the name that upstream's resolver calls for a custom op with the user's own name."""
     for kernel in build.runtime.selection.kernels:
         # The runtime's own custom ops already answer to those names.
         if kernel.custom and not kernel.sources:
@@ -122,11 +134,12 @@ def _invocation(build: PreparedBuild, binaries: Sequence[Binary]) -> Invocation:
     flags = [*_platform_flags(first.platform, first.min_sdk), *_common_flags(build)]
     if first.python:
         flags.append(f"--define=python={first.python}")
-        flags += ["--define=tflite_pip_with_flex=true"] if build.runtime.selection.flex_ops else []
+        if build.runtime.selection.flex_ops:
+            flags.append("--define=tflite_pip_with_flex=true")
     built: dict[str, str] = {}
     outputs: dict[str, str] = {}
     for binary in binaries:
-        library = f"{'python' if binary.python else binary.interface}/library.so"
+        library = f"{_library_name(binary)}/library.so"
         built |= {binary.path: library, binary.symbols: f"{library}.debug"}
         if binary.has_classes:
             built[classes_of(binary.interface)] = f"{binary.interface}-classes.jar"
@@ -141,7 +154,7 @@ def _invocation(build: PreparedBuild, binaries: Sequence[Binary]) -> Invocation:
 def _common_flags(build: PreparedBuild) -> list[str]:
     flags = [
         "--config=monolithic",
-        # Our toolchains, for every Bazel: 5 and 6 go by the suite, and 7 by the platform.
+        # Bazel 5 and 6 find our toolchains by a suite, and Bazel 7 by the platform.
         "--host_crosstool_top=@slim//toolchain:linux",
         "--extra_toolchains=@slim//toolchain:all",
         "--repo_env=BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN=1",
@@ -154,13 +167,14 @@ def _common_flags(build: PreparedBuild) -> list[str]:
         "--copt=-fvisibility=default",
         "--linkopt=-Wl,--undefined-version",
         # Older trees count on headers that newer C++ libraries no longer include for them.
-        *(f"--{where}cxxopt={flag}" for where in ("", "host_") for flag in ("-include", "cstdint")),
+        *("--cxxopt=-include", "--cxxopt=cstdint"),
+        *("--host_cxxopt=-include", "--host_cxxopt=cstdint"),
         *("--strip=never", "--define=tflite_keep_symbols=true"),
         f"--define=tflite_with_xnnpack={str(build.runtime.selection.xnnpack).lower()}",
         *("--define=tflite_with_xnnpack_qs8=true", "--define=tflite_with_xnnpack_qu8=true"),
     ]
     if Version(_bazel(build).version).major >= 6:
-        flags.append("--noenable_bzlmod")  # our repositories are declared in WORKSPACE
+        flags.append("--noenable_bzlmod")  # Our repositories are declared in WORKSPACE.
     if not build.runtime.workspace.downloads:
         # The pinned XNNPACK is newer than the tree, and lacks what those kernels call.
         flags.append("--define=tflite_kernel_use_xnnpack=false")
@@ -168,11 +182,9 @@ def _common_flags(build: PreparedBuild) -> list[str]:
 
 
 def _platform_flags(platform: Platform, min_sdk: int | None) -> list[str]:
-    flags = [f"--platforms=@slim//platforms:{platform.name}"]
     if platform.is_android:
-        return [
-            f"--config=android_{_ANDROID_CONFIGS[platform.arch]}",
-            f"--define=min_sdk={min_sdk}",
-            *flags,
-        ]
-    return ["--crosstool_top=@slim//toolchain:linux", f"--cpu={_LINUX_CPUS[platform.arch]}", *flags]
+        flags = [f"--config={platform.upstream_config}", f"--define=min_sdk={min_sdk}"]
+    else:
+        suite = f"@slim//toolchain:{platform.name}-suite"
+        flags = [f"--crosstool_top={suite}", f"--cpu={platform.upstream_cpu}"]
+    return [*flags, f"--platforms=@slim//platforms:{platform.name}"]

@@ -10,24 +10,21 @@ from typing import TextIO
 from builder.containers.engine.archives import Files
 from builder.containers.engine.client import Engine
 from builder.containers.images.building import ensure_image
-from builder.containers.images.toolchain import ensure_toolchain, toolchain_tag
+from builder.containers.images.toolchain import ensure_toolchain, sources_json, toolchain_tag
 from builder.support.digests import data_digest, tree_digest
 from builder.support.errors import SetupError
 from builder.support.folders import DOCKERFILES, files_under
 from builder.support.progress import Progress, Update
 from builder.toolchain.ndk import TOOLCHAIN, Ndk
-from builder.toolchain.pins import android_pins, pins
+from builder.toolchain.pins import android_pins
 
 _RUY_SETTING = "TFLITE_BUILDER_RUY_SOURCE"
 
 
 def android_tag(ndk: Ndk) -> str:
     ruy = _supplied_ruy()
-    inputs = [
-        toolchain_tag(),
-        tree_digest(_context(ndk)),
-        ruy and tree_digest(files_under(ruy / "ruy")),
-    ]
+    ruy_digest = tree_digest(files_under(ruy / "ruy")) if ruy else None
+    inputs = [toolchain_tag(), tree_digest(_context(ndk)), ruy_digest]
     return f"tflite-builder:android-{data_digest(inputs)[:16]}"
 
 
@@ -42,24 +39,21 @@ def ensure_android(engine: Engine, ndk: Ndk, progress: Progress) -> str:
 
         def prepare(update: Update, _log: TextIO) -> tuple[str, Files]:
             update("packing local files", None)
-            _pack_supplied(ndk, archive := Path(folder, "supplied.tar"))
+            archive = Path(folder, "supplied.tar")
+            _pack_supplied(ndk, archive)
             return base, {**_context(ndk), "supplied.tar": archive}
 
         return ensure_image(engine, tag, "Android", prepare, progress)
 
 
 def _context(ndk: Ndk) -> Files:
-    sources = {
-        "snapshot": pins().sources.snapshot,
-        "packages": {"ruy": android_pins().ruy.model_dump(exclude_none=True)},
-    }
+    # The user's own NDK arrives in supplied.tar, which leaves nothing to download.
+    ndk_download = {} if ndk.folder else android_pins().ndks[ndk.version].model_dump()
     return {
         **files_under(DOCKERFILES / "android"),
         "fetch_sources.py": DOCKERFILES / "toolchain/fetch_sources.py",
-        "sources.json": json.dumps(sources).encode(),
-        "ndk.json": json.dumps(
-            {} if ndk.folder else android_pins().ndks[ndk.version].model_dump()
-        ).encode(),
+        "sources.json": sources_json({"ruy": android_pins().ruy}),
+        "ndk.json": json.dumps(ndk_download).encode(),
         "ndk-identity": ndk.identity.encode(),
     }
 
@@ -75,13 +69,15 @@ def _supplied_ruy() -> Path | None:
 
 
 def _pack_supplied(ndk: Ndk, archive: Path) -> None:
+    """Pack the user's own NDK and ruy, if any, as the Dockerfile unpacks them into /opt."""
+
     def owned_by_root(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
         member.uid = member.gid = 0
         # The slim workspace brings its own Bazel packages.
         return None if member.name.endswith(("/BUILD", "/BUILD.bazel")) else member
 
     with tarfile.open(archive, "w") as tar:
-        # The engine takes an archive with no members for a plain file.
+        # The engine takes an archive with no members for a plain file, so one is always added.
         tar.add(
             DOCKERFILES / "android/Dockerfile", "setup/android.Dockerfile", filter=owned_by_root
         )

@@ -12,12 +12,11 @@ from builder.support.errors import SetupError
 from builder.support.progress import Update
 from builder.support.secrets import redacted
 from builder.toolchain.pins import pins
-
-_DEBIAN_ARCHS = {"aarch64": "arm64", "x86_64": "amd64"}
+from builder.toolchain.platforms import linux_machines
 
 
 def ensure_base(engine: Engine, update: Update, log: TextIO) -> str:
-    """The tag of a base image that the engine has."""
+    """Return the tag of a base image, once the engine has one."""
     official, suite = pins().base.image, pins().base.suite
     bootstrapped = f"tflite-builder-base:{suite}"
     for tag in (official, bootstrapped):
@@ -39,7 +38,8 @@ def ensure_base(engine: Engine, update: Update, log: TextIO) -> str:
     update(f"no registry answers: bootstrapping Debian {suite}", None)
     with tempfile.TemporaryDirectory() as folder:
         archive = Path(folder, "base.tar")
-        _bootstrap(suite, _DEBIAN_ARCHS[engine.facts.arch], archive, log)
+        debian_arch = linux_machines()[engine.facts.arch].debian_arch
+        _bootstrap(suite, debian_arch, archive, log)
         engine.images.import_root(archive, bootstrapped)
     return bootstrapped
 
@@ -53,7 +53,7 @@ def _bootstrap(suite: str, arch: str, archive: Path, log: TextIO) -> None:
         try:
             process.wait()
         finally:
-            process.terminate()  # unlike a kill, this lets it undo its mounts
+            process.terminate()  # Unlike a kill, this lets it undo its mounts.
     if process.returncode:
         raise SetupError(
             f"No registry answers, and Debian {suite} could not be bootstrapped.",

@@ -18,21 +18,23 @@ from builder.support.progress import Progress, Update
 from builder.support.secrets import redacted
 
 Prepare = Callable[[Update, TextIO], tuple[str, Files]]
-"""Returns the base image's tag and the build's context. Called only if there is a build."""
+"""It returns the base image's tag and the context, and is called only if there is a build."""
 
 _STEP = re.compile(r"step (\d+)/(\d+) ?: (.*)", re.IGNORECASE)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def ensure_image(engine: Engine, tag: str, name: str, prepare: Prepare, progress: Progress) -> str:
-    if not engine.images.has(tag):
-        with engine_lock(engine.facts.id, f"{name} image", progress.note):
-            if engine.images.has(tag):
-                return tag
-            if repository := team_repository():
-                pull_prebuilt(engine, repository, tag, progress)
-            else:
-                _build(engine, tag, name, prepare, progress)
+    """Return `tag` once the engine has that image, which is pulled or built if need be."""
+    if engine.images.has(tag):
+        return tag
+    with engine_lock(engine.facts.id, f"{name} image", progress.note):
+        if engine.images.has(tag):  # Another process built it while this one waited.
+            return tag
+        if repository := team_repository():
+            pull_prebuilt(engine, repository, tag, progress)
+        else:
+            _build(engine, tag, name, prepare, progress)
     return tag
 
 
@@ -50,7 +52,8 @@ def _build(engine: Engine, tag: str, name: str, prepare: Prepare, progress: Prog
         )
         stage, fraction = "", 0.0
         for raw_line in output:
-            if not (line := redacted(_COLOUR.sub("", raw_line)).strip()):
+            line = redacted(_COLOUR.sub("", raw_line)).strip()
+            if not line:
                 continue
             print(line, file=log)
             if instruction := _STEP.search(line):

@@ -4,10 +4,10 @@ import gzip
 import os
 import re
 from collections.abc import Sequence
-from contextlib import nullcontext
 from pathlib import Path
 
 from builder.containers.engine.client import Engine
+from builder.support.atomic_files import writing_atomically
 from builder.support.errors import InputError, SetupError
 from builder.support.progress import Progress
 from builder.support.secrets import redacted
@@ -21,9 +21,11 @@ def team_repository() -> str | None:
 
 
 def name_in(repository: str, tag: str) -> str:
+    """The name under which a team's repository holds one of our images."""
     if not _REPOSITORY.fullmatch(repository):
+        without_credentials = redacted(repository).rpartition("@")[2]
         raise InputError(
-            f"{redacted(repository).rpartition('@')[2]!r} is not an image repository.",
+            f"{without_credentials!r} is not an image repository.",
             "Write it with no tag, such as registry.example/team/tflite-builder.",
         )
     return f"{repository}:{tag.rpartition(':')[2]}"
@@ -57,15 +59,13 @@ def push(engine: Engine, repository: str, tag: str, progress: Progress) -> str:
 
 
 def save(engine: Engine, tags: Sequence[str], path: Path) -> None:
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        with draft.open("wb") as raw:
-            compress = path.suffix in (".gz", ".tgz")
-            with gzip.GzipFile("", "wb", 1, raw) if compress else nullcontext(raw) as file:
-                file.writelines(engine.images.save(tags))
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with writing_atomically(path) as file:
+        if path.suffix in (".gz", ".tgz"):
+            # The images are gigabytes, so speed matters more than the last few per cent.
+            with gzip.GzipFile(filename="", mode="wb", compresslevel=1, fileobj=file) as compressed:
+                compressed.writelines(engine.images.save(tags))
+        else:
+            file.writelines(engine.images.save(tags))
 
 
 def load(engine: Engine, path: Path) -> None:

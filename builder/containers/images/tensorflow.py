@@ -29,6 +29,7 @@ def ensure_tensorflow(engine: Engine, progress: Progress) -> str:
 def _context() -> Files:
     version = tensorflow_pins().version
     requirements = [
+        # tensorflow-cpu leaves out the GPU code, but on Linux it exists only for x86_64.
         f'tensorflow-cpu=={version}; platform_machine == "x86_64"',
         f'tensorflow=={version}; platform_machine != "x86_64"',
         *(f"{name}=={pin}" for name, pin in tensorflow_pins().pypi.items()),

@@ -1,6 +1,7 @@
 """Builds the toolchain image, under a tag that is a hash of its inputs."""
 
 import json
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import TextIO
 
@@ -11,12 +12,13 @@ from builder.containers.images.building import ensure_image
 from builder.support.digests import data_digest, tree_digest
 from builder.support.folders import DOCKERFILES, files_under
 from builder.support.progress import Progress, Update
-from builder.toolchain.pins import Pin, Versions, pins
+from builder.toolchain.pins import SourcePackage, Versions, pins
+from builder.toolchain.platforms import linux_machines
 
 
 @cache
 def toolchain_tag() -> str:
-    """Certificates, proxies and mirrors are left out: they do not change what is installed."""
+    """The hash leaves out certificates, proxies and mirrors, which change nothing installed."""
     inputs = [tree_digest(toolchain_context()), pins().base.model_dump()]
     return f"tflite-builder:{data_digest(inputs)[:16]}"
 
@@ -31,13 +33,14 @@ def ensure_toolchain(engine: Engine, progress: Progress) -> str:
 
 
 def toolchain_context() -> Files:
-    """The Dockerfile's folder, with a file in pins/ for each section of pins.yaml."""
+    """The Dockerfile's folder, with the files in pins/ that its stages read."""
     pinned = pins()
     return {
         **files_under(DOCKERFILES / "toolchain"),
-        "pins/bazel.json": _as_json(pinned.bazel),
-        "pins/targets.json": _as_json(pinned.targets),
-        "pins/sources.json": _as_json(pinned.sources),
+        **_platform_files(),
+        "pins/bazel.json": _as_json(pinned.bazel.model_dump()),
+        "pins/targets.json": _as_json(pinned.targets.model_dump()),
+        "pins/sources.json": sources_json(pinned.sources.packages),
         "pins/debian.txt": _as_requirements(pinned.debian, "="),
         "pins/foreign_jvm.txt": _as_requirements(pinned.foreign_jvm, "="),
         "pins/installer.txt": _as_requirements(pinned.installer, "=="),
@@ -46,9 +49,34 @@ def toolchain_context() -> Files:
     }
 
 
-def _as_json(section: Pin) -> bytes:
-    return json.dumps(section.model_dump(exclude_none=True), indent=1).encode()
+def sources_json(packages: Mapping[str, SourcePackage]) -> bytes:
+    """The file that tells fetch_sources.py to download these packages."""
+    downloads = {
+        name: package.model_dump(exclude={"licence"}, exclude_none=True)
+        for name, package in packages.items()
+    }
+    return _as_json({"snapshot": pins().sources.snapshot, "packages": downloads})
+
+
+def _platform_files() -> Files:
+    """The image gets only what it installs by, so that other edits to the table keep its tag."""
+    machines = linux_machines().values()
+    return {
+        "pins/machines.json": _as_json(
+            [{"name": linux.machine, "conda_subdir": linux.conda_subdir} for linux in machines]
+        ),
+        "pins/debian_archs.txt": _as_lines(linux.debian_arch for linux in machines),
+        "pins/emulators.txt": _as_lines(linux.emulator for linux in machines),
+    }
+
+
+def _as_json(data: object) -> bytes:
+    return json.dumps(data, indent=1).encode()
 
 
 def _as_requirements(versions: Versions, separator: str) -> bytes:
-    return "".join(f"{name}{separator}{pin}\n" for name, pin in versions.items()).encode()
+    return _as_lines(f"{name}{separator}{version}" for name, version in versions.items())
+
+
+def _as_lines(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()

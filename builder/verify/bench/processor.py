@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from builder.support.errors import SetupError
-from builder.toolchain.platforms import PLATFORMS
+from builder.toolchain.platforms import linux_machines
 from builder.verify.bench.machines import BenchMachine
 
 _SCRIPT = "uname -m; nproc; systemd-detect-virt 2> /dev/null; cat /proc/cpuinfo"
@@ -20,7 +20,7 @@ class Processor:
     arch: str
     model: str
     cores: int
-    features: tuple[str, ...]  # those that choose XNNPACK's kernels
+    features: tuple[str, ...]  # Only those that choose XNNPACK's kernels are kept.
 
     @property
     def has_dot_product(self) -> bool:
@@ -32,12 +32,17 @@ def processor_of(machine: BenchMachine) -> Processor:
 
 
 def read_processor(name: str, output: str) -> Processor:
+    """Read what `_SCRIPT` printed on the machine called `name`."""
+    # The padding lets output that is too short reach the error below.
     arch, cores, *lines = [*output.strip().splitlines(), "", ""]
-    if f"linux-{arch}" not in PLATFORMS:
-        raise SetupError(f"{name} is {arch[:80]}.", "Benchmarks run on aarch64 or x86_64 Linux.")
+    machines = linux_machines()
+    if arch not in machines:
+        supported = " or ".join(machines)
+        raise SetupError(f"{name} is {arch[:80]}.", f"Benchmarks run on {supported} Linux.")
     fields = dict(re.findall(r"(?m)^(\w[\w ]*?)\s*: *(.*)", "\n".join(lines)))
-    flags = fields.get("Features" if arch == "aarch64" else "flags")
-    # systemd says "kvm" where the processor is real. qemu-user may show its host's processor.
+    flags = fields.get(machines[arch].features_field)
+    # systemd prints "qemu" for an emulated machine, and "kvm" where the processor is real.
+    # qemu-user may show its host's processor, which lacks the field. TCG is qemu's translator.
     if "qemu" in lines or flags is None or "TCG" in fields.get("model name", ""):
         raise SetupError(
             f"{name} is emulated, so its times would say nothing about a real processor.",

@@ -1,4 +1,4 @@
-"""Compiles and starts the programs in runners/, which use an artifact as its user would."""
+"""Compiles and starts the programs in guest/runners/, which use an artifact as its user would."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +12,8 @@ from builder.verify.audit.manylinux import oldest_glibc
 from builder.verify.proof.runners import (
     Runner,
     describe_target,
+    foreign_debian,
+    is_emulated,
     linux_compiler,
     on_target,
     own_folder,
@@ -24,11 +26,14 @@ _SMALL_JVM = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:MaxRAMPercenta
 def c_runner(
     library: bytes, elf: Elf, headers: Mapping[str, bytes], platform: Platform, engine_arch: str
 ) -> Runner:
-    folder, name = own_folder(), Path(elf.soname or "libruntime.so").name
+    """A library that comes with no headers is compiled against the pinned tree's."""
+    folder = own_folder()
+    library_name = Path(elf.soname or "libruntime.so").name
     compile_it = [
         *linux_compiler(platform),
         f"-I{folder}/include" if headers else f"-I{image_paths.TENSORFLOW_TREE}",
-        *(f"{folder}/runner.c", f"-L{folder}/lib", f"-l:{name}", "-Wl,--allow-shlib-undefined"),
+        f"{folder}/runner.c",
+        *(f"-L{folder}/lib", f"-l:{library_name}", "-Wl,--allow-shlib-undefined"),
         *("-o", f"{folder}/runner"),
     ]
     return Runner(
@@ -40,7 +45,7 @@ def c_runner(
         ],
         files={
             **{f"{folder}/{name}": source for name, source in C_SOURCES.items()},
-            f"{folder}/lib/{name}": library,
+            f"{folder}/lib/{library_name}": library,
             **{f"{folder}/include/{header}": text for header, text in headers.items()},
         },
     )
@@ -51,14 +56,11 @@ def java_runner(
 ) -> Runner:
     """`library` goes on java.library.path, for classes that do not carry their own."""
     folder = own_folder()
-    java = [f"{image_paths.JDK_PROGRAMS}/java"]
-    if platform.arch != engine_arch:
-        java = [
-            f"qemu-{platform.arch}",
-            "-L",
-            image_paths.FOREIGN_DEBIAN,
-            f"{image_paths.FOREIGN_DEBIAN}/home/bin/java",
-        ]
+    if is_emulated(platform, engine_arch):
+        root = foreign_debian(platform)
+        java = [platform.linux_machine.emulator, "-L", root, f"{root}/home/bin/java"]
+    else:
+        java = [f"{image_paths.JDK_PROGRAMS}/java"]
     class_path = ("-cp", f"{folder}/runtime.jar:{folder}")
     javac = [
         f"{image_paths.JDK_PROGRAMS}/javac",

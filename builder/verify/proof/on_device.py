@@ -43,29 +43,29 @@ def run_on_device(
     models: Sequence[Model],
     cases: Sequence[Sequence[Case]],
 ) -> list[ModelRun]:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name, "push")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "push")
         if failure := _compile_runner(engine, android_image, library, folder):
             return [ModelRun(failure=f"the runner does not link with it: {failure}")] * len(models)
         for number, model in enumerate(models):
             shutil.copyfile(model.summary.path, folder / f"{number}.tflite")
-            (folder / f"{number}.calls").write_bytes(
-                encode_calls(list(map(as_call, cases[number])))
-            )
+            calls = [as_call(case) for case in cases[number]]
+            (folder / f"{number}.calls").write_bytes(encode_calls(calls))
         with device.holding(folder) as remote:
-            return [_run_model(device, remote, number, Path(name)) for number in range(len(models))]
+            return [
+                _run_model(device, remote, number, Path(scratch)) for number in range(len(models))
+            ]
 
 
 def _compile_runner(
     engine: Engine, image: str, library: AndroidLibrary, folder: Path
 ) -> str | None:
-    """Leaves the runner and the library in `folder`. Returns the compiler's complaint, if any."""
-    level = max(library.min_sdk or 0, android_pins().api_levels[0])
+    """Leave the runner and the library in `folder`, and return the compiler's complaint, if any."""
+    oldest_level, _ = android_pins().api_levels
+    level = max(library.min_sdk or 0, oldest_level)
     command = [
-        *(
-            f"{image_paths.NDK}/{TOOLCHAIN}/bin/clang",
-            f"--target={library.platform.android_triple}{level}",
-        ),
+        f"{image_paths.NDK}/{TOOLCHAIN}/bin/clang",
+        f"--target={library.platform.android_triple}{level}",
         *(f"-I{image_paths.TENSORFLOW_TREE}", "runner.c", "-Lpush", f"-l:{library.name}"),
         *("-Wl,-z,max-page-size=16384", "-o", "push/runner"),
     ]
@@ -79,7 +79,7 @@ def _compile_runner(
 
 
 def _run_model(device: Device, remote: str, number: int, local: Path) -> ModelRun:
-    """In a process of its own, so that a crash is pinned on the right model."""
+    """Run one model in a process of its own, so that a crash is pinned on the right model."""
     done = device.call(
         "shell",
         f"cd {remote} && mkdir -p results && chmod 755 runner && LD_LIBRARY_PATH={remote} "
@@ -88,6 +88,7 @@ def _run_model(device: Device, remote: str, number: int, local: Path) -> ModelRu
     )
     device.call("pull", f"{remote}/results", str(local))
     result = local / f"results/{number}"
-    if done.returncode or not (result.exists() or result.with_suffix(".error").exists()):
+    answered = result.exists() or result.with_suffix(".error").exists()
+    if done.returncode or not answered:
         return ModelRun(failure=(done.stdout + done.stderr).strip()[-500:], crashed=True)
     return read_model_run(result)

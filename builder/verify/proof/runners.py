@@ -4,13 +4,13 @@ import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from packaging.version import Version
+
 from builder.containers.engine.archives import Files
 from builder.containers.engine.container import WORK
 from builder.toolchain import image_paths
 from builder.toolchain.pins import pins
 from builder.toolchain.platforms import Platform
-
-_LOADERS = {"aarch64": "ld-linux-aarch64.so.1", "x86_64": "ld-linux-x86-64.so.2"}
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Runner:
 
     title: str
     argv: Sequence[str]
-    setup: Sequence[Sequence[str]] = ()
+    setup: Sequence[Sequence[str]] = ()  # These commands compile or install it first.
     environment: Mapping[str, str] = field(default_factory=dict)
     files: Files = field(default_factory=dict)
 
@@ -33,20 +33,32 @@ def reference_runner() -> Runner:
 
 
 def sysroot(platform: Platform) -> str:
-    return f"{image_paths.SYSROOTS}/{platform.arch}-conda-linux-gnu/sysroot"
+    return f"{image_paths.SYSROOTS}/{platform.linux_machine.conda_triple}/sysroot"
 
 
 def gcc_folder(platform: Platform) -> str:
-    return f"{image_paths.SYSROOTS}/lib/gcc/{platform.arch}-conda-linux-gnu/{pins().targets.gcc}"
+    triple = platform.linux_machine.conda_triple
+    return f"{image_paths.SYSROOTS}/lib/gcc/{triple}/{pins().targets.gcc}"
+
+
+def foreign_debian(platform: Platform) -> str:
+    """The root of Debian's C library and JVM, for a platform that the engine must emulate."""
+    return f"{image_paths.FOREIGN_DEBIAN}/{platform.linux_machine.debian_arch}"
 
 
 def linux_compiler(platform: Platform) -> list[str]:
     """The start of a command that compiles and links a program for the oldest glibc we support."""
     gcc = gcc_folder(platform)
     return [
-        *("clang", f"--target={platform.arch}-conda-linux-gnu", f"--sysroot={sysroot(platform)}"),
+        "clang",
+        f"--target={platform.linux_machine.conda_triple}",
+        f"--sysroot={sysroot(platform)}",
         *("-fuse-ld=lld", f"-B{gcc}", f"-L{gcc}", "-static-libgcc"),
     ]
+
+
+def is_emulated(platform: Platform, engine_arch: str) -> bool:
+    return platform.linux_machine.machine != engine_arch
 
 
 def on_target(
@@ -56,21 +68,23 @@ def on_target(
 
     It gets the oldest glibc that we support, or Debian's if that would not do.
     """
-    native = platform.arch == engine_arch
-    system = [f"{sysroot(platform)}/lib64", gcc_folder(platform)]
-    if glibc > int(pins().targets.glibc.partition(".")[2]):
-        system = [
-            f"{'' if native else image_paths.FOREIGN_DEBIAN}/usr/lib/{platform.arch}-linux-gnu"
-        ]
-    emulator = [] if native else [f"qemu-{platform.arch}"]
-    loader = f"{system[0]}/{_LOADERS[platform.arch]}"
-    return [*emulator, loader, "--library-path", ":".join([*system, *libraries])]
+    emulated = is_emulated(platform, engine_arch)
+    if glibc <= Version(pins().targets.glibc).minor:
+        glibc_folder = f"{sysroot(platform)}/lib64"
+        search_path = [glibc_folder, gcc_folder(platform), *libraries]
+    else:
+        debian_root = foreign_debian(platform) if emulated else ""
+        glibc_folder = f"{debian_root}/usr/lib/{platform.triple}"
+        search_path = [glibc_folder, *libraries]
+    emulator = [platform.linux_machine.emulator] if emulated else []
+    loader = f"{glibc_folder}/{platform.linux_machine.loader}"
+    return [*emulator, loader, "--library-path", ":".join(search_path)]
 
 
 def describe_target(platform: Platform, engine_arch: str) -> str:
-    return platform.arch if platform.arch == engine_arch else f"{platform.arch} under qemu"
+    return f"{platform.arch} under qemu" if is_emulated(platform, engine_arch) else platform.arch
 
 
 def own_folder() -> str:
-    """Runners share a container, and two artifacts can have the same file name."""
+    """Name a new folder, because runners share a container and their files can share a name."""
     return f"runners/{uuid.uuid4().hex[:8]}"

@@ -1,29 +1,26 @@
 """The NDK's clang, driven as its Build System Maintainers Guide describes."""
 
+load("//platforms:constraints.bzl", "constraints_of")
 load(":clang.bzl", "clang_toolchain")
 
 _ROOT = "/opt/ndk/toolchains/llvm/prebuilt/linux-x86_64"
 
-_ABI_FLAGS = {
-    "armeabi-v7a": ["-mthumb", "-mfpu=neon"],
-    "x86": ["-mstackrealign"],  # before Android 7 the stack is not aligned for SSE
-}
-
-def android_toolchain(abi, cpu, triple):
+def android_toolchain(platform):
+    """Declares the toolchain for one Android row of the platform table."""
     clang_toolchain(
-        name = "android-" + abi,
-        constraints = ["@platforms//os:android", "@platforms//cpu:" + cpu],
+        name = platform.name,
+        constraints = constraints_of(platform),
         android = True,
         identity = "@image//:ndk-identity",
         tools = _ROOT + "/bin",
         system_includes = [_ROOT],
         target_flags = [
-            "--target=%s{min_sdk}" % triple,
+            "--target=%s{min_sdk}" % platform.triple,
             "--sysroot=%s/sysroot" % _ROOT,
             "-funwind-tables",
             "-fstack-protector-strong",
-        ] + _ABI_FLAGS.get(abi, []),
-        # As NDK r21 spells it.
+        ] + platform.flags,
+        # NDK r21 has no -ffile-compilation-dir, so this is the older spelling.
         reproducible_flags = ["-Xclang", "-fdebug-compilation-dir", "-Xclang", ".", "-Werror=date-time"],
         link_flags = ["-static-libstdc++", "-Wl,--no-undefined,-z,max-page-size=16384"],
         libraries = ["-lm", "-ldl", "-llog"],

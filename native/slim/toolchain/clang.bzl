@@ -13,8 +13,8 @@ _COMPILE_FLAGS = [
     "-fvisibility=hidden",
     "-ffunction-sections",
     "-fdata-sections",
-    "-faddrsig",  # tells the linker which identical functions it may fold
-    # Enough to symbolise a crash or a profile, at a fraction of the cost of full debug information.
+    "-faddrsig",  # This tells the linker which identical functions it may fold.
+    # Line tables can symbolise a crash or a profile, and cost far less than full debug information.
     "-gline-tables-only",
 ]
 
@@ -28,7 +28,9 @@ _LINK_FLAGS = [
 # Without unwind tables a stack trace needs the .debug file. Code that throws keeps its own.
 _SIZE_FLAGS = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"] if OPTIMIZE == "size" else []
 
-_PACKED_RELOCATIONS_SINCE = 23  # the Android API level. glibc has them only from 2.36.
+# Android loads packed relocations from this API level on. glibc does so only from 2.36, so Linux
+# goes without.
+_PACKED_RELOCATIONS_SINCE = 23
 
 _TOOLS = {
     "ar": "llvm-ar",
@@ -41,15 +43,18 @@ _TOOLS = {
     "strip": "llvm-strip",
 }
 
-def _flags(name, actions, flags):
+def _always_pass(name, actions, flags):
     groups = [flag_group(flags = flags)] if flags else []
     return feature(name = name, enabled = True, flag_sets = [flag_set(actions = actions, flag_groups = groups)])
 
 def _config(ctx):
     attr = ctx.attr
     target_flags = [flag.format(min_sdk = ctx.var.get("min_sdk")) for flag in attr.target_flags]
-    packs = attr.android and int(ctx.var.get("min_sdk", "0")) >= _PACKED_RELOCATIONS_SINCE
-    link_flags = _LINK_FLAGS + attr.link_flags + (["-Wl,--pack-dyn-relocs=android"] if packs else [])
+    compile_flags = target_flags + _COMPILE_FLAGS + _SIZE_FLAGS + attr.reproducible_flags
+    cxx_flags = ["-std=c++17", "-fvisibility-inlines-hidden"] + attr.cxx_flags
+    link_flags = target_flags + _LINK_FLAGS + attr.link_flags
+    if attr.android and int(ctx.var.get("min_sdk", "0")) >= _PACKED_RELOCATIONS_SINCE:
+        link_flags.append("-Wl,--pack-dyn-relocs=android")
     return cc_common.create_cc_toolchain_config_info(
         ctx = ctx,
         toolchain_identifier = ctx.label.name,
@@ -63,9 +68,9 @@ def _config(ctx):
             feature(name = "supports_pic", enabled = True),
             feature(name = "supports_start_end_lib", enabled = True),
             # Bazel puts a feature of this name first, so that a target's own flags can override it.
-            _flags("default_compile_flags", _COMPILES, target_flags + _COMPILE_FLAGS + _SIZE_FLAGS + attr.reproducible_flags),
-            _flags("cxx_flags", [ACTION_NAMES.cpp_compile], ["-std=c++17", "-fvisibility-inlines-hidden"] + attr.cxx_flags),
-            _flags("link_flags", _LINKS, target_flags + link_flags + attr.libraries),
+            _always_pass("default_compile_flags", _COMPILES, compile_flags),
+            _always_pass("cxx_flags", [ACTION_NAMES.cpp_compile], cxx_flags),
+            _always_pass("link_flags", _LINKS, link_flags + attr.libraries),
         ],
     )
 
@@ -77,7 +82,7 @@ _clang_config = rule(
         "libraries": attr.string_list(),
         "link_flags": attr.string_list(),
         "reproducible_flags": attr.string_list(
-            doc = "The same bytes from any folder, at any time.",
+            doc = "These make a compile give the same bytes from any folder, at any time.",
             default = ["-ffile-compilation-dir=.", "-Werror=date-time"],
         ),
         "system_includes": attr.string_list(),

@@ -1,0 +1,174 @@
+"""A row of the platform table is all that the recipe, Bazel, the image and the proofs go by."""
+
+import json
+import re
+from types import SimpleNamespace
+
+import pytest
+
+from builder.compile.job import Binary, python_interface
+from builder.compile.workspaces.slim import slim_job, workspace_files
+from builder.containers.images.toolchain import toolchain_context, toolchain_tag
+from builder.planning.selection import Selection
+from builder.support.folders import NATIVE
+from builder.toolchain.pins import pins, read_config
+from builder.toolchain.platforms import (
+    PLATFORMS,
+    linux_machines,
+    machine_of_engine,
+    platform_named_in,
+    read_platforms,
+)
+from builder.verify.bench.processor import read_processor
+from builder.verify.proof.runners import linux_compiler, on_target
+from helpers import write_recipe
+
+NO_OPS = Selection((), {}, xnnpack=False)
+
+# Every tool has a different name for this machine, so a name that is taken from the wrong key
+# shows.
+NEW_MACHINE = {
+    "system": "linux",
+    "arch": "toy",
+    "aliases": ["plaything"],
+    "processor": "toy_cpu",
+    "elf_machine": "EM_TOY",
+    "triple": "toy64-linux-gnu",
+    "flags": ["-mtoy"],
+    "upstream_cpu": "toy_tf",
+    "linux": {
+        "machine": "toy64le",
+        "engine_arch": "toygo",
+        "debian_arch": "toyel",
+        "conda_subdir": "linux-toy64",
+        "conda_triple": "toy64-conda-linux-gnu",
+        "loader": "ld-toy.so.1",
+        "emulator": "qemu-toy",
+        "features_field": "isa",
+    },
+}
+AARCH64 = read_config("platforms.yaml")[0]
+VARIANT = AARCH64 | {"arch": "aarch64-dotprod", "aliases": [], "flags": ["-march=armv8.2-a"]}
+
+
+@pytest.fixture
+def add_row(monkeypatch):
+    def add(row):
+        (platform,) = read_platforms([row]).values()
+        monkeypatch.setitem(PLATFORMS, platform.name, platform)
+        return platform
+
+    return add
+
+
+def bazel_table():
+    """The generated file is simple enough to be read as Python."""
+    names = {"struct": SimpleNamespace}
+    exec(workspace_files(NO_OPS)["platforms/table.bzl"], names)
+    return {row.name: vars(row) for row in names["PLATFORMS"]}
+
+
+def test_a_new_row_reaches_the_recipe(cli, add_row):
+    recipe = write_recipe(artifacts="c_library: {archs: plaything}")
+    assert cli("plan", recipe).code == 2
+    add_row(NEW_MACHINE)
+    planned = cli("plan", recipe)
+    assert planned.code == 0
+    assert "linux-toy" in planned.out
+
+
+def test_a_new_row_reaches_bazel(add_row):
+    platform = add_row(NEW_MACHINE)
+    assert list(bazel_table()) == list(PLATFORMS)
+    assert bazel_table()["linux-toy"] == {
+        "name": "linux-toy",
+        "system": "linux",
+        "processor": "toy_cpu",
+        "triple": "toy64-linux-gnu",
+        "flags": ["-mtoy"],
+        "upstream_cpu": "toy_tf",
+        "machine": "toy64le",
+        "conda_triple": "toy64-conda-linux-gnu",
+    }
+    (invocation,) = slim_job(NO_OPS, [Binary(platform, "c")]).invocations
+    assert "--platforms=//platforms:linux-toy" in invocation.arguments
+
+
+def test_a_new_machine_reaches_the_image(add_row):
+    tag = toolchain_tag()
+    add_row(NEW_MACHINE)
+    context = toolchain_context()
+    machines = json.loads(context["pins/machines.json"])
+    assert {"name": "toy64le", "conda_subdir": "linux-toy64"} in machines
+    assert b"toyel" in context["pins/debian_archs.txt"].split()
+    assert b"qemu-toy" in context["pins/emulators.txt"].split()
+    assert toolchain_tag.__wrapped__() != tag
+
+
+def test_a_new_machine_reaches_the_proof_and_the_benchmark(add_row):
+    platform = add_row(NEW_MACHINE)
+    assert "--target=toy64-conda-linux-gnu" in linux_compiler(platform)
+    assert on_target(platform, "x86_64", [], glibc=17)[:2] == [
+        "qemu-toy",
+        "/opt/targets/sysroots/toy64-conda-linux-gnu/sysroot/lib64/ld-toy.so.1",
+    ]
+    assert on_target(platform, "x86_64", [], glibc=39)[:2] == [
+        "qemu-toy",
+        "/opt/foreign-jvm/toyel/usr/lib/toy64-linux-gnu/ld-toy.so.1",
+    ]
+    native = on_target(platform, machine_of_engine("toygo"), [], glibc=39)
+    assert native[0] == "/usr/lib/toy64-linux-gnu/ld-toy.so.1"
+    assert read_processor("board", "toy64le\n4\nnone\nisa\t: fma\n").features == ("fma",)
+
+
+def test_a_variant_needs_no_new_image(add_row):
+    tag = toolchain_tag()
+    add_row(VARIANT)
+    assert toolchain_tag.__wrapped__() == tag
+
+
+@pytest.mark.parametrize(
+    ("path", "system", "expected"),
+    [
+        ("lib-x86_64.so", "android", "android-x86_64"),
+        ("lib-x86-64.so", "android", "android-x86_64"),
+        ("x86/lib.so", "android", "android-x86"),
+        ("ARM64-v8a/lib.so", "android", "android-arm64-v8a"),
+        ("c-linux-aarch64.tar.gz", "linux", "linux-aarch64"),
+        ("c-linux-aarch64-dotprod.tar.gz", "linux", "linux-aarch64-dotprod"),
+        ("linux64/lib.so", "linux", None),
+    ],
+)
+def test_a_path_means_the_longest_name_in_it(add_row, path, system, expected):
+    add_row(VARIANT)
+    assert platform_named_in(path, system) == PLATFORMS.get(expected)
+
+
+@pytest.mark.parametrize(
+    ("rows", "complaint"),
+    [
+        ([NEW_MACHINE, NEW_MACHINE], "two rows for linux-toy"),
+        ([NEW_MACHINE | {"linux": None}], "needs `linux`"),
+        ([NEW_MACHINE | {"system": "android"}], "needs `upstream_config`"),
+        ([NEW_MACHINE | {"alias": ["misspelt"]}], "alias"),
+    ],
+)
+def test_a_faulty_row_is_refused(rows, complaint):
+    with pytest.raises(ValueError, match=complaint):
+        read_platforms(rows)
+
+
+def test_every_platform_has_a_row_for_its_processor():
+    text = (NATIVE / "slim/platforms/processors.bzl").read_text()
+    processors = set(re.findall(r'"(\w+)": _processor\(', text))
+    assert {platform.processor for platform in PLATFORMS.values()} <= processors
+
+
+def test_every_linux_machine_has_its_ruy():
+    assert {f"ruy-{machine}" for machine in linux_machines()} <= set(pins().sources.packages)
+
+
+def test_only_an_extension_module_has_a_python():
+    platform = PLATFORMS["linux-aarch64"]
+    assert Binary(platform, python_interface("3.11")).python == "3.11"
+    assert Binary(platform, "jni").python is None
