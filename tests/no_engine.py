@@ -8,8 +8,9 @@ from contextlib import nullcontext
 
 from builder.compile.compiled_build import CompiledBuild
 from builder.compile.compiler import Attempt
-from builder.compile.evidence import Evidence, Sample
+from builder.compile.evidence import Evidence
 from builder.formats.checks import skipped
+from builder.guest.supervise_messages import Sample
 from builder.planning.memory.budget import Budget
 from builder.planning.memory.profile import shipped_profile
 from builder.support.logs import new_log

@@ -39,9 +39,6 @@ class PackedArtifact:
     is_runnable: bool = True
 
 
-Package = PackedArtifact  # The aot kind imports it under this name.
-
-
 class Kind(ABC, Generic[Options]):
     """Says how one kind of artifact is compiled, packed, audited and run.
 
@@ -87,3 +84,7 @@ class Kind(ABC, Generic[Options]):
     def android_libraries(self, path: Path, members: Members) -> Sequence[AndroidLibrary]:
         """List the libraries in this file that can run models on an Android device."""
         return ()
+
+    def why_it_cannot_run(self, members: Members) -> str | None:
+        """Give the reason if a sound file of this kind cannot run models by itself."""
+        return None

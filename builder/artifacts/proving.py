@@ -10,11 +10,10 @@ from builder.artifacts.kind import Kind
 from builder.formats.checks import Check, skipped
 from builder.models.model import Model
 from builder.verify.audit.archive import Members
-from builder.verify.audit.java import holds_a_delegate
 from builder.verify.proof.devices import Device, attached_devices
 from builder.verify.proof.judge import judge
 from builder.verify.proof.on_device import AndroidLibrary, run_on_device
-from builder.verify.proof.prover import Prover, Runs
+from builder.verify.proof.prover import ProofRuns, Prover
 from builder.verify.proof.runners import Runner
 
 
@@ -64,8 +63,8 @@ def run_models(
 
 
 def _what_cannot_run(file: ArtifactFile, *, has_runtime: bool) -> Iterator[Check]:
-    if holds_a_delegate(file.members):
-        yield skipped("runs the models", "a delegate runs only inside an app")
+    if excuse := file.kind.why_it_cannot_run(file.members):
+        yield skipped("runs the models", excuse)
     elif not has_runtime:
         reason = "it has no runtime for a platform and Python that the image can run"
         yield skipped("runs the models", reason, required=True)
@@ -91,7 +90,7 @@ def _run_on_android(
     device: Device,
     image: str,
     models: Sequence[Model],
-    runs: Runs,
+    runs: ProofRuns,
     prover: Prover,
 ) -> Iterator[Check]:
     where = f"{library.platform.arch}, API level {device.api_level}"

@@ -10,9 +10,10 @@ from builder.artifacts.wheel.kind import wheel_version
 from builder.compile.compiled_build import CompiledBuild
 from builder.compile.compiler import Attempt
 from builder.compile.diagnosis import Cause
-from builder.compile.evidence import Evidence, Sample
+from builder.compile.evidence import Evidence
 from builder.formats.checks import verdict
 from builder.formats.manifest import ArtifactRecord
+from builder.guest.supervise_messages import Sample
 from builder.planning.memory.budget import Budget
 from builder.planning.memory.profile import shipped_profile
 from builder.publish.manifest_writer import manifest_for

@@ -17,7 +17,7 @@ from builder.support.templates import template_renderer
 from builder.toolchain.interfaces import JNI_LIBRARY
 from builder.verify.audit.archive import Members, read_archive
 from builder.verify.audit.c_api import runtime_libraries
-from builder.verify.audit.java import is_api_class
+from builder.verify.audit.java import holds_a_delegate, is_api_class
 from builder.verify.audit.libraries import readable_libraries
 from builder.verify.proof.on_device import AndroidLibrary
 
@@ -59,6 +59,9 @@ class AarKind(Kind[Aar]):
 
     def audit(self, filename: str, members: Members) -> list[Check]:
         return audit_aar(filename, members)
+
+    def why_it_cannot_run(self, members: Members) -> str | None:
+        return "a delegate runs only inside an app" if holds_a_delegate(members) else None
 
     def android_libraries(self, path: Path, members: Members) -> list[AndroidLibrary]:
         min_sdk = aar_min_sdk(members)

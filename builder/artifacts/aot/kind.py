@@ -8,7 +8,7 @@ from builder.artifacts.aot.contents import find_contents
 from builder.artifacts.aot.options import Aot
 from builder.artifacts.aot.package import pack_aot
 from builder.artifacts.aot.runner import cpp_runner
-from builder.artifacts.kind import Kind, Package
+from builder.artifacts.kind import Kind, PackedArtifact
 from builder.compile.job import BazelJob
 from builder.formats.checks import Check
 from builder.models.model import Model
@@ -22,7 +22,7 @@ class AotKind(Kind[Aot]):
     def own_jobs(self, build: PreparedBuild, options: Aot) -> list[BazelJob]:
         return [aot_job(build, options)]
 
-    def pack(self, build: PreparedBuild, options: Aot, built: Path) -> list[Package]:
+    def pack(self, build: PreparedBuild, options: Aot, built: Path) -> list[PackedArtifact]:
         return [pack_aot(build, options, platform, built) for platform in options.archs]
 
     def models_to_prove(self, build: PreparedBuild) -> list[Model]:

@@ -19,18 +19,18 @@ from builder.artifacts.aot.contents import (
 )
 from builder.artifacts.aot.options import Aot
 from builder.artifacts.aot.sources import library_header, render
-from builder.artifacts.kind import Package
+from builder.artifacts.kind import PackedArtifact
 from builder.formats.checks import skipped
 from builder.formats.manifest import AotRecord
 from builder.prepare.prepared_build import PreparedBuild
 from builder.toolchain.platforms import Platform
 
 
-def pack_aot(build: PreparedBuild, options: Aot, platform: Platform, built: Path) -> Package:
+def pack_aot(build: PreparedBuild, options: Aot, platform: Platform, built: Path) -> PackedArtifact:
     checks = [model.accuracy for model in build.xla_models if model.accuracy]
     if platform.is_android:
         checks.append(skipped(f"runs on {platform.name}", "AOT libraries are run only on Linux"))
-    return Package(
+    return PackedArtifact(
         name=f"{build.product.file_stem}-aot-{platform.name}.tar.gz",
         content=packing.tar_gz_bytes(_members(build, platform, built)),
         platforms=(platform,),

@@ -43,5 +43,5 @@ def _cpp_compiler(platform: Platform) -> list[str]:
         "-static-libstdc++",
         "-nostdinc++",
         f"-isystem{cpp_headers}",
-        f"-isystem{cpp_headers}/{platform.arch}-conda-linux-gnu",
+        f"-isystem{cpp_headers}/{platform.linux_machine.conda_triple}",
     ]

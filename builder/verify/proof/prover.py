@@ -45,7 +45,7 @@ _REFERENCE_ID = "reference"
 
 
 @dataclass(frozen=True)
-class Runs:
+class ProofRuns:
     """What happened to each model, on the reference and on each runner."""
 
     cases: list[list[Case]]  # Each model has the cases that it was run on.
@@ -91,7 +91,7 @@ class Prover:
     progress: Progress
     memory: int | None = None  # This is the user's limit, if there is one.
 
-    def run(self, models: Sequence[Model], runners: Sequence[Runner]) -> Runs:
+    def run(self, models: Sequence[Model], runners: Sequence[Runner]) -> ProofRuns:
         subjects = [_ModelUnderProof(str(number), model) for number, model in enumerate(models)]
         commands = [_as_command(str(number), runner) for number, runner in enumerate(runners)]
         files: dict[str, Path | bytes] = {}
@@ -171,11 +171,11 @@ def _run_to_the_end(container: Container, runner_count: int, limit: int, update:
 
 def _read_runs(
     results: Path, subjects: Sequence[_ModelUnderProof], runners: Sequence[RunnerCommand]
-) -> Runs:
+) -> ProofRuns:
     def runs_on(runner_id: str) -> list[ModelRun]:
         return [read_model_run(results / runner_id / subject.name) for subject in subjects]
 
-    return Runs(
+    return ProofRuns(
         cases=[subject.chosen_cases(results) for subject in subjects],
         reference=runs_on(_REFERENCE_ID),
         outcomes=[runs_on(runner.id) for runner in runners],
