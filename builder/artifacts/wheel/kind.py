@@ -12,7 +12,7 @@ from builder.artifacts.wheel.audit import audit_wheel
 from builder.artifacts.wheel.options import Wheel
 from builder.artifacts.wheel.runners import wheel_runners
 from builder.artifacts.wheel.writer import wheel_bytes
-from builder.compile.job import PYTHON_MODULES, Binary
+from builder.compile.job import PYTHON_MODULES, Binary, python_interface
 from builder.formats import op_list
 from builder.formats.checks import Check
 from builder.formats.manifest import SourceRecord
@@ -34,7 +34,10 @@ class WheelKind(Kind[Wheel]):
     suffix = ".whl"
 
     def binaries(self, build: PreparedBuild, options: Wheel) -> list[Binary]:
-        return [Binary(platform, f"python{python}") for platform, python in options.combinations()]
+        return [
+            Binary(platform, python_interface(python))
+            for platform, python in options.combinations()
+        ]
 
     def pack(self, build: PreparedBuild, options: Wheel, built: Path) -> list[PackedArtifact]:
         return [_pack_wheel(build, binary, built) for binary in self.binaries(build, options)]
@@ -64,7 +67,7 @@ def _pack_wheel(build: PreparedBuild, binary: Binary, built: Path) -> PackedArti
     abi = "cp" + str(binary.python).replace(".", "")
     # The tag comes from what the extension imports, so the wheel installs wherever it can run.
     glibc = oldest_glibc([read_elf(extension)])
-    tag = f"{abi}-{abi}-manylinux_2_{glibc}_{binary.platform.arch}"
+    tag = f"{abi}-{abi}-manylinux_2_{glibc}_{binary.platform.linux_machine.machine}"
     version = wheel_version(build)
     filename = f"{_PYTHON_PACKAGE}-{version}-{tag}.whl"
     members = {

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import docker
 
 from builder.containers.engine.failures import engine_call
-
-_ARCH_BY_GO_NAME = {"arm64": "aarch64", "amd64": "x86_64"}
+from builder.toolchain.platforms import machine_of_engine
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ def read_facts(api: docker.APIClient) -> EngineFacts:
         hostname=info["Name"],
         operating_system=info["OperatingSystem"],
         kernel=info["KernelVersion"],
-        arch=_ARCH_BY_GO_NAME.get(version["Arch"], version["Arch"]),
+        arch=machine_of_engine(version["Arch"]),
         memory=info["MemTotal"],
         cpus=info["NCPU"],
         data_folder=info["DockerRootDir"],
