@@ -6,6 +6,7 @@ from pydantic import BaseModel
 from pydantic_core import ErrorDetails
 
 from builder.recipe.document import KeyPath
+from builder.recipe.schema import Section
 from builder.support.errors import suggest
 
 _NOT_A_MAPPING = "expected keys and values.\nWrite `key: value`, with a space after the colon."
@@ -57,6 +58,6 @@ def _section_in(annotation: object) -> type[BaseModel] | None:
     if arguments := typing.get_args(annotation):
         sections = (_section_in(argument) for argument in arguments)
         return next((section for section in sections if section), None)
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+    if isinstance(annotation, type) and issubclass(annotation, Section):
         return annotation
     return None
