@@ -13,7 +13,12 @@ from builder.containers.images.toolchain import toolchain_tag
 from builder.support.errors import InputError
 from builder.support.progress import Progress
 from builder.support.units import format_memory
-from builder.workflows.images import build_toolchain_image, images_to_share, survey_images
+from builder.workflows.images import (
+    build_toolchain_image,
+    images_to_share,
+    prunable_images,
+    survey_images,
+)
 
 _tag_option = click.option(
     "--tag", "tags", multiple=True, help="Just this image of `image list`. May be repeated."
@@ -99,7 +104,6 @@ def push_images(repository: str, tags: tuple[str, ...]) -> None:
 def prune_images() -> None:
     """Remove this program's outdated images."""
     with connect() as engine:
-        for image, current in survey_images(engine).items():
-            if not current:
-                engine.images.remove(image.tag)
-                say(f"Removed {image.tag}")
+        for tag in prunable_images(engine):
+            engine.images.remove(tag)
+            say(f"Removed {tag}")

@@ -15,6 +15,8 @@ from builder.support.units import MIB
 
 CONVERSIONS_FOLDER = "conversions"
 
+# Each conversion is a folder named by a digest. Anything else beside them is not ours.
+_CONVERSION_PATTERN = "[0-9a-f]" * 32
 _PRUNER_MEMORY = 512 * MIB
 _VOLUMES = {CACHE_VOLUME: CACHE, DOWNLOADS_VOLUME: DOWNLOADS}
 # The patterns follow the layouts of Bazel's disk cache and its repository cache.
@@ -29,7 +31,7 @@ def survey_caches(engine: Engine, limit: int | None, progress: Progress) -> dict
 
     Conversions, which are on this machine, have the first call on that room.
     """
-    conversions = CacheFolder(str(state_folder(CONVERSIONS_FOLDER)), "*")
+    conversions = CacheFolder(str(state_folder(CONVERSIONS_FOLDER)), _CONVERSION_PATTERN)
     local_sizes = prune(PruneJob({"conversions": conversions}, limit)).sizes
     room_left = None if limit is None else limit - local_sizes["conversions"].kept
     return _survey_volumes(engine, room_left, progress) | local_sizes

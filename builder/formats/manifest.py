@@ -207,11 +207,13 @@ class Manifest(BaseModel):
 
 
 def read_manifest(folder: Path) -> Manifest | None:
-    """Return None if the folder has no manifest, or a damaged one."""
+    """Return None if the folder has no manifest, a damaged one, or one from a later release."""
+    path = folder / FILENAME
     try:
-        return Manifest.model_validate_json((folder / FILENAME).read_bytes())
+        manifest = Manifest.model_validate_json(path.read_bytes()) if path.is_file() else None
     except (OSError, ValidationError):
         return None
+    return manifest if manifest and manifest.format <= FORMAT else None
 
 
 def as_json(manifest: Manifest) -> str:

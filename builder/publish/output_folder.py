@@ -1,4 +1,4 @@
-"""A build's output folder, which is replaced whole or left alone."""
+"""A build's output folder. Our files in it change all at once, and the user's are kept."""
 
 import os
 import shutil
@@ -9,37 +9,52 @@ from pathlib import Path
 from builder.formats import manifest
 from builder.formats.manifest import ArtifactRecord, Manifest, read_manifest
 from builder.publish import sbom
+from builder.publish.own_files import (
+    CHECKSUMS,
+    REPORT,
+    SUMMARIES,
+    finish_removal,
+    obstructions,
+    set_aside,
+)
 from builder.publish.report import render_report
 from builder.support.digests import file_digest
 from builder.support.errors import InputError, SetupError
 from builder.support.interrupts import uninterrupted
 from builder.support.locks import named_lock
 
-_REPORT, _SUMS = "report.html", "SHA256SUMS"
-
 
 class OutputFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._incoming = path.with_name(f".{path.name}.incoming")
-        self._outgoing = path.with_name(f".{path.name}.outgoing")
+        # If the path is a link, the folder behind it is replaced and the link stays.
+        self._place = Path(os.path.realpath(path))
+        self._incoming = self._place.with_name(f".{self._place.name}.incoming")
 
     def previous(self) -> Manifest | None:
         """Read what is there now, and refuse a place that a build could or should not replace."""
         with self._exclusive():
-            existing = next(p for p in (self.path, *self.path.absolute().parents) if p.exists())
-            if not existing.is_dir() or not os.access(existing, os.W_OK):
-                raise InputError(
-                    f"Cannot write to {self.path}: {existing} is not a writable folder.",
-                    "Choose another --out.",
-                )
-            ours = any((self.path / name).exists() for name in (manifest.FILENAME, _SUMS))
-            if existing == self.path and not ours and any(self.path.iterdir()):
-                raise InputError(
-                    f"{self.path} holds files that no build put there, and would be replaced.",
-                    "Move them, or choose another --out.",
-                )
-            return read_manifest(self.path)
+            self._require_writable()
+            return self._require_ours()
+
+    def _require_writable(self) -> None:
+        candidates = (self._place, *self._place.parents)
+        existing = next(path for path in candidates if os.path.lexists(path))
+        if not existing.is_dir() or not os.access(existing, os.W_OK):
+            raise InputError(
+                f"Cannot write to {self.path}: {existing} is not a writable folder.",
+                "Choose another --out.",
+            )
+
+    def _require_ours(self) -> Manifest | None:
+        published = read_manifest(self.path)
+        if published is None and self.path.is_dir() and any(self.path.iterdir()):
+            raise InputError(
+                f"{self.path} is not empty, and has no {manifest.FILENAME} that this release can "
+                "read. So it holds files that no build put there, for all that we can tell.",
+                "Move or delete the folder, or choose another --out.",
+            )
+        return published
 
     def newest_sibling(self) -> Manifest | None:
         """Find the last build of another version, to compare a new version with."""
@@ -49,8 +64,7 @@ class OutputFolder:
 
     def is_intact(self, artifact: ArtifactRecord) -> bool:
         files = {artifact.path: artifact.sha256, **artifact.companions}
-        summaries = (_REPORT, _SUMS, sbom.FILENAME)
-        if not all((self.path / name).is_file() for name in summaries):
+        if not all((self.path / name).is_file() for name in SUMMARIES):
             return False
         return all(self._holds(name, digest) for name, digest in files.items())
 
@@ -64,18 +78,27 @@ class OutputFolder:
             shutil.copyfile(self.path / name, staged / name)
 
     def replace(self, staged: Path, built: Manifest, previous: Manifest | None) -> None:
+        """Put the staged files in place of ours. The report compares them with `previous`."""
         write_summary(staged, built, previous)
         with self._exclusive(), uninterrupted():
+            # The folder may have changed during the build, so it is looked at again.
+            self._require_ours()
+            if in_the_way := obstructions(self._place, staged):
+                raise InputError(
+                    f"{self.path / in_the_way[0]} is not ours to replace, and this build has a "
+                    "file of that name.",
+                    "Move it, and build again. The compile is in the cache.",
+                )
             # The copy is on the folder's own file system, where a rename cannot half happen.
             shutil.copytree(staged, self._incoming)
-            if self.path.exists():
-                self.path.rename(self._outgoing)
-            self._incoming.rename(self.path)
+            if self._place.exists():
+                self._place.rename(set_aside(self._place))
+            self._incoming.rename(self._place)
 
     @contextmanager
     def _exclusive(self) -> Iterator[None]:
         try:
-            with named_lock("output", str(self.path.resolve())):
+            with named_lock("output", str(self._place)):
                 self._tidy()
                 try:
                     yield
@@ -88,11 +111,12 @@ class OutputFolder:
             ) from error
 
     def _tidy(self) -> None:
-        """Finish with a replacement that ended early, even by `kill -9`."""
-        if self._outgoing.exists() and not self.path.exists():
-            self._outgoing.rename(self.path)
-        for leftover in (self._incoming, self._outgoing):
-            shutil.rmtree(leftover, ignore_errors=True)
+        """Finish or undo a replacement, even one that `kill -9` cut short."""
+        outgoing = set_aside(self._place)
+        if outgoing.exists() and not self._place.exists():
+            outgoing.rename(self._place)
+        finish_removal(self._place)
+        shutil.rmtree(self._incoming, ignore_errors=True)
 
 
 def write_summary(folder: Path, built: Manifest, previous: Manifest | None) -> None:
@@ -102,9 +126,9 @@ def write_summary(folder: Path, built: Manifest, previous: Manifest | None) -> N
     for artifact in built.artifacts:
         digests |= {artifact.path: artifact.sha256, **artifact.companions}
     sums = "".join(f"{digest}  {name}\n" for name, digest in sorted(digests.items()))
-    (folder / _SUMS).write_bytes(sums.encode())
+    (folder / CHECKSUMS).write_bytes(sums.encode())
     (folder / manifest.FILENAME).write_bytes(manifest.as_json(built).encode())
-    (folder / _REPORT).write_bytes(render_report(built, previous).encode())
+    (folder / REPORT).write_bytes(render_report(built, previous).encode())
 
 
 def _is_inside(name: str) -> bool:

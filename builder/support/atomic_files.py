@@ -1,7 +1,6 @@
 """File operations that a crash, a power cut or a full disk leaves either done or not done."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -43,19 +42,14 @@ def move_folder(source: Path, destination: Path) -> None:
     _sync_to_disk(destination.parent)
 
 
-def link_folder(source: Path, destination: Path) -> None:
-    """Copy a folder. The copy takes no space where the file system has hard links."""
-    draft = _draft_of(destination)
-    shutil.rmtree(draft, ignore_errors=True)
-    shutil.copytree(source, draft, copy_function=_link_or_copy)
-    move_folder(draft, destination)
-
-
-def remove_folder(path: Path, trash: Path) -> None:
-    """Move a folder into `trash` before deleting it, so that half of it is never in its place."""
-    trash.mkdir(parents=True, exist_ok=True)
-    path.rename(trash / "removed")
-    shutil.rmtree(trash / "removed")
+def link_file(source: Path, destination: Path) -> None:
+    """Copy a file. The copy takes no space where the file system has hard links."""
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        os.link(source, destination)
+    except OSError:
+        write_file(destination, source.read_bytes())
+    _sync_to_disk(destination.parent)
 
 
 def point_link(link: Path, target: str) -> None:
@@ -65,22 +59,12 @@ def point_link(link: Path, target: str) -> None:
     draft = _draft_of(link)
     draft.unlink(missing_ok=True)
     draft.symlink_to(target, target_is_directory=True)
-    if link.is_dir() and not link.is_symlink():
-        # A tool that copied the link has followed it, and left a real folder in its place.
-        shutil.rmtree(link)
     draft.replace(link)
     _sync_to_disk(link.parent)
 
 
 def _draft_of(path: Path) -> Path:
     return path.with_name(f".{path.name}.draft")
-
-
-def _link_or_copy(source: str, destination: str) -> None:
-    try:
-        os.link(source, destination)
-    except OSError:
-        shutil.copyfile(source, destination)
 
 
 def _sync_to_disk(path: Path) -> None:

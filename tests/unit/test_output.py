@@ -62,7 +62,6 @@ def folder():
 
 
 def test_the_folder_is_replaced_whole(folder):
-    (folder.path / "stale.whl").touch()
     folder.replace(*staged_build(b"new"), None)
     assert sorted(p.name for p in folder.path.iterdir()) == [
         "SHA256SUMS",

@@ -33,6 +33,7 @@ def name_in(repository: str, tag: str) -> str:
 
 def pull_prebuilt(engine: Engine, repository: str, tag: str, progress: Progress) -> None:
     remote = name_in(repository, tag)
+    user_has_the_name = engine.images.has(remote)
     with progress.step(f"Pulling {remote}"):
         if failure := engine.images.pull(remote):
             raise SetupError(
@@ -41,11 +42,13 @@ def pull_prebuilt(engine: Engine, repository: str, tag: str, progress: Progress)
                 f"To build the image here, unset {SETTING}.",
             )
     engine.images.add_tag(remote, tag)
-    engine.images.remove(remote)
+    if not user_has_the_name:
+        engine.images.remove(remote)
 
 
 def push(engine: Engine, repository: str, tag: str, progress: Progress) -> str:
     remote = name_in(repository, tag)
+    user_has_the_name = engine.images.has(remote)
     engine.images.add_tag(tag, remote)
     try:
         with progress.step(f"Pushing {remote}"):
@@ -54,7 +57,8 @@ def push(engine: Engine, repository: str, tag: str, progress: Progress) -> str:
                     f"{remote} could not be pushed: {redacted(failure)}", "Check `docker login`."
                 )
     finally:
-        engine.images.remove(remote)
+        if not user_has_the_name:
+            engine.images.remove(remote)
     return remote
 
 

@@ -1,11 +1,12 @@
 """What lets pip and Maven read a store. Each function takes builds' folders, oldest first."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from builder.formats.maven import METADATA, Coordinates, metadata_files
+from builder.formats.manifest import read_manifest
+from builder.formats.maven import Coordinates, metadata_files
+from builder.publish.own_files import own_files, remove_files
 from builder.support import atomic_files
 from builder.support.templates import template_renderer
 
@@ -32,34 +33,45 @@ def write_simple_index(product: Path, builds: Sequence[Path]) -> None:
 
 def _wheels_in(build: Path) -> list[tuple[str, str]]:
     """Give each wheel's digest and name."""
-    sums = build / "SHA256SUMS"
-    if not sums.is_file():
-        return []
-    return re.findall(r"(?m)^(\w+)  (.+\.whl)$", sums.read_text("utf-8"))
+    published = read_manifest(build)
+    artifacts = published.artifacts if published else []
+    return [(file.sha256, file.path) for file in artifacts if file.path.endswith(".whl")]
 
 
 def write_maven(store: Path, builds: Sequence[Path], leaving: Sequence[Path]) -> None:
     """Make the store's Maven repository offer these builds, and no longer those that leave."""
     versions_by_module = defaultdict(list)
     for build in builds:
-        for module in modules_in(build):
+        files = maven_files(build)
+        for name in files:
+            if not (store / name).exists():
+                atomic_files.link_file(build / name, store / name)
+        for module in set(map(_module_of, files)):
             versions_by_module[module].append(build.name)
-            copy = store / module / build.name
-            if not copy.exists():
-                atomic_files.link_folder(build / module / build.name, copy)
 
     for module, versions in versions_by_module.items():
-        _maven, *group, artifact = module.parts
-        coordinates = Coordinates(".".join(group), artifact, versions[-1])
-        for name, content in metadata_files(coordinates, versions).items():
+        for name, content in _metadata(module, versions).items():
             atomic_files.write_file(store / name, content)
 
-    leaving_modules = {module for build in leaving for module in modules_in(build)}
-    for module in leaving_modules - versions_by_module.keys():
-        for metadata in (store / module).glob(f"{METADATA}*"):
-            metadata.unlink()
+    for build in leaving:
+        abandoned = set(map(_module_of, maven_files(build))) - versions_by_module.keys()
+        for module in abandoned:
+            remove_files(store, _metadata(module, [build.name]))
 
 
-def modules_in(build: Path) -> list[Path]:
-    """Find each Maven module's folder, which is the same in the build and in the store."""
-    return [path.parent.relative_to(build) for path in build.glob(f"maven/**/{METADATA}")]
+def maven_files(build: Path) -> list[str]:
+    """List the files that a build adds to the store's Maven repository, under the same paths."""
+    paths = map(PurePosixPath, own_files(build))
+    return [
+        str(path) for path in paths if path.parts[0] == "maven" and path.parent.name == build.name
+    ]
+
+
+def _module_of(maven_file: str) -> PurePosixPath:
+    """Give the folder that holds every version of the file's module."""
+    return PurePosixPath(maven_file).parents[1]
+
+
+def _metadata(module: PurePosixPath, versions: Sequence[str]) -> dict[str, bytes]:
+    _maven, *group, artifact = module.parts
+    return metadata_files(Coordinates(".".join(group), artifact, versions[-1]), versions)

@@ -11,9 +11,13 @@ from pathlib import Path
 
 from builder.formats.manifest import Manifest, read_manifest
 from builder.formats.nightly_version import NightlyVersion, parse_version
-from builder.publish.store.indexes import modules_in, write_maven, write_simple_index
+from builder.publish.own_files import finish_removal, remove_files, set_aside, users_files
+from builder.publish.store.indexes import maven_files, write_maven, write_simple_index
 from builder.publish.store.retention import Retention
 from builder.support import atomic_files
+from builder.support.errors import InputError
+
+_LATEST = "latest"
 
 
 @dataclass(frozen=True)
@@ -38,9 +42,17 @@ class ProductBuilds:
         return self.folder / str(version)
 
     def versions(self) -> list[NightlyVersion]:
-        """List the builds that are there, oldest first."""
-        names = (path.name for path in self.folder.glob("*") if path.is_dir())
-        return sorted(version for version in map(parse_version, names) if version)
+        """List the builds that are there, oldest first. A folder with no manifest is no build."""
+        return [
+            version
+            for version in self._names_of_versions()
+            # A link that the user has made to a build is not a second build.
+            if not self.folder_of(version).is_symlink() and self.manifest(version)
+        ]
+
+    def last_version_taken(self) -> NightlyVersion | None:
+        """Count anything that is named as a version, since a build must not replace it."""
+        return max(self._names_of_versions(), default=None)
 
     def manifest(self, version: NightlyVersion) -> Manifest | None:
         return read_manifest(self.folder_of(version))
@@ -60,13 +72,25 @@ class ProductBuilds:
         self._write_indexes(leaving=())
 
     def remove_expired(self, retention: Retention, today: date) -> list[NightlyVersion]:
+        """Remove our files of each expired build. Any of the user's stay where they were."""
+        self._finish_removals()
         expired = retention.expired(self.versions(), today)
         leaving = [version for version in expired if not self.is_pinned(version)]
         # The indexes change first, so that none of them ever names a file that has gone.
         self._write_indexes(leaving)
         for version in leaving:
-            self._remove(self.folder_of(version))
+            build = self.folder_of(version)
+            remove_files(self.store, maven_files(build))
+            # After this rename the build is gone, however far the deleting gets.
+            build.rename(set_aside(build))
+        self._finish_removals()
         return leaving
+
+    def _finish_removals(self) -> None:
+        for outgoing in self.folder.glob(".*.outgoing"):
+            name = outgoing.name.removeprefix(".").removesuffix(".outgoing")
+            if name == _LATEST or parse_version(name):
+                finish_removal(self.folder / name)
 
     def _write_indexes(self, leaving: Sequence[NightlyVersion]) -> None:
         staying = [self.folder_of(version) for version in self.versions() if version not in leaving]
@@ -74,14 +98,24 @@ class ProductBuilds:
             return
         write_simple_index(self.folder, staying)
         write_maven(self.store, staying, leaving=[self.folder_of(version) for version in leaving])
-        atomic_files.point_link(self.folder / "latest", staying[-1].name)
+        self._point_latest_at(staying[-1])
 
-    def _remove(self, build: Path) -> None:
-        for module in modules_in(build):
-            maven_copy = self.store / module / build.name
-            if maven_copy.is_dir():
-                atomic_files.remove_folder(maven_copy, self.scratch)
-        atomic_files.remove_folder(build, self.scratch)
+    def _point_latest_at(self, build: Path) -> None:
+        latest = self.folder / _LATEST
+        if latest.exists() and not latest.is_symlink():
+            # A tool that copies a store can follow the link, and leave a copy of a build here.
+            if not latest.is_dir() or users_files(latest):
+                raise InputError(
+                    f"{latest} should be a link to the newest build, and is not ours to replace.",
+                    "Move it away, and run this again.",
+                )
+            latest.rename(set_aside(latest))
+            finish_removal(latest)
+        atomic_files.point_link(latest, build.name)
+
+    def _names_of_versions(self) -> list[NightlyVersion]:
+        names = (path.name for path in self.folder.glob("*") if path.suffix != ".pinned")
+        return sorted(version for version in map(parse_version, names) if version)
 
     def _pin_marker(self, version: NightlyVersion) -> Path:
         return self.folder / f"{version}.pinned"

@@ -136,7 +136,9 @@ class _StoreUpdater:
                 self.builder.progress.note(f"{builds.name} is unchanged since {newest}")
                 return None
 
-        tonight = resolved.as_version(str(next_version(newest, self.today, base)))
+        tonight = resolved.as_version(
+            str(next_version(builds.last_version_taken(), self.today, base))
+        )
         return self.builder.build(tonight, OutputFolder(builds.incoming), baseline=before).manifest
 
     def _failure(self, product: NightlyProduct, error: BuilderError) -> ProductResult:
