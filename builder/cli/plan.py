@@ -9,11 +9,7 @@ import click
 from builder.cli import options
 from builder.cli.output import json_option, print_json, print_rows, say
 from builder.cli.script_flags import ScriptFlags, script_options
-from builder.planning.memory.budget import (
-    MARGIN,
-    memory_needed,
-    resource_request,
-)
+from builder.planning.memory.budget import MARGIN, memory_needed, resource_request
 from builder.planning.plan import Plan
 from builder.recipe.transforms import order_warnings
 from builder.support.terminal_text import printable
@@ -146,7 +142,7 @@ def _print_memory(forecast: MemoryForecast) -> None:
     elif for_every_processor > budget.limit:
         say(f"  A job on every processor would need {for_every_processor / MIB:,.0f} MiB.")
     if history.figures == "learned":
-        say(f"  These peaks were raised by earlier builds: {history.path}")
+        say(f"  These peaks were raised by earlier runs of this build: {history.path}")
     if history.figures == "estimate":
         say("  These peaks are an estimate, until a build here has measured them.")
     if forecast.is_for_this_machine:

@@ -1,5 +1,6 @@
 """Compiles a job within the memory that there is, and tries again when memory was the problem."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TextIO
@@ -10,7 +11,7 @@ from builder.compile.evidence import Evidence, Symptom
 from builder.compile.failure_messages import describe_shortage, error_for, out_of_memory_error
 from builder.compile.job import BazelJob
 from builder.compile.memory_history import MemoryHistory
-from builder.compile.recovery import MAX_ATTEMPTS, revised_profile
+from builder.compile.recovery import MAX_ATTEMPTS, revised_profile, with_measured_peaks
 from builder.compile.remote import Remote
 from builder.compile.supervisor import OUTPUTS_FOLDER
 from builder.containers.capacity.admission import admitted
@@ -60,8 +61,8 @@ class Compiler:
             attempts.append(attempt)
             cause = attempt.cause
             profile = revised_profile(attempt.budget, attempt.evidence, cause)
-            self.history.remember(profile, finished=cause is None)
             if cause is None:
+                self.history.remember_success(self._measured(attempts))
                 return attempts
             if self.remote and cause is Cause.REMOTE_FAILED:
                 self.progress.warn("the remote service failed, so the build goes on without it.")
@@ -69,6 +70,7 @@ class Compiler:
             if not cause.is_memory:
                 raise error_for(cause, attempt.evidence, self.log.name)
 
+            self.history.remember_shortage(profile)
             shortage = describe_shortage(cause, attempt.budget)
             needed = memory_needed(profile)
             cannot_fit = request.memory is not None and needed > request.memory
@@ -86,6 +88,13 @@ class Compiler:
             )
             # The user's number of jobs did not fit, so from here on the budget chooses it.
             request = replace(request, jobs=None)
+
+    def _measured(self, attempts: Sequence[Attempt]) -> MemoryProfile:
+        """Return the peaks that were really seen, without what a failure made us assume."""
+        measured = self.history.shipped
+        for attempt in attempts:
+            measured = with_measured_peaks(measured, attempt.budget, attempt.evidence)
+        return measured
 
     def _attempt(
         self, job: BazelJob, profile: MemoryProfile, request: ResourceRequest, destination: Path

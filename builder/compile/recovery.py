@@ -8,14 +8,21 @@ from builder.planning.memory.profile import MemoryProfile
 MAX_ATTEMPTS = 4
 
 
-def revised_profile(budget: Budget, evidence: Evidence, cause: Cause | None) -> MemoryProfile:
-    """Raise the profile to the peaks that were seen, and to those that a failure implies."""
+def with_measured_peaks(
+    profile: MemoryProfile, budget: Budget, evidence: Evidence
+) -> MemoryProfile:
+    """Raise the profile to the peaks that were seen in a run under this budget."""
     peaks = evidence.peaks
-    profile = budget.profile.raised(
+    return profile.raised(
         compile=peaks["compile"],
         link=peaks["link"],
         server_overhead=peaks["server"] - budget.profile.heap,
     )
+
+
+def revised_profile(budget: Budget, evidence: Evidence, cause: Cause | None) -> MemoryProfile:
+    """Raise the profile to the peaks that were seen, and to those that a failure implies."""
+    profile = with_measured_peaks(budget.profile, budget, evidence)
     if cause is None or not cause.is_memory:
         return profile
     if cause is Cause.HEAP_EXHAUSTED:

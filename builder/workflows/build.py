@@ -71,7 +71,9 @@ class Builder:
         kinds = plan.kinds(self.options.only)
         # Memory is checked first, because resolving may mean a long fetch.
         limit = self._resources(plan).memory
-        require_limit(memory_needed(MemoryHistory(plan).profile()), limit)
+        history = MemoryHistory(plan)
+        with history.explaining_refusals():
+            require_limit(memory_needed(history.profile()), limit)
         for tensorflow_model in plan.tensorflow_models:
             require_limit(memory_for(tensorflow_model), limit)
         resolved = resolve_build(
@@ -125,7 +127,8 @@ class Builder:
             remote=self.options.remote,
         )
         memory_limit = settings.resources.memory
-        require_room(engine, memory_needed(settings.history.profile()), self.progress)
+        with settings.history.explaining_refusals():
+            require_room(engine, memory_needed(settings.history.profile()), self.progress)
 
         worker = TensorFlowWorker(self.engine, self.progress, memory_limit)
         prepared = prepare_build(

@@ -31,14 +31,19 @@ def forecast_memory(plan: Plan, request: ResourceRequest, cpus: int | None) -> M
     history = MemoryHistory(plan)
     profile = history.profile()
     needed = memory_needed(profile)
-    require_limit(needed, request.memory)
     available = request.memory or psutil.virtual_memory().available
+    with history.explaining_refusals():
+        require_limit(needed, request.memory)
+        _require_free(needed, available)
+    cpus = cpus or os.cpu_count() or 1
+    budget = size_build(profile, request, available=available, cpus=cpus)
+    return MemoryForecast(budget, cpus, history, is_for_this_machine=request.memory is None)
+
+
+def _require_free(needed: int, available: int) -> None:
     if available < needed:
         raise NotEnoughMemoryError(
             f"Not enough memory: even with one job this build needs {format_memory(needed)}, and "
             f"this machine has {format_memory(available)} free.",
             "Close other programs, or plan for another machine with --memory.",
         )
-    cpus = cpus or os.cpu_count() or 1
-    budget = size_build(profile, request, available=available, cpus=cpus)
-    return MemoryForecast(budget, cpus, history, is_for_this_machine=request.memory is None)

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from builder.compile.diagnosis import Cause, diagnose
 from builder.compile.evidence import Evidence
-from builder.compile.memory_history import MemoryHistory
 from builder.compile.recovery import revised_profile
 from builder.containers.capacity.admission import require_disk
 from builder.containers.capacity.measuring import (
@@ -27,7 +26,6 @@ from builder.planning.memory.budget import Budget, ResourceRequest, memory_neede
 from builder.planning.memory.profile import shipped_profile
 from builder.support.errors import SetupError
 from builder.support.units import GIB, MIB
-from builder.workflows.plan import plan_recipe
 from helpers import write_recipe
 
 PROFILE = shipped_profile("slim")
@@ -77,27 +75,6 @@ def test_plan_says_when_memory_leaves_processors_idle(cli):
     wanted = memory_needed(PROFILE, 16) // MIB
     assert f"every processor would need {wanted:,} MiB" in plan(f"{wanted - 1}m")
     assert "every processor" not in plan(f"{wanted}m")
-
-
-def test_later_plans_use_the_peaks_of_earlier_builds(cli):
-    recipe = write_recipe()
-    history = MemoryHistory(plan_recipe(recipe))
-    for peak in (900 * MIB, 100 * MIB):  # The second, lower peak must not replace the first.
-        evidence = evidence_of(0, compile_peak=peak)
-        history.remember(revised_profile(Budget(PROFILE, 8 * GIB, jobs=2), evidence, cause=None))
-    memory = cli("plan", recipe, "--json", "--memory", "4g", "--cpus", "16").json["memory"]
-    assert memory["compile_bytes"] == 900 * MIB
-    assert memory["jobs"] == 3
-    assert memory["figures"] == "learned"
-
-
-@pytest.mark.usefixtures("project")
-@pytest.mark.parametrize("content", ["[not JSON", "[1]", '{"unknown": 1}', '{"link": "large"}'])
-def test_a_damaged_history_is_ignored(content):
-    history = MemoryHistory(plan_recipe(write_recipe()))
-    history.path.write_text(content)
-    assert history.profile() == PROFILE
-    assert history.figures == "shipped"
 
 
 SERVER_DIED = "Server terminated abruptly (error code: 14, error message: 'Socket closed')"

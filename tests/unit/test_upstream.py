@@ -53,7 +53,7 @@ def test_a_flex_recipe_plans_two_aars_on_an_estimate(cli):
     assert (plan["memory"]["jobs"], plan["memory"]["figures"]) == (1, "estimate")
 
     history = MemoryHistory(plan_recipe(flex_recipe()))
-    history.remember(history.shipped, finished=True)
+    history.remember_success(history.shipped)
     assert history.figures == "learned"
 
 
