@@ -1,6 +1,5 @@
 """Composes the first recipe that `init` writes."""
 
-import os
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -17,7 +16,7 @@ def starter_recipe(models: Sequence[Path], folder: Path, name: str | None = None
     """Return the text of a recipe for `models` that is to be saved in `folder`."""
     head = {
         "format": FORMAT,
-        "name": name or _name_from(models[0]),
+        "name": name or _name_from(_absolute(models[0])),
         "version": "0.1.0",
         "models": [_path_in_recipe(model, folder) for model in models],
     }
@@ -32,10 +31,33 @@ def starter_recipe(models: Sequence[Path], folder: Path, name: str | None = None
 
 
 def _path_in_recipe(model: Path, folder: Path) -> str:
-    path = Path(os.path.relpath(model.resolve(), folder.resolve())).as_posix()
-    if not path.isprintable():
+    path = _path_from(folder.resolve(), _absolute(model)).as_posix()
+    # A recipe takes a backslash for a separator, and drops the spaces around a value.
+    if not path.isprintable() or "\\" in path or path.endswith(" "):
         raise InputError(f"The name {path!r} cannot be written in a recipe.", "Rename it.")
-    return path
+    # A leading ~ would be taken for a home folder.
+    return f"./{path}" if path.startswith(("~", " ")) else path
+
+
+def _absolute(path: Path) -> Path:
+    """Keep links as they are named, but for those that a `..` climbs out of."""
+    absolute = Path.cwd()
+    for part in path.parts:
+        absolute = absolute.resolve().parent if part == ".." else absolute / part
+    return absolute
+
+
+def _path_from(real_folder: Path, model: Path) -> Path:
+    """Climb to the nearest folder that is on the model's path, and go down by the names given.
+
+    The climb is through real folders, because that is where the system takes each `..`.
+    """
+    for steps_up, ancestor in enumerate([real_folder, *real_folder.parents]):
+        for start in [*reversed(model.parents), model]:
+            if start.resolve() == ancestor:
+                return Path(*[".."] * steps_up, model.relative_to(start))
+    # The model is on another drive.
+    return model
 
 
 def _name_from(model: Path) -> str:
