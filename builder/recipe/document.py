@@ -19,16 +19,24 @@ class Document:
     """Each key that a base gave is listed here with the base's file."""
     errors: list[tuple[int, InputError]] = field(default_factory=list)
     """Each error comes with its line, so that they can be shown in the file's order."""
+    spelled_null: set[KeyPath] = field(default_factory=set)
+    """These keys say `null` or `~`, where others have nothing after the colon."""
+    warnings: dict[KeyPath, str] = field(default_factory=dict)
 
     def add_error(self, key: KeyPath, message: str, remedy: str, line: int | None = None) -> None:
         """Note a problem and carry on, so that the user sees all of them at once."""
-        written_key = self._nearest_written(key)
-        file = self.inherited_from.get(written_key, self.path)
-        line = line or self.lines.get(written_key, 1)
+        line = line or self.lines.get(self._nearest_written(key), 1)
+        self.errors.append((line, InputError(f"{self._place(key, line)}: {message}", remedy)))
+
+    def add_warning(self, key: KeyPath, message: str) -> None:
+        self.warnings[key] = f"{self._place(key, self.lines[key])}: {message}"
+
+    def _place(self, key: KeyPath, line: int) -> str:
+        file = self.inherited_from.get(self._nearest_written(key), self.path)
         place = f"{file}:{line}" if self.lines else str(file)
         if name := _dotted_name(key):
             place += f": {name}"
-        self.errors.append((line, InputError(f"{place}: {message}", remedy)))
+        return place
 
     def _nearest_written(self, key: KeyPath) -> KeyPath:
         """A missing key has no line, so use the nearest key around it that the file has."""

@@ -10,6 +10,10 @@ from builder.recipe.schema import Section
 from builder.support.errors import suggest
 
 _NOT_A_MAPPING = "expected keys and values.\nWrite `key: value`, with a space after the colon."
+_NOT_AN_ARTIFACT = (
+    "expected keys and values, true or false.\n"
+    "Write options as `key: value`, with a space after the colon, or false to switch it off."
+)
 
 # A key is a type of error, or the first word of several, as `int` is of `int_parsing`.
 _EXPLANATIONS = {
@@ -29,6 +33,8 @@ def explain(error: ErrorDetails, schema: type[BaseModel]) -> str:
         return str(error["ctx"]["error"])
     if error_type == "extra_forbidden":
         return f"unknown key.\n{_remedy_for_unknown_key(error['loc'], schema)}"
+    if error_type == "model_type" and error["loc"][:-1] == ("artifacts",):
+        return _NOT_AN_ARTIFACT
     first_word = error_type.partition("_")[0]
     explanation = _EXPLANATIONS.get(error_type) or _EXPLANATIONS.get(first_word)
     return explanation or f"{error['msg'].lower()}.\nCorrect the value."

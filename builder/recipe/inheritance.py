@@ -5,10 +5,15 @@ from pathlib import Path
 from typing import NoReturn
 
 from builder.recipe.document import Document, KeyPath
+from builder.recipe.validators import as_switch, listed_names
 from builder.recipe.yaml_reader import read_document
 from builder.support.errors import combine_errors
 
 MAX_BASES = 8
+
+_ARTIFACTS = ("artifacts",)
+# An heir can switch off an entry of these mappings with `false`.
+_MAPPINGS_OF_SWITCHES = (_ARTIFACTS, ("runtime", "custom_ops"))
 
 
 class InheritedText(str):
@@ -47,6 +52,7 @@ def read_with_bases(path: Path, heirs: tuple[Path, ...] = ()) -> Document:
         _refuse_base(document, f"{base_path} has no keys.", "Name a partial recipe.")
 
     document.errors += base.errors
+    _spell_out_listed_artifacts(document, document.data, base, base.data)
     _inherit(document, document.data, base, base.data, ())
     return document
 
@@ -55,6 +61,35 @@ def _refuse_base(document: Document, problem: str, remedy: str) -> NoReturn:
     """Stop at once, or every key that the base should have given would be reported as missing."""
     document.add_error(("extends",), problem, remedy)
     raise combine_errors([error for _, error in document.errors])
+
+
+def _spell_out_listed_artifacts(
+    heir: Document, heir_data: dict[str, object], base: Document, base_data: dict[str, object]
+) -> None:
+    """An heir's mapping replaces a base's list, unless it switches an artifact off."""
+    listed = listed_names(base_data.get("artifacts"))
+    stated = heir_data.get("artifacts")
+    if listed is None or not isinstance(stated, dict):
+        return
+    for kind in listed:
+        _warn_if_null((*_ARTIFACTS, kind), heir)
+    if any(as_switch(value) is False for value in stated.values()):
+        base_data["artifacts"] = dict.fromkeys(listed)
+        for index, kind in enumerate(listed):
+            # A lone name has no index.
+            item = (*_ARTIFACTS, index) if (*_ARTIFACTS, index) in base.lines else _ARTIFACTS
+            base.lines[(*_ARTIFACTS, kind)] = base.lines[item]
+            base.inherited_from[(*_ARTIFACTS, kind)] = base.inherited_from.get(item, base.path)
+
+
+def _warn_if_null(key: KeyPath, heir: Document) -> None:
+    """Some other tools take null for the removal of an inherited key."""
+    if key in heir.spelled_null:
+        heir.add_warning(
+            key,
+            "null does not switch this off. It means the same as nothing after the colon, "
+            "so this is built. Write false to leave it out, or true to keep it.",
+        )
 
 
 def _inherit(
@@ -68,6 +103,11 @@ def _inherit(
     for name, base_value in base_mapping.items():
         key = (*mapping_key, name)
         heir_value = heir_mapping.get(name)
+        if mapping_key in _MAPPINGS_OF_SWITCHES:
+            _warn_if_null(key, heir)
+            if as_switch(heir_value):
+                # Like nothing after the colon, `true` keeps the base's options.
+                heir_value = None
         if isinstance(base_value, dict) and isinstance(heir_value, dict):
             _inherit(heir, heir_value, base, base_value, key)
         elif name not in heir_mapping or (heir_value is None and isinstance(base_value, dict)):
@@ -76,11 +116,13 @@ def _inherit(
 
 
 def _copy_places(inherited_key: KeyPath, base: Document, heir: Document) -> None:
-    """An error in an inherited value must name the file and the line where it is written."""
+    """A problem in an inherited value must name the file and the line where it is written."""
     for key, line in base.lines.items():
         if key[: len(inherited_key)] == inherited_key:
             heir.lines[key] = line
             heir.inherited_from[key] = base.inherited_from.get(key, base.path)
+            if key in base.warnings:
+                heir.warnings.setdefault(key, base.warnings[key])
 
 
 def _mark_as_inherited(value: object, folder: Path) -> object:

@@ -1,5 +1,6 @@
 """Loads a recipe, and explains everything that is wrong with it in one pass."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -15,8 +16,11 @@ from builder.support.errors import InputError, raise_together
 _MAX_ERRORS = 50
 
 
-def load_recipe(path: Path, schema: type[Recipe]) -> Recipe:
-    return validate_document(read_with_bases(path), schema)
+def load_recipe(path: Path, schema: type[Recipe], warn: Callable[[str], None]) -> Recipe:
+    document = read_with_bases(path)
+    for warning in document.warnings.values():
+        warn(warning)
+    return validate_document(document, schema)
 
 
 def validate_document(document: Document, schema: type[Recipe]) -> Recipe:

@@ -13,13 +13,22 @@ from pydantic import (
     Field,
     GetJsonSchemaHandler,
     create_model,
+    field_validator,
     model_validator,
 )
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
 from builder.recipe import values
-from builder.recipe.validators import OneOrMore, OneOrMoreWithRepeats, ZeroOrMore, choice
+from builder.recipe.validators import (
+    AlsoWrittenAs,
+    OneOrMore,
+    OneOrMoreWithRepeats,
+    ZeroOrMore,
+    as_switch,
+    choice,
+    listed_names,
+)
 
 FORMAT = 1
 
@@ -95,23 +104,33 @@ class ModelEntry(Section):
         return {"anyOf": [{"type": "string"}, handler(schema)]}
 
 
+def _options_or_none(value: object) -> object:
+    """Return None for an artifact that is switched off."""
+    switch = as_switch(value)
+    if switch is False:
+        return None
+    return {} if switch or value is None else value
+
+
 class Artifacts(Section):
     # `recipe_schema` adds a key for each kind of artifact.
 
     @classmethod
     def _expand(cls, data: object) -> object:
-        """`wheel`, `[wheel]` and `wheel:` all mean a wheel with its defaults."""
-        names = [data] if isinstance(data, str) else data
-        if isinstance(names, list) and all(isinstance(name, str) for name in names):
+        """`wheel`, `[wheel]`, `wheel:` and `wheel: true` all mean a wheel with its defaults."""
+        if (names := listed_names(data)) is not None:
             return {name: {} for name in names}
         if isinstance(data, dict):
-            return {kind: {} if options is None else options for kind, options in data.items()}
+            return {kind: _options_or_none(value) for kind, value in data.items()}
         return data
 
     @model_validator(mode="after")
     def _not_empty(self) -> "Artifacts":
         if not self.requested():
-            raise ValueError("no artifact is named.\nAdd one, such as `wheel: {archs: [aarch64]}`.")
+            raise ValueError(
+                "no artifact is named, or each is switched off.\n"
+                "Add one, such as `wheel: {archs: [aarch64]}`."
+            )
         return self
 
     @classmethod
@@ -140,8 +159,8 @@ class Runtime(Section):
     """These ops are kept as well, for models to come."""
     extra_types: ZeroOrMore[values.TensorType] = ()
     """Every op keeps these types as well, for models to come."""
-    custom_ops: dict[str, CustomOp] = {}
-    """List your own ops, each under the name that the models give it."""
+    custom_ops: dict[str, Annotated[CustomOp, AlsoWrittenAs({"const": False})]] = {}
+    """List your own ops, each under the name that the models give it. false drops a base's op."""
     xnnpack: bool = True
     optimize: Annotated[Literal["speed", "size"], choice("speed", "size")] = "speed"
     """With size the runtime is smaller but slower, and a stack trace needs the symbols file."""
@@ -151,6 +170,13 @@ class Runtime(Section):
     """Allow Select TF ops, which cost hours and many megabytes."""
     gpu: bool = False
     """Also build the GPU delegate, as an AAR of its own."""
+
+    @field_validator("custom_ops", mode="before")
+    @classmethod
+    def _drop_ops_switched_off(cls, ops: object) -> object:
+        if not isinstance(ops, dict):
+            return ops
+        return {name: op for name, op in ops.items() if as_switch(op) is not False}
 
 
 class Source(Section):
@@ -229,8 +255,9 @@ class Recipe(Section):
 
 def recipe_schema(kinds: Mapping[str, type[Section]]) -> type[Recipe]:
     """Complete the format with a key under `artifacts` for each kind, which holds its options."""
+    or_switch = AlsoWrittenAs({"type": "boolean"})
     keys: dict[str, Any] = {
-        name: (options | None, Field(None, description=options.__doc__))
+        name: (Annotated[options | None, or_switch], Field(None, description=options.__doc__))
         for name, options in kinds.items()
     }
     artifacts = create_model("Artifacts", __base__=Artifacts, **keys)

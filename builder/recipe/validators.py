@@ -5,6 +5,7 @@ A validator raises ValueError. Its first line is the cause, and the rest is the 
 
 import re
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from typing import Annotated, TypeVar
 
 from pydantic import (
@@ -12,6 +13,8 @@ from pydantic import (
     BeforeValidator,
     GetJsonSchemaHandler,
     PlainValidator,
+    TypeAdapter,
+    ValidationError,
     WithJsonSchema,
 )
 from pydantic.json_schema import JsonSchemaValue
@@ -20,6 +23,8 @@ from pydantic_core import CoreSchema
 from builder.support.errors import suggest
 
 T = TypeVar("T")
+
+_BOOLEAN = TypeAdapter(bool)
 
 
 def single_text(value: object) -> str:
@@ -31,6 +36,21 @@ def single_text(value: object) -> str:
 def as_list(value: object) -> list[object]:
     """A list of one item may be written without its brackets."""
     return value if isinstance(value, list) else [value]
+
+
+def as_switch(value: object) -> bool | None:
+    """Read true or false in any spelling, such as `off`. Any other value gives None."""
+    try:
+        return _BOOLEAN.validate_python(value)
+    except ValidationError:
+        return None
+
+
+def listed_names(value: object) -> list[str] | None:
+    """Read `wheel` or `[wheel, aar]`, which are short for a mapping with no options."""
+    names = as_list(value)
+    texts = [name for name in names if isinstance(name, str)]
+    return texts if texts == names else None
 
 
 def parsed_by(parse: Callable[[str], object]) -> PlainValidator:
@@ -84,6 +104,19 @@ class _ListOrOneItem:
     ) -> JsonSchemaValue:
         array = handler(schema)
         return {"anyOf": [array, array["items"]]}
+
+
+@dataclass(eq=False)
+class AlsoWrittenAs:
+    """Tells editors of a short form, which is spelled out before the value is validated."""
+
+    short_form: JsonSchemaValue
+
+    def __get_pydantic_json_schema__(
+        self, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        full_form = handler(schema)
+        return {"anyOf": [*full_form.get("anyOf", [full_form]), self.short_form]}
 
 
 def _without_repeats(items: tuple[Hashable, ...]) -> tuple[Hashable, ...]:

@@ -14,6 +14,7 @@ from builder.recipe.document import Document, KeyPath
 from builder.recipe.text_file import read_recipe_text
 from builder.recipe.yaml_errors import syntax_error
 from builder.recipe.yaml_limits import require_within_limits
+from builder.recipe.yaml_tags import refuse_unknown_tags
 from builder.support.errors import InputError
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -25,6 +26,7 @@ def read_document(path: Path) -> Document:
     text = read_recipe_text(path)
     try:
         require_within_limits(path, yaml.parse(text, _Loader))
+        refuse_unknown_tags(path, yaml.parse(text, _Loader))
         root = yaml.compose(text, _Loader)
     except yaml.MarkedYAMLError as error:
         raise syntax_error(path, text, error) from error
@@ -69,7 +71,11 @@ def _plain_data(node: yaml.Node, key: KeyPath, document: Document) -> object:
             document.lines[(*key, name)] = entry.line
             mapping[name] = _plain_data(entry.node, (*key, name), document)
         return mapping
-    return None if node.tag == _NULL_TAG else node.value
+    if node.tag != _NULL_TAG:
+        return node.value
+    if node.value:
+        document.spelled_null.add(key)
+    return None
 
 
 def _entries(node: yaml.MappingNode, key: KeyPath, document: Document) -> dict[str, _MappingEntry]:

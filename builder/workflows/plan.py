@@ -10,6 +10,7 @@ from builder.planning.plan import Plan, make_plan
 from builder.recipe.load import load_recipe
 from builder.recipe.schema import Recipe, recipe_schema
 from builder.support.errors import InputError, raise_together
+from builder.support.progress import Progress
 
 
 @cache
@@ -19,7 +20,7 @@ def full_schema() -> type[Recipe]:
 
 
 def read_recipe(path: Path) -> Recipe:
-    return load_recipe(path, full_schema())
+    return load_recipe(path, full_schema(), Progress().warn)
 
 
 def plan_recipe(path: Path) -> Plan:
