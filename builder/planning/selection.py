@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from builder.models.summary import ModelSummary, OpUse
+from builder.planning.accelerator_advice import needs_vendor_delegate
 from builder.planning.custom_ops import gather_sources
 from builder.planning.flex_advice import refuse_flex
 from builder.recipe.schema import Runtime
@@ -166,6 +167,8 @@ def _missing_from_stock(model: Path, op: OpUse) -> Iterator[InputError]:
                 f"{release} has versions {oldest} to {newest}.",
                 convert_again,
             )
+    elif problem := needs_vendor_delegate(model, op):
+        yield problem
     elif op.custom:
         yield InputError(
             f"{model} uses the custom op {op.name!r}, which {release} does not have.",
