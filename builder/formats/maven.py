@@ -39,7 +39,8 @@ def repository_files(
 
 def metadata_files(module: Coordinates, versions: Sequence[str]) -> dict[str, bytes]:
     """Return the files that list a module's `versions`, which are given oldest first."""
-    text = render(METADATA, own=module, versions=versions)
+    releases = [version for version in versions if not version.endswith("SNAPSHOT")]
+    text = render(METADATA, own=module, versions=versions, releases=releases)
     return _with_checksums({f"{module.folder}/{METADATA}": text.encode()})
 
 

@@ -22,6 +22,7 @@ from builder.artifacts.aot.sources import library_header, render
 from builder.artifacts.kind import PackedArtifact
 from builder.formats.checks import skipped
 from builder.formats.manifest import AotRecord
+from builder.formats.product_version import pkg_config_version
 from builder.prepare.prepared_build import PreparedBuild
 from builder.toolchain.platforms import Platform
 
@@ -49,11 +50,13 @@ def _members(build: PreparedBuild, platform: Platform, built: Path) -> dict[str,
         platform=platform.name,
         outputs={model.source.cpp_class: list(model.entry.outputs) for model in build.xla_models},
     )
+    version = pkg_config_version(product.version)
+    pkg_config = render("pkg-config.pc", name=name, product=product, version=version)
     return {
         header_member(product.name): library_header(product.name, build.xla_models, platform),
         library_member(product.name): (built / built_library(platform)).read_bytes(),
         f"lib/cmake/{name}/{name}Config.cmake": render("config.cmake", name=name).encode(),
-        f"lib/pkgconfig/{name}.pc": render("pkg-config.pc", name=name, product=product).encode(),
+        f"lib/pkgconfig/{name}.pc": pkg_config.encode(),
         f"share/{name}/{CONTENTS_FILE}": contents.model_dump_json(indent=1).encode() + b"\n",
         **packing.files_in(built / BUILT_LICENCES, f"share/{name}/licenses/"),
     }

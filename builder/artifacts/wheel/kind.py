@@ -1,6 +1,5 @@
 """Packs one wheel for each architecture and Python."""
 
-import re
 from pathlib import Path
 
 from packaging.version import Version
@@ -16,6 +15,7 @@ from builder.compile.job import PYTHON_MODULES, Binary, python_interface
 from builder.formats import op_list
 from builder.formats.checks import Check
 from builder.formats.manifest import SourceRecord
+from builder.formats.product_version import pip_local_version
 from builder.prepare.prepared_build import PreparedBuild
 from builder.support.templates import template_renderer
 from builder.toolchain.pins import pins
@@ -58,8 +58,8 @@ class WheelKind(Kind[Wheel]):
 
 def wheel_version(build: PreparedBuild) -> str:
     """Name the product in a local version, so the wheel meets any requirement on the stock one."""
-    words = re.findall(r"[A-Za-z0-9]+", f"{build.product.name}.{build.product.version}")
-    return str(Version(f"{build.tree.version}+{'.'.join(words)}"))
+    local = pip_local_version(build.product.name, build.product.version)
+    return str(Version(f"{build.tree.version}+{local}"))
 
 
 def _pack_wheel(build: PreparedBuild, binary: Binary, built: Path) -> PackedArtifact:
