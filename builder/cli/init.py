@@ -12,6 +12,7 @@ from builder.planning.tensorflow_model import read_tensorflow_model, tensorflow_
 from builder.recipe.schema import Runtime
 from builder.recipe.starter import starter_recipe
 from builder.recipe.values import Name
+from builder.support.error_handling import cannot_write, is_disk_full
 from builder.support.errors import InputError
 from builder.support.progress import Progress
 
@@ -33,13 +34,13 @@ def command(models: tuple[Path, ...], name: str | None, out: Path, force: bool) 
     """Write a starter recipe for these models."""
     if name is not None:
         _require_valid_name(name)
-    tensorflow_models = [read_tensorflow_model(path) for path in models if tensorflow_format(path)]
+    tensorflow_paths = [_checked_path(path) for path in models if tensorflow_format(path)]
     tflite_models = read_models(path for path in models if not tensorflow_format(path))
     problems = [problem for model in tflite_models for problem in unsupported(model, Runtime())]
     for problem in problems:
         Progress().warn(str(problem))
 
-    paths = [model.path for model in tflite_models] + [model.path for model in tensorflow_models]
+    paths = [model.path for model in tflite_models] + tensorflow_paths
     text = starter_recipe(paths, out.parent, name)
     if str(out) == "-":
         click.echo(text, nl=False)
@@ -47,6 +48,13 @@ def command(models: tuple[Path, ...], name: str | None, out: Path, force: bool) 
     _write(out, text, overwrite=force)
     next_step = "See the warnings." if problems else f"Next: tflite-builder build {out}"
     say(f"Wrote {out}. {next_step}")
+
+
+def _checked_path(path: Path) -> Path:
+    """Name a TensorFlow model as the user did, but a SavedModel by its folder."""
+    model = read_tensorflow_model(path)
+    is_inside_its_folder = path.is_file() and model.path.samefile(path.parent)
+    return path.parent if is_inside_its_folder else path
 
 
 def _require_valid_name(name: str) -> None:
@@ -63,4 +71,7 @@ def _write(out: Path, text: str, *, overwrite: bool) -> None:
     except FileExistsError as error:
         raise InputError(f"{out} exists.", "Choose another --out, or pass --force.") from error
     except OSError as error:
-        raise InputError(f"Cannot write {out}: {error.strerror}.", "Check --out.") from error
+        if is_disk_full(error) and not overwrite:
+            # Part of a recipe would only stand in the way of the next try.
+            out.unlink(missing_ok=True)
+        raise cannot_write(out, error, "Check --out.") from error

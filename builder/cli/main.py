@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-import io
 import sys
 from typing import NoReturn
 
@@ -10,8 +9,9 @@ import click
 
 from builder import __version__
 from builder.cli.output import print_json
+from builder.cli.streams import GuardedStreams
 from builder.support.error_handling import as_builder_error
-from builder.support.errors import EXIT_INTERRUPTED, InputError
+from builder.support.errors import EXIT_INTERRUPTED, InputError, SetupError
 from builder.support.interrupts import treat_termination_as_interrupt
 from builder.support.terminal_text import printable
 
@@ -61,17 +61,23 @@ def commands() -> None:
 
 def main() -> NoReturn:
     treat_termination_as_interrupt()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # Any file name can then be printed, in any locale.
-            stream.reconfigure(errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
+    streams = GuardedStreams()
+    exit_code = run(sys.argv[1:])
+    for name, error in streams.failures().items():
+        _print_error(f"Cannot write to {name}: {error.strerror}.", "Free space, or redirect it.")
+        # A command's own failure says more than the loss of its output.
+        exit_code = exit_code or SetupError.exit_code
+    sys.exit(exit_code)
+
+
+def _print_error(message: str, remedy: str) -> None:
+    click.secho("error: ", fg="red", bold=True, nl=False, err=True)
+    click.echo(printable(f"{message}\n{remedy}".rstrip()), err=True)
 
 
 def run(arguments: list[str]) -> int:
     def fail(code: int, message: str, remedy: str = "") -> int:
-        click.secho("error: ", fg="red", bold=True, nl=False, err=True)
-        click.echo(printable(f"{message}\n{remedy}".rstrip()), err=True)
+        _print_error(message, remedy)
         if "--json" in arguments:
             print_json({"error": {"exit_code": code, "message": message, "remedy": remedy}})
         return code

@@ -3,11 +3,13 @@
 import errno
 import os
 import traceback
+from pathlib import Path
 
-from builder.support.errors import BugError, BuilderError, SetupError
+from builder.support.errors import BugError, BuilderError, InputError, SetupError
 from builder.support.logs import new_log
 
-_ENVIRONMENT_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EPERM)
+_NO_ROOM_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_ENVIRONMENT_ERRORS = (*_NO_ROOM_ERRORS, errno.EROFS, errno.EACCES, errno.EPERM)
 
 
 def as_builder_error(error: Exception) -> BuilderError:
@@ -20,6 +22,27 @@ def as_builder_error(error: Exception) -> BuilderError:
             f"{os.strerror(error.errno)}{where}.",
             "Check space and permissions. TMPDIR and TFLITE_BUILDER_STATE move our own files.",
         )
-    log = new_log("bug")
-    log.write_text("".join(traceback.format_exception(error)), encoding="utf-8")
-    return BugError(f"A bug in tflite-builder: {error!r}", f"Please report it with {log}")
+    return bug_with_log(repr(error), "".join(traceback.format_exception(error)))
+
+
+def bug_with_log(summary: str, details: str) -> BugError:
+    """Keep the details in a log, or in the error itself if no log can be written."""
+    message = f"A bug in tflite-builder: {summary}"
+    try:
+        log = new_log("bug")
+        log.write_text(details, encoding="utf-8", errors="backslashreplace")
+    except (OSError, SetupError):
+        return BugError(message, f"Please report it with this:\n{details}")
+    return BugError(message, f"Please report it with {log}")
+
+
+def is_disk_full(error: OSError) -> bool:
+    return error.errno in _NO_ROOM_ERRORS
+
+
+def cannot_write(path: Path, error: OSError, remedy: str) -> BuilderError:
+    """A full disk is the machine's fault. For anything else, `remedy` asks for another path."""
+    message = f"Cannot write {path}: {error.strerror}."
+    if is_disk_full(error):
+        return SetupError(message, "Free some space on that disk.")
+    return InputError(message, remedy)
