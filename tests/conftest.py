@@ -32,6 +32,12 @@ def _own_state(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("TFLITE_BUILDER_STATE", str(tmp_path_factory.mktemp("state")))
 
 
+@pytest.fixture(autouse=True)
+def _own_secrets(monkeypatch):
+    """One test's password must not be hidden in the next test's messages."""
+    monkeypatch.setattr("builder.support.secrets._known_secrets", set())
+
+
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     """The current folder, with the example models in it."""

@@ -13,6 +13,7 @@ from builder.cli.streams import GuardedStreams
 from builder.support.error_handling import as_builder_error
 from builder.support.errors import EXIT_INTERRUPTED, InputError, SetupError
 from builder.support.interrupts import treat_termination_as_interrupt
+from builder.support.secrets import redacted, remember_command_line
 from builder.support.terminal_text import printable
 
 # Each is a module of this package, and `--help` lists them in this order.
@@ -82,6 +83,7 @@ def run(arguments: list[str]) -> int:
             print_json({"error": {"exit_code": code, "message": message, "remedy": remedy}})
         return code
 
+    remember_command_line(arguments)
     try:
         return int(commands.main(arguments, "tflite-builder", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
@@ -89,7 +91,8 @@ def run(arguments: list[str]) -> int:
         return InputError.exit_code
     except click.UsageError as error:
         path = error.ctx.command_path if error.ctx else "tflite-builder"
-        return fail(InputError.exit_code, error.format_message(), f"See `{path} --help`.")
+        message = redacted(error.format_message())
+        return fail(InputError.exit_code, message, f"See `{path} --help`.")
     except (KeyboardInterrupt, click.Abort):
         return fail(EXIT_INTERRUPTED, "Interrupted.")
     except Exception as error:

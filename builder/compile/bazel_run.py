@@ -24,6 +24,7 @@ from builder.containers.volumes import CACHE, DOWNLOADS
 from builder.guest.supervise_messages import CommandsEnded, CommandStarted, LogLine, Sample
 from builder.planning.memory.budget import Budget
 from builder.support.progress import Update
+from builder.support.secrets import redacted
 from builder.support.units import MIB
 
 # Bazel books every compile at about 250 MB whatever it uses, so only --jobs holds it back. It is
@@ -105,7 +106,7 @@ def run_bazel(
                 print("$", shlex.join(event.argv), file=log)
                 status.start_command(event.title)
             case LogLine():
-                line = remote.scrubbed(event.text) if remote else event.text
+                line = redacted(event.text)
                 print(line, file=log)
                 evidence.add_line(line)
                 status.note_output(line)

@@ -11,7 +11,6 @@ from builder.support.errors import (
     NotEnoughMemoryError,
     SetupError,
 )
-from builder.support.secrets import redacted
 from builder.support.units import format_memory
 
 
@@ -47,7 +46,7 @@ def error_for(cause: Cause, evidence: Evidence, log_path: str) -> BuilderError:
             f"Build again: finished compiles are in the cache.\n{full_log}",
         )
     if cause is Cause.DOWNLOAD_FAILED:
-        reason = redacted(evidence.symptoms[Symptom.DOWNLOAD_ERROR])
+        reason = evidence.symptoms[Symptom.DOWNLOAD_ERROR]
         return SetupError(
             f"A dependency could not be downloaded: {reason}",
             f"Check the network and proxy. What was downloaded is kept.\n{full_log}",

@@ -1,11 +1,10 @@
 """Bazel's remote cache and remote execution. Credentials travel in one file, and nowhere else."""
 
-import base64
 import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from packaging.version import Version
 
@@ -13,13 +12,13 @@ from builder.containers.engine.archives import Files
 from builder.containers.engine.container import WORK
 from builder.containers.network import ca_bundle
 from builder.support.errors import InputError
+from builder.support.secrets import basic_token, remember_address, remember_header
 
 _BAZELRC_NAME = "remote.bazelrc"
 _CERTIFICATES_NAME = "remote.pem"
 BAZELRC = f"{WORK}/{_BAZELRC_NAME}"
 
 _SECONDS_PER_CALL = 60
-_SHORTEST_SECRET = 4  # Hiding anything shorter would garble the log.
 
 _CACHE_SCHEMES = ("grpc", "grpcs", "http", "https")
 _EXECUTOR_SCHEMES = ("grpc", "grpcs")
@@ -61,16 +60,6 @@ class Remote:
         lines = "".join(f"build {shlex.quote(flag)}\n" for flag in flags)
         return {_BAZELRC_NAME: lines.encode(), _CERTIFICATES_NAME: ca_bundle()}
 
-    def scrubbed(self, line: str) -> str:
-        """Hide the secrets in a line, because Bazel can repeat its options and a server a token."""
-        for header in self.headers:
-            _name, _, value = header.partition("=")
-            _kind, _, token = value.rpartition(" ")  # A value is often "Bearer TOKEN".
-            for secret in (value, token):
-                if len(secret) >= _SHORTEST_SECRET:
-                    line = line.replace(secret, "***")
-        return line
-
 
 def parse_remote(
     cache: str | None,
@@ -88,7 +77,9 @@ def parse_remote(
     if executor and cache and urlsplit(cache).scheme not in _EXECUTOR_SCHEMES:
         raise InputError("Remote execution needs a gRPC cache.", "Leave out --remote-cache.")
     if login := executor_login or cache_login:
-        headers = [*headers, _authorization_header(login)]
+        headers = [*headers, f"Authorization=Basic {basic_token(login)}"]
+    for header in headers:  # Bazel can repeat its options, and a server a token.
+        remember_header(header)
     return Remote(cache, executor, tuple(headers), tuple(properties), jobs)
 
 
@@ -101,6 +92,7 @@ def _parse_address(flag: str, url: str | None, schemes: Sequence[str]) -> tuple[
     """Return the address without its USER:PASSWORD, and that login, which may be empty."""
     if not url:
         return None, ""
+    remember_address(url)
     # People paste passwords with a bare / or #, at which urlsplit would end the host. So the login
     # is taken out first.
     scheme, _, rest = url.partition("://")
@@ -126,9 +118,3 @@ def _is_address(url: str) -> bool:
     if parts.netloc.lower() not in (host, f"{host}:{port}"):
         return False
     return bool(_HOST.fullmatch(parts.hostname) and _PATH.fullmatch(parts.path))
-
-
-def _authorization_header(login: str) -> str:
-    user, _, password = login.partition(":")
-    token = base64.b64encode(unquote(f"{user}:{password}").encode()).decode()
-    return f"Authorization=Basic {token}"

@@ -2,6 +2,7 @@
 
 import configparser
 import os
+import re
 import ssl
 import subprocess
 import sys
@@ -13,10 +14,14 @@ import platformdirs
 import yaml
 
 from builder.support.errors import SetupError
-from builder.support.secrets import has_credentials
+from builder.support.secrets import has_credentials, remember_address, remember_secret
 
 _CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT")
 _PROXY_VARIABLES = ("http_proxy", "https_proxy", "no_proxy")
+_CERTIFICATE = re.compile(
+    rb"-----BEGIN ((?:TRUSTED |X509 )?CERTIFICATE)-----[A-Za-z0-9+/=\s]+-----END \1-----"
+)
+_CONDA_TOKEN = re.compile(r"/t/([^/]+)")
 
 
 def ca_bundle() -> bytes:
@@ -24,7 +29,12 @@ def ca_bundle() -> bytes:
     names = [os.environ.get(variable) for variable in _CA_VARIABLES]
     names.append(ssl.get_default_verify_paths().cafile or certifi.where())
     distinct_files = dict.fromkeys(Path(name).resolve() for name in names if name)
-    return b"\n".join(file.read_bytes() for file in distinct_files if file.is_file())
+    return b"\n".join(_certificates_in(file) for file in distinct_files if file.is_file())
+
+
+def _certificates_in(file: Path) -> bytes:
+    """Leave out all else, because the bundle goes into images and a file may hold a private key."""
+    return b"".join(found[0] + b"\n" for found in _CERTIFICATE.finditer(file.read_bytes()))
 
 
 def build_arguments() -> dict[str, str]:
@@ -34,17 +44,34 @@ def build_arguments() -> dict[str, str]:
         "PIP_INDEX_URL": _pip_index(),
         "CONDA_CHANNEL_ALIAS": _conda_alias(),
     }
-    return {name: value for name, value in arguments.items() if value} | proxies()
+    mirrors = {name: address for name, address in arguments.items() if address}
+    for address in mirrors.values():
+        _remember_web_address(address)
+    for token in _CONDA_TOKEN.findall(mirrors.get("CONDA_CHANNEL_ALIAS", "")):
+        remember_secret(token)
+    return mirrors | proxies()
 
 
 def proxies() -> dict[str, str]:
     """Return each proxy variable in both cases, because programs differ in which they read."""
+    remember_proxies()
     variables = {}
     for name in _PROXY_VARIABLES:
         if value := os.getenv(name) or os.getenv(name.upper()):
             variables[name] = value
             variables[name.upper()] = value
     return variables
+
+
+def remember_proxies() -> None:
+    """Call this before running a tool that reads these variables, since it may repeat them."""
+    for name, value in os.environ.items():
+        if name.lower().endswith("_proxy"):
+            _remember_web_address(value)
+
+
+def _remember_web_address(address: str) -> None:
+    remember_address(address if "://" in address else f"http://{address}")
 
 
 def debian_mirror() -> str | None:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from builder.support.atomic_files import write_file
 from builder.support.errors import InputError
+from builder.support.secrets import without_credentials
 
 _HEADER = "# Written by tflite-builder. Commit it; `build --update-lock` follows the ref again.\n"
 
@@ -28,7 +29,7 @@ def lock_path(recipe: Path) -> Path:
     return recipe.with_name(f"{recipe.name}.lock")
 
 
-def locked_commit(path: Path, git: str, ref: str) -> str | None:
+def read_lock(path: Path, git: str, ref: str) -> LockedRef | None:
     """Return None if there is no lock, or if it is for another repository or ref."""
     try:
         lock = LockedRef.model_validate(yaml.safe_load(path.read_bytes()))
@@ -39,7 +40,10 @@ def locked_commit(path: Path, git: str, ref: str) -> str | None:
             f"{path} is damaged, or from a later release.",
             "Restore it, or pass --update-lock to write it again.",
         ) from error
-    return lock.commit if lock.git == git and lock.ref == ref else None
+    # Earlier releases left some kinds of credentials in the address.
+    if without_credentials(lock.git) != git or lock.ref != ref:
+        return None
+    return lock
 
 
 def write_lock(path: Path, lock: LockedRef) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import chardet
 
 from builder.support.errors import InputError
+from builder.support.secrets import remember_addresses_in
 
 MAX_BYTES = 256 * 1024
 
@@ -23,6 +24,7 @@ def read_recipe_text(path: Path) -> str:
         text = content.decode(detected["encoding"] or "utf-8")
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not a text file.", "Save the recipe as UTF-8.") from error
+    remember_addresses_in(text)  # Errors quote the recipe.
     return _PASTED_SPACES.sub(lambda spaces: " " * len(spaces[0]), text)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from builder.support.errors import BugError, BuilderError, InputError, SetupError
 from builder.support.logs import new_log
+from builder.support.secrets import redacted
 
 _NO_ROOM_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _ENVIRONMENT_ERRORS = (*_NO_ROOM_ERRORS, errno.EROFS, errno.EACCES, errno.EPERM)
@@ -30,7 +31,7 @@ def bug_with_log(summary: str, details: str) -> BugError:
     message = f"A bug in tflite-builder: {summary}"
     try:
         log = new_log("bug")
-        log.write_text(details, encoding="utf-8", errors="backslashreplace")
+        log.write_text(redacted(details), encoding="utf-8", errors="backslashreplace")
     except (OSError, SetupError):
         return BugError(message, f"Please report it with this:\n{details}")
     return BugError(message, f"Please report it with {log}")

@@ -4,6 +4,8 @@ import difflib
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
+from builder.support.secrets import redacted
+
 EXIT_INTERRUPTED = 130
 
 _MOST_CHOICES_LISTED = 12
@@ -15,9 +17,9 @@ class BuilderError(Exception):
     exit_code: ClassVar[int]
 
     def __init__(self, message: str, remedy: str = "") -> None:
-        super().__init__(message)
-        self.message = message
-        self.remedy = remedy
+        self.message = redacted(message)
+        self.remedy = redacted(remedy)
+        super().__init__(self.message)
 
     def __str__(self) -> str:
         return f"{self.message}\n{self.remedy}".rstrip()

@@ -59,7 +59,8 @@ def test_the_tag_follows_the_pins_and_not_the_network(monkeypatch):
 
 
 def test_the_hosts_network_settings_reach_the_build(project, monkeypatch):
-    Path("company.pem").write_text("COMPANY CERTIFICATE")
+    certificate = b"-----BEGIN CERTIFICATE-----\nQ09NUEFOWQ==\n-----END CERTIFICATE-----"
+    Path("company.pem").write_bytes(certificate)
     Path("pip.conf").write_text("[global]\nindex-url = https://pypi.example/simple\n")
     monkeypatch.delenv("PIP_INDEX_URL", raising=False)
     monkeypatch.setenv("PIP_CONFIG_FILE", "pip.conf")
@@ -70,7 +71,7 @@ def test_the_hosts_network_settings_reach_the_build(project, monkeypatch):
     assert arguments["HTTPS_PROXY"] == "http://proxy.example:3128"
     assert arguments["PIP_INDEX_URL"] == "https://pypi.example/simple"
     assert arguments["DEBIAN_MIRROR"] == "http://debian.example/debian"
-    assert b"COMPANY CERTIFICATE" in network.ca_bundle()
+    assert certificate in network.ca_bundle()
 
 
 def test_credentials_stay_out_of_the_image_and_the_log(monkeypatch):

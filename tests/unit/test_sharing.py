@@ -9,6 +9,7 @@ import pytest
 from builder.compile.remote import parse_remote
 from builder.guest.prune import CacheFolder, CacheSize, PruneJob, prune
 from builder.support.errors import InputError
+from builder.support.secrets import redacted
 from helpers import write_recipe
 
 
@@ -20,7 +21,7 @@ def test_a_password_leaves_the_address_and_is_scrubbed_from_output():
     remote = remote_cache("https://ci:p%40ss@cache.example/x", "X-Key=Bearer s3cret")
     assert remote.cache == "https://cache.example/x"
     assert "Authorization=Basic Y2k6cEBzcw==" in remote.files("7.7.1")["remote.bazelrc"].decode()
-    assert remote.scrubbed("no such token s3cret or Y2k6cEBzcw==") == "no such token *** or ***"
+    assert redacted("no such token s3cret or Y2k6cEBzcw==") == "no such token *** or ***"
     assert "s3cret" not in repr(remote)
 
 

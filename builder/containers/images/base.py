@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import tempfile
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, STDOUT
 from typing import TextIO
 
 from builder.containers.engine.client import Engine
@@ -31,7 +32,7 @@ def ensure_base(engine: Engine, update: Update, log: TextIO) -> str:
     log.write(f"{official} could not be pulled: {redacted(pull_failure)}\n")
     if not shutil.which("mmdebstrap"):
         raise SetupError(
-            f"{official} could not be pulled ({redacted(pull_failure)}).",
+            f"{official} could not be pulled ({pull_failure}).",
             "To make it from Debian's packages instead, run "
             "`sudo apt-get install mmdebstrap debian-archive-keyring`.",
         )
@@ -48,12 +49,16 @@ def _bootstrap(suite: str, arch: str, archive: Path, log: TextIO) -> None:
     command = ["mmdebstrap", "--variant=apt", f"--architectures={arch}", suite, str(archive)]
     if mirror := debian_mirror():
         command.append(mirror)
-    log.flush()
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log) as process:
+    with subprocess.Popen(
+        command, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT, text=True, errors="replace"
+    ) as process:
+        assert process.stdout
         try:
+            log.writelines(map(redacted, process.stdout))  # apt can repeat a proxy's password.
             process.wait()
         finally:
             process.terminate()  # Unlike a kill, this lets it undo its mounts.
+            process.stdout.read()  # So does a pipe that stays open until it has ended.
     if process.returncode:
         raise SetupError(
             f"No registry answers, and Debian {suite} could not be bootstrapped.",

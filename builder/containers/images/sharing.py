@@ -10,7 +10,6 @@ from builder.containers.engine.client import Engine
 from builder.support.atomic_files import writing_atomically
 from builder.support.errors import InputError, SetupError
 from builder.support.progress import Progress
-from builder.support.secrets import redacted
 
 SETTING = "TFLITE_BUILDER_IMAGE_REPOSITORY"
 _REPOSITORY = re.compile(r"([\w.-]+(:\d+)?/)?[a-z0-9._-]+(/[a-z0-9._-]+)*", re.ASCII)
@@ -23,9 +22,9 @@ def team_repository() -> str | None:
 def name_in(repository: str, tag: str) -> str:
     """The name under which a team's repository holds one of our images."""
     if not _REPOSITORY.fullmatch(repository):
-        without_credentials = redacted(repository).rpartition("@")[2]
+        public_part = repository.rpartition("@")[2].partition("?")[0]
         raise InputError(
-            f"{without_credentials!r} is not an image repository.",
+            f"{public_part!r} is not an image repository.",
             "Write it with no tag, such as registry.example/team/tflite-builder.",
         )
     return f"{repository}:{tag.rpartition(':')[2]}"
@@ -37,7 +36,7 @@ def pull_prebuilt(engine: Engine, repository: str, tag: str, progress: Progress)
     with progress.step(f"Pulling {remote}"):
         if failure := engine.images.pull(remote):
             raise SetupError(
-                f"{remote} could not be pulled: {redacted(failure)}",
+                f"{remote} could not be pulled: {failure}",
                 "Check `docker login`, and that this release has run `tflite-builder image push`. "
                 f"To build the image here, unset {SETTING}.",
             )
@@ -54,7 +53,7 @@ def push(engine: Engine, repository: str, tag: str, progress: Progress) -> str:
         with progress.step(f"Pushing {remote}"):
             if failure := engine.images.push(remote):
                 raise SetupError(
-                    f"{remote} could not be pushed: {redacted(failure)}", "Check `docker login`."
+                    f"{remote} could not be pushed: {failure}", "Check `docker login`."
                 )
     finally:
         if not user_has_the_name:

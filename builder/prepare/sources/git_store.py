@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from builder.containers.network import remember_proxies
 from builder.prepare.sources.patches import read_patch
 from builder.support.errors import InputError, SetupError
 from builder.support.folders import state_folder
 from builder.support.locks import named_lock
-from builder.support.secrets import redacted
+from builder.support.secrets import remember_address, with_escaped_login, without_credentials
 
 # Files go in and come out byte for byte, whatever the tree's .gitattributes ask for.
 _ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding -export-ignore -export-subst\n"
@@ -50,14 +51,18 @@ class GitStore:
 
     def fetch(self, url: str, ref: str) -> str:
         """Fetch a branch, tag or commit, and return the commit's full hash."""
-        with named_lock("sources"):
+        remember_address(url)
+        remember_proxies()
+        public_address = without_credentials(url)
+        url = with_escaped_login(url)
+        with named_lock("sources"), self._forgetting_the_address():
             done = self._run("fetch", "--quiet", "--no-tags", "--depth=1", "--", url, ref)
             if done.returncode == 0:
                 return self._git("rev-parse", "FETCH_HEAD^{commit}")
-            complaint = redacted(_complaint(done))
+            complaint = _complaint(done)
             if not any(sign in complaint for sign in _SIGNS_OF_UNKNOWN_REF):
                 raise SetupError(
-                    f"Cannot fetch {redacted(url)}: {complaint}",
+                    f"Cannot fetch {public_address}: {complaint}",
                     "Check the address and the network.",
                 )
             # No server resolves a shortened commit, and some serve only the tips of their refs.
@@ -66,7 +71,7 @@ class GitStore:
                 if self.has(ref):
                     return self._git("rev-parse", f"{ref}^{{commit}}")
         raise InputError(
-            f"{redacted(url)} has no branch, tag or commit {ref}.",
+            f"{public_address} has no branch, tag or commit {ref}.",
             "Check source.ref. If the lock file names a commit that is gone, pass --update-lock.",
         )
 
@@ -98,6 +103,14 @@ class GitStore:
 
     def write_archive(self, tree: str, destination: Path) -> None:
         self._git("archive", "--format=tar", f"--output={destination.resolve()}", tree)
+
+    @contextmanager
+    def _forgetting_the_address(self) -> Iterator[None]:
+        """git notes where it fetched from, and leaves a query's token in the note."""
+        try:
+            yield
+        finally:
+            (self._folder / "FETCH_HEAD").unlink(missing_ok=True)
 
     def _git(self, *arguments: str, index: Path | None = None, cwd: Path | None = None) -> str:
         """Run a command that should not fail, and return what it printed."""

@@ -4,7 +4,7 @@ import re
 from functools import partial
 from pathlib import Path
 
-from builder.formats.lock_file import LockedRef, lock_path, locked_commit, write_lock
+from builder.formats.lock_file import LockedRef, lock_path, read_lock, write_lock
 from builder.prepare.sources.git_store import GitStore
 from builder.prepare.sources.tree import Tree
 from builder.recipe.schema import Source
@@ -48,7 +48,7 @@ def resolve_tree(source: Source, recipe: Path, progress: Progress, *, update_loc
         write_archive=partial(store.write_archive, content),
     )
     _require_buildable(tree, source)
-    if lock and (update_lock or locked_commit(lock_path(recipe), lock.git, lock.ref) is None):
+    if lock and (update_lock or read_lock(lock_path(recipe), lock.git, lock.ref) != lock):
         write_lock(lock_path(recipe), lock)
     return tree
 
@@ -58,7 +58,8 @@ def _resolve_ref(source: Source, recipe: Path, store: GitStore, *, update_lock: 
     assert source.git
     public_address = without_credentials(source.git)
     ref = source.ref or "HEAD"
-    commit = None if update_lock else locked_commit(lock_path(recipe), public_address, ref)
+    locked = None if update_lock else read_lock(lock_path(recipe), public_address, ref)
+    commit = locked.commit if locked else None
     if commit is None or not store.has(commit):
         folder = (recipe.parent / source.git.replace("\\", "/")).expanduser()
         address = str(folder.resolve()) if folder.is_dir() else source.git

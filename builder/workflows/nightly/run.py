@@ -21,7 +21,6 @@ from builder.support.error_handling import as_builder_error
 from builder.support.errors import BuilderError, SetupError
 from builder.support.interrupts import TimeIsUp, time_limit
 from builder.support.progress import format_duration
-from builder.support.secrets import redacted
 from builder.workflows.build import Builder
 from builder.workflows.nightly.products import NightlyProduct, Shard, find_recipes, plan_products
 
@@ -142,7 +141,7 @@ class _StoreUpdater:
         return self.builder.build(tonight, OutputFolder(builds.incoming), baseline=before).manifest
 
     def _failure(self, product: NightlyProduct, error: BuilderError) -> ProductResult:
-        message, remedy = redacted(error.message), redacted(error.remedy)
+        message, remedy = error.message, error.remedy
         self.builder.progress.note(f"{product.name} failed: {message}\n{remedy}".rstrip(), "red")
         return ProductResult(
             name=product.name,
