@@ -8,6 +8,7 @@ error passes through `redacted`, and so does each line that a networked tool wri
 import base64
 import os
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote, unquote_to_bytes
 
@@ -42,21 +43,26 @@ class _Address(NamedTuple):
 
 
 def redacted(text: str) -> str:
-    # The longest go first, because one secret can be a part of another.
-    for secret in sorted(_known_secrets, key=len, reverse=True):
-        text = _hide(secret, text)
+    # All the places are found before any is hidden, because secrets can overlap.
+    places = sorted(place for secret in _known_secrets for place in _places_of(secret, text))
+    pieces = []
+    hidden_until = 0
+    for start, end in places:
+        if start >= hidden_until:
+            pieces += [text[hidden_until:start], _HIDDEN]
+        hidden_until = max(hidden_until, end)
+    text = "".join(pieces) + text[hidden_until:]
     text = _LOGIN_IN_TEXT.sub(f"{_HIDDEN}@", text)
     return _QUERY_IN_TEXT.sub(rf"\1{_HIDDEN}", text)
 
 
-def _hide(secret: str, text: str) -> str:
-    """Hide each place where the secret starts, for as long as the text goes on to match it."""
-    start, rest = secret[:_TELLING_START], secret[_TELLING_START:]
-    kept, *followers = text.split(start)
-    for follower in followers:
-        matching = os.path.commonprefix([follower, rest])  # noqa: RUF071
-        kept += _HIDDEN + follower.removeprefix(matching)
-    return kept
+def _places_of(secret: str, text: str) -> Iterator[tuple[int, int]]:
+    """Yield where the secret starts in the text, and where the text stops matching it."""
+    end = 0
+    while (start := text.find(secret[:_TELLING_START], end)) >= 0:
+        candidate = text[start : start + len(secret)]
+        end = start + len(os.path.commonprefix([candidate, secret]))  # noqa: RUF071
+        yield start, end
 
 
 def remember_secret(secret: str) -> None:
