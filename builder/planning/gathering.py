@@ -10,6 +10,7 @@ from pathlib import Path
 from builder.models.model import Model
 from builder.models.reader import read_model
 from builder.models.test_data import read_test_data
+from builder.planning.cpp_names import with_usable_classes
 from builder.planning.selection import unsupported
 from builder.planning.tensorflow_model import (
     TensorFlowModel,
@@ -47,7 +48,9 @@ def gather_models(
         except InputError as error:
             errors.append(error)
     raise_together(errors)
-    return tuple(models), tuple(_with_unique_stems(tensorflow_models, models))
+    return tuple(models), tuple(
+        with_usable_classes(list(_with_unique_stems(tensorflow_models, models)))
+    )
 
 
 def _entries_by_file(recipe: Recipe) -> list[tuple[Path, ModelEntry]]:

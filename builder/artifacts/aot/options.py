@@ -1,9 +1,9 @@
 """What a recipe can say about an AOT library."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from builder.planning.artifact_options import DEFAULT_MIN_SDK, ArtifactOptions, XlaRequest
+from builder.planning.cpp_names import class_clash
 from builder.planning.runtime_plan import RuntimePlan
 from builder.planning.tensorflow_model import TensorFlowModel
 from builder.recipe import values
@@ -31,12 +31,12 @@ class Aot(ArtifactOptions):
                 "XLA compiles TensorFlow models, and the recipe has only .tflite files.",
                 "Name the Keras file, SavedModel or frozen graph that one was converted from.",
             )
-        # The names of a class's kernels have _ for ::, so a::B would clash with a_B.
-        classes = Counter(model.cpp_class.replace("::", "_") for model in tensorflow_models)
-        for name, uses in classes.items():
-            if uses > 1:
+        classes = [model.cpp_class for model in tensorflow_models]
+        for index, model in enumerate(tensorflow_models):
+            if clash := class_clash(model.cpp_class, classes[:index]):
                 yield InputError(
-                    f"several models have the class {name}.", "Give each its own `class`."
+                    f"{model.path} cannot have the class {model.cpp_class}: {clash}.",
+                    "Give it another `class`.",
                 )
 
     def xla_request(self) -> XlaRequest:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from builder.artifacts.aot.accessors import accessor_names
 from builder.prepare.conversion.xla_model import XlaModel
 from builder.support.templates import template_renderer
 from builder.toolchain.platforms import Platform
@@ -26,7 +27,12 @@ def library_header(product_name: str, models: Sequence[XlaModel], platform: Plat
         for port in model.entry.inputs + model.entry.outputs:
             cpp_types[port.type] = _CPP_TYPES.get(port.type, f"std::{port.type}_t")
     return render(
-        "library.h", product=product_name, models=models, platform=platform.name, types=cpp_types
+        "library.h",
+        product=product_name,
+        models=models,
+        platform=platform.name,
+        types=cpp_types,
+        accessor_names=accessor_names,
     ).encode()
 
 
