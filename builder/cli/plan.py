@@ -13,7 +13,7 @@ from builder.planning.memory.budget import MARGIN, memory_needed, resource_reque
 from builder.planning.plan import Plan
 from builder.recipe.transforms import order_warnings
 from builder.support.terminal_text import printable
-from builder.support.units import MIB
+from builder.support.units import format_memory
 from builder.toolchain.pins import runtime_version
 from builder.workflows.forecast import MemoryForecast, forecast_memory
 from builder.workflows.plan import plan_recipe
@@ -134,13 +134,13 @@ def _print_memory(forecast: MemoryForecast) -> None:
     budget, history = forecast.budget, forecast.history
     say(f"Memory, for {forecast.cpus} processors", bold=True)
     parts = {**budget.parts(), "needed": budget.needed, "the container's limit": budget.limit}
-    print_rows((f"{size / MIB:7,.0f} MiB", part) for part, size in parts.items())
+    print_rows((format_memory(size).rjust(11), part) for part, size in parts.items())
 
     for_every_processor = memory_needed(budget.profile, forecast.cpus)
     if budget.needed > budget.limit:
         say("  That many jobs may not fit. If memory runs out, the build goes on with fewer.")
     elif for_every_processor > budget.limit:
-        say(f"  A job on every processor would need {for_every_processor / MIB:,.0f} MiB.")
+        say(f"  A job on every processor would need {format_memory(for_every_processor)}.")
     if history.figures == "learned":
         say(f"  These peaks were raised by earlier runs of this build: {history.path}")
     if history.figures == "estimate":

@@ -1,5 +1,7 @@
 """The one line that tells the user how a run of Bazel is going."""
 
+import re
+
 from builder.guest.monitor import BAZEL_PROGRESS
 from builder.guest.supervise_messages import Sample
 from builder.support.progress import Update
@@ -7,6 +9,8 @@ from builder.support.units import format_memory
 
 # The first totals are tiny, because Bazel is still finding out what there is to do.
 _LARGEST_EARLY_TOTAL = 50
+# Bazel puts five letters of an action's state before it, as in [Scann], [Prepa] and [Sched].
+_CLIPPED_TAG = re.compile(r"^\[\w{1,5}\] ")
 
 
 class StatusLine:
@@ -26,7 +30,7 @@ class StatusLine:
             done = int(progress["done"].replace(",", ""))
             total = int(progress["total"].replace(",", ""))
             action, _, _timing = progress["activity"].partition(";")
-            self._activity = f"{done}/{total} {action}"
+            self._activity = f"{done}/{total} {_CLIPPED_TAG.sub('', action)}"
             self._fraction_done = done / total if total > _LARGEST_EARLY_TOTAL else None
 
     def show(self, sample: Sample) -> None:

@@ -37,9 +37,13 @@ def parse_memory(text: str) -> int | None:
     """Return a number of bytes, or None for auto."""
     if text.lower() == "auto":
         return None
-    size = parse_size(text)
+    remedy = "Write a number and a unit, such as 4g or 2048m, or write auto."
+    try:
+        size = parse_size(text)
+    except ValueError:
+        raise ValueError(f"{text[:20]!r} is not a size.\n{remedy}") from None
     if size < MIB and text.isdigit():
-        raise ValueError(f"{text} has no unit.\nWrite {text}m or {text}g.")
+        raise ValueError(f"{text} has no unit.\n{remedy}")
     return size
 
 

@@ -29,7 +29,7 @@ def parse_size(text: str) -> int:
         is_fraction_of_bytes = "." in match["number"] and not match["prefix"]
         if size > 0 and not is_fraction_of_bytes:
             return size
-    raise ValueError(f"{text!r} is not a size.\nWrite a number and a unit: 1.5MB, 512m or 4 GiB.")
+    raise ValueError(f"{text!r} is not a size.\nWrite a number and a unit: 800kB, 1.5MB or 4m.")
 
 
 def parse_duration(text: str) -> float:
@@ -43,7 +43,8 @@ def parse_duration(text: str) -> float:
 
 
 def format_memory(size: int) -> str:
-    return f"{size / GIB:.1f} GiB" if size >= 2 * GIB else f"{size / MIB:.0f} MiB"
+    """Use one unit for every size, so that those in a message can be compared at a glance."""
+    return f"{size / MIB:,.0f} MiB"
 
 
 def format_file_size(size: int) -> str:

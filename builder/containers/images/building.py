@@ -21,6 +21,11 @@ Prepare = Callable[[Update, TextIO], tuple[str, Files]]
 """It returns the base image's tag and the context, and is called only if there is a build."""
 
 _STEP = re.compile(r"step (\d+)/(\d+) ?: (.*)", re.IGNORECASE)
+# Docker and Podman say these of their own layers and containers.
+_ENGINE_CHATTER = re.compile(
+    r"-{2,3}> |Removing intermediate container |Successfully (built|tagged) \S+$|COMMIT |"
+    r"(sha256:)?[0-9a-f]{64}$"
+)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -50,18 +55,23 @@ def _build(engine: Engine, tag: str, name: str, prepare: Prepare, progress: Prog
         output = engine.images.build(
             {**context, "ca-bundle.pem": network.ca_bundle()}, tag, {"BASE": base, **settings}
         )
-        stage, fraction = "", 0.0
+        stage, status, fraction = "", "starting", 0.0
         for raw_line in output:
             line = redacted(_COLOUR.sub("", raw_line)).strip()
             if not line:
                 continue
             print(line, file=log)
+            if _ENGINE_CHATTER.match(line):
+                # The update still shows that the build is alive.
+                step.update(status, fraction)
+                continue
             if instruction := _STEP.search(line):
                 number, total, line = instruction.groups()
                 stage, fraction = f"step {number} of {total}", int(number) / int(total)
                 last_lines.clear()
             last_lines.append(line)
-            step.update(f"{stage}: {line[:80]}", fraction)
+            status = f"{stage}: {line[:80]}"
+            step.update(status, fraction)
         if not engine.images.has(tag):
             raise _failure(name, list(last_lines), log_path)
 
