@@ -23,6 +23,7 @@ class Cause(Enum):
     DISK_FULL = "the engine's disk is full"
     KILLED_FROM_OUTSIDE = "something outside the build killed it"
     SERVER_CRASHED = "Bazel's server crashed"
+    SUPERVISOR_FAILED = "our supervisor failed"
     DOWNLOAD_FAILED = "a download failed"
     REMOTE_FAILED = "the remote cache or executor failed"
     PATCH_FAILED = "a patch does not apply"
@@ -60,6 +61,9 @@ def diagnose(evidence: Evidence) -> Cause | None:
         return Cause.HEAP_EXHAUSTED
     if all_killed or Symptom.PROCESS_KILLED in symptoms:
         return Cause.KILLED_FROM_OUTSIDE
+    if code is None:
+        # Nothing killed the supervisor, and yet it never said how Bazel ended.
+        return Cause.SUPERVISOR_FAILED
     if code in _BAZEL_REMOTE_ERRORS:
         return Cause.REMOTE_FAILED
     if Symptom.DOWNLOAD_ERROR in symptoms:

@@ -5,6 +5,7 @@ from builder.compile.evidence import Evidence, Symptom
 from builder.containers.engine.failures import FREE_DISK
 from builder.planning.memory.budget import Budget, count_jobs, raise_the_limit
 from builder.support.errors import (
+    BugError,
     BuilderError,
     CompileError,
     InputError,
@@ -57,8 +58,11 @@ def error_for(cause: Cause, evidence: Evidence, log_path: str) -> BuilderError:
             "Make it against the pinned tree, with paths as `git diff` writes them. The slim "
             "workspace has only the sources of tensorflow/lite, and none of its BUILD files.",
         )
-    if evidence.bazel_code is None:  # Nothing killed it, so this is a bug of ours.
-        raise RuntimeError(f"the supervisor failed; see {log_path}")
+    if cause is Cause.SUPERVISOR_FAILED:
+        return BugError(
+            "A bug in tflite-builder: guest.supervise failed in its container.",
+            f"Please report it with {log_path}",
+        )
     if cause is Cause.SERVER_CRASHED:
         headline = "Bazel's server crashed, with no sign that memory ran out:"
     else:

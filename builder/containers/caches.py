@@ -3,7 +3,7 @@
 from builder.containers.capacity.admission import admission_lock
 from builder.containers.engine.client import Engine
 from builder.containers.engine.container import ContainerSpec
-from builder.containers.guest_programs import guest_command, guest_files
+from builder.containers.guest_programs import guest_command, guest_files, raise_for_traceback
 from builder.containers.images.toolchain import toolchain_tag
 from builder.containers.volumes import CACHE, CACHE_VOLUME, DOWNLOADS, DOWNLOADS_VOLUME
 from builder.guest.messages import decode
@@ -56,7 +56,9 @@ def _survey_volumes(engine: Engine, limit: int | None, progress: Progress) -> di
         with engine.container(spec) as container:
             container.send(guest_files(PruneJob(_CACHES_IN_VOLUMES, limit)))
             output = "\n".join(container.run())
-            if container.wait().code != 0:
+            exit_code = container.wait().code
+            raise_for_traceback("prune", exit_code, output)
+            if exit_code != 0:
                 raise SetupError(f"The cache could not be read: {output[-500:]}", "Try again.")
     return decode(PruneAnswer, output).sizes
 

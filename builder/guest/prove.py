@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import cgroup
+from .blame import EXIT_BUG
 from .messages import emit, read_job
 from .prove_messages import RESULTS_FOLDER, ProofEnded, ProofJob, RunnerCommand, RunnerFinished
 
@@ -105,6 +106,9 @@ def _execute(argv: Sequence[str], environment: Mapping[str, str], seconds: float
         return None
     ending = signal.strsignal(-code) if code < 0 else f"exit code {code}"
     output = done.stdout.decode(errors="replace").strip()
+    if code == EXIT_BUG and "Traceback" in output:
+        # This ends the proof, because a bug in our runner says nothing about the artifact.
+        raise RuntimeError(f"our runner failed:\n{output}")
     return f"{ending}: {output[-_OUTPUT_TAIL_CHARACTERS:]}"
 
 

@@ -5,9 +5,11 @@ wire.py describes the arguments after the package, and the files that they name.
 
 import importlib
 import sys
+import traceback
 from pathlib import Path
 from typing import Any
 
+from .blame import EXIT_BUG, raised_by_us
 from .wire import Array, Call, Results, Tensors, decode_calls, encode_results
 
 
@@ -50,9 +52,10 @@ def _as_input(value: Array) -> Array:
 def main(package: str, *paths: str) -> None:
     runtime = importlib.import_module(f"{package}.interpreter")
     for model, calls, results in zip(paths[::3], paths[1::3], paths[2::3], strict=True):
+        decoded_calls = decode_calls(Path(calls).read_bytes())
         try:
             interpreter = runtime.Interpreter(model_path=model)
-            outcome = run_model(interpreter, decode_calls(Path(calls).read_bytes()))
+            outcome = run_model(interpreter, decoded_calls)
         except (ValueError, RuntimeError) as error:
             Path(f"{results}.error").write_text(str(error), encoding="utf-8")
         else:
@@ -60,4 +63,11 @@ def main(package: str, *paths: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    try:
+        main(*sys.argv[1:])
+    except Exception as error:
+        # The wheel under test is at fault if it lacks a module or a method.
+        if isinstance(error, ImportError | AttributeError | MemoryError) or not raised_by_us(error):
+            raise
+        traceback.print_exc()
+        sys.exit(EXIT_BUG)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from builder.artifacts.c_library.options import CLibrary
-from builder.containers.engine.client import connect
+from builder.containers.engine.client import lazy_connection
 from builder.containers.images.toolchain import ensure_toolchain
 from builder.models.model import Model
 from builder.models.reader import read_model
@@ -44,14 +44,16 @@ def run_benchmark(
 ) -> Benchmark:
     if plan.runtime.selection.flex_ops:
         raise InputError("`bench` uses the C library, which cannot hold Flex ops.")
-    with connect() as engine, tempfile.TemporaryDirectory() as scratch:
+    with lazy_connection() as connect, tempfile.TemporaryDirectory() as scratch:
+        builder = Builder(options, connect, progress)
+        builder.require_memory_limit(plan)
+        engine = connect()
         machine: BenchMachine = settings.board or EngineMachine(
             engine, ensure_toolchain(engine, progress), progress
         )
         processor = processor_of(machine)
         platform = PLATFORMS[f"linux-{processor.arch}"]
 
-        builder = Builder(options, lambda: engine, progress)
         built = _build_c_library(plan, platform, builder, Path(scratch, "out"))
         library = read_archive(built.folder / built.manifest.artifacts[0].path, "the C library")
         program = link_program(engine, built.manifest.image, library, platform)

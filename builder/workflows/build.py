@@ -70,12 +70,7 @@ class Builder:
         """Fix the plan's sources, and refuse whatever can be refused without an engine."""
         kinds = plan.kinds(self.options.only)
         # Memory is checked first, because resolving may mean a long fetch.
-        limit = self._resources(plan).memory
-        history = MemoryHistory(plan)
-        with history.explaining_refusals():
-            require_limit(memory_needed(history.profile()), limit)
-        for tensorflow_model in plan.tensorflow_models:
-            require_limit(memory_for(tensorflow_model), limit)
+        self.require_memory_limit(plan)
         resolved = resolve_build(
             plan,
             kinds,
@@ -88,6 +83,15 @@ class Builder:
             # This refuses a model whose inputs the proof could not make up.
             candidate_cases(model)
         return resolved
+
+    def require_memory_limit(self, plan: Plan) -> None:
+        """Refuse a limit of the user's that is too small for the compile or for a conversion."""
+        limit = self._resources(plan).memory
+        history = MemoryHistory(plan)
+        with history.explaining_refusals():
+            require_limit(memory_needed(history.profile()), limit)
+        for tensorflow_model in plan.tensorflow_models:
+            require_limit(memory_for(tensorflow_model), limit)
 
     def build(
         self, resolved: ResolvedBuild, folder: OutputFolder, baseline: Manifest | None = None

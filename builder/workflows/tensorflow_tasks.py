@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from builder.containers.engine.client import connect
+from builder.containers.engine.client import lazy_connection
 from builder.formats.manifest import StepRecord
 from builder.guest.tensorflow_messages import (
     GRAPH_FILE,
@@ -80,5 +80,5 @@ def transform_graph(
 def _worker_and_folder(
     progress: Progress, memory: int | None
 ) -> Iterator[tuple[TensorFlowWorker, Path]]:
-    with connect() as engine, tempfile.TemporaryDirectory() as folder:
-        yield TensorFlowWorker(lambda: engine, progress, memory), Path(folder)
+    with lazy_connection() as engine, tempfile.TemporaryDirectory() as folder:
+        yield TensorFlowWorker(engine, progress, memory), Path(folder)

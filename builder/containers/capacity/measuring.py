@@ -16,7 +16,7 @@ from builder.containers.engine.client import Engine
 from builder.containers.engine.container import WORK, ContainerSpec
 from builder.containers.engine.containers import ContainerMemory
 from builder.containers.engine.facts import EngineFacts
-from builder.containers.guest_programs import guest_command, guest_files
+from builder.containers.guest_programs import guest_command, guest_files, raise_for_traceback
 from builder.guest import cgroup
 from builder.guest.messages import decode
 from builder.guest.probe import ProbeAnswer, ProbeJob
@@ -92,7 +92,9 @@ def enclosed_machine(
 def probe_machine(engine: Engine, image: str) -> MachineResources:
     with engine.container(ContainerSpec(image, guest_command("probe"), _PROBE_MEMORY)) as probe:
         probe.send(guest_files(ProbeJob(WORK)))
-        answer = decode(ProbeAnswer, "".join(probe.run()))
+        output = "\n".join(probe.run())
+        raise_for_traceback("probe", probe.wait().code, output)
+    answer = decode(ProbeAnswer, output)
     return MachineResources(answer.available_memory, answer.free_disk)
 
 

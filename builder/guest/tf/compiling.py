@@ -43,7 +43,9 @@ def compile_for(model: FrozenModel, cpp_class: str, triple: str) -> XlaProgram:
         constants = Path(folder, "constants.o")
         graph.write_bytes(model.graph.SerializeToString())
         config.write_bytes(_tfcompile_config(model).SerializeToString())
-        with refusing("XLA cannot compile it", "Avoid that op, or cut it off with `outputs`."):
+        with refusing(
+            "XLA cannot compile it", "Avoid that op, or cut it off with `outputs`.", native=True
+        ):
             _pywrap_tfcompile.Compile(
                 graph=str(graph),
                 config=str(config),

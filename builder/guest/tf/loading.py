@@ -49,7 +49,8 @@ def default_signature(models: Sequence[FrozenModel]) -> FrozenModel:
 def require_frozen(model: FrozenModel) -> None:
     """Refuse a variable that the outputs depend on. One that training left behind does no harm."""
     output_nodes = [port.node for port in model.outputs]
-    needed = tf.compat.v1.graph_util.extract_sub_graph(model.graph, output_nodes)
+    with refusing("its graph is not sound", _EXPORT_AGAIN):
+        needed = tf.compat.v1.graph_util.extract_sub_graph(model.graph, output_nodes)
     for node in all_nodes(needed):
         if node.op in VARIABLE_OPS:
             raise RefusalError(
@@ -61,7 +62,7 @@ def require_frozen(model: FrozenModel) -> None:
 def _read_graph(path: Path) -> Any:
     graph = tf.compat.v1.GraphDef()
     content = path.read_bytes()
-    with refusing("it is corrupt, or not a GraphDef", _EXPORT_AGAIN):
+    with refusing("it is corrupt, or not a GraphDef", _EXPORT_AGAIN, native=True):
         if path.suffix == ".pbtxt":
             text_format.Parse(content.decode("utf-8-sig"), graph)
         else:
@@ -95,6 +96,8 @@ def _guessed_port(node: Any) -> GraphPort:
 def _from_keras(path: str, shapes: Mapping[str, Sequence[int]], fixed_batch: bool) -> FrozenModel:
     with refusing("Keras cannot load it", f"{_EXPORT_AGAIN} Custom layers need a SavedModel."):
         model = keras.saving.load_model(path, compile=False)
+        if not getattr(model, "inputs", None):
+            raise RefusalError("it does not state its inputs", "Export it as a SavedModel.")
         specs = {
             as_identifier(keras_input.name): _keras_spec(keras_input, shapes, fixed_batch)
             for keras_input in model.inputs
@@ -122,6 +125,8 @@ def _from_keras(path: str, shapes: Mapping[str, Sequence[int]], fixed_batch: boo
 def _keras_spec(keras_input: Any, shapes: Mapping[str, Sequence[int]], fixed_batch: bool) -> Any:
     if stated := shapes.get(keras_input.name):
         shape = [None if size == -1 else size for size in stated]
+    elif not keras_input.shape:
+        shape = []
     else:
         default_batch = 1 if fixed_batch else None
         shape = [keras_input.shape[0] or default_batch, *keras_input.shape[1:]]
@@ -135,7 +140,7 @@ def _call_keras(model: Any, inputs: list[Any]) -> dict[str, Any]:
     nested = inputs[0] if structure is None else keras.tree.pack_sequence_as(structure, inputs)
     result = model(nested, training=False)
     if isinstance(result, dict):
-        return dict(result)
+        return {str(name): value for name, value in result.items()}
     return {f"output_{index}": value for index, value in enumerate(tf.nest.flatten(result))}
 
 

@@ -1,7 +1,7 @@
 """Chooses a model's inputs and outputs, as a recipe or a tfcompile config states them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -38,11 +38,26 @@ def as_identifier(name: str) -> str:
 
 
 def _by_port_name(references: Sequence[str]) -> dict[str, str]:
-    return {as_identifier(reference.removesuffix(":0")): reference for reference in references}
+    # `x` and `x:0` are one tensor.
+    distinct = {reference.removesuffix(":0"): reference for reference in references}
+    return _with_unique_names(distinct.items())
+
+
+def _with_unique_names(named_tensors: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """The names a/b and a_b make the same identifier, so the later one becomes a_b_2."""
+    tensors: dict[str, str] = {}
+    for wanted, tensor in named_tensors:
+        name = as_identifier(wanted)
+        number = 1
+        while name in tensors:
+            number += 1
+            name = f"{as_identifier(wanted)}_{number}"
+        tensors[name] = tensor
+    return tensors
 
 
 def _with_configured_ports(model: FrozenModel, text: bytes) -> FrozenModel:
-    with refusing("`config` is not a tfcompile config.pbtxt", "Correct it."):
+    with refusing("`config` is not a tfcompile config.pbtxt", "Correct it.", native=True):
         config = text_format.Parse(text.decode("utf-8-sig"), tf2xla_pb2.Config())
     inputs = _configured_tensors(config.feed)
     outputs = _configured_tensors(config.fetch)
@@ -53,11 +68,10 @@ def _with_configured_ports(model: FrozenModel, text: bytes) -> FrozenModel:
 
 
 def _configured_tensors(entries: Any) -> dict[str, str]:
-    tensors = {}
-    for entry in entries:
-        name = entry.name or as_identifier(entry.id.node_name)
-        tensors[name] = f"{entry.id.node_name}:{entry.id.output_index}"
-    return tensors
+    return _with_unique_names(
+        (entry.name or entry.id.node_name, f"{entry.id.node_name}:{entry.id.output_index}")
+        for entry in entries
+    )
 
 
 def _with_ports(
@@ -80,7 +94,7 @@ def _with_ports(
 def _find_ports(
     graph: Any, wanted: Mapping[str, str], defaults: Sequence[GraphPort], role: str
 ) -> tuple[GraphPort, ...]:
-    default_tensors = {port.name: port.tensor for port in defaults}
+    default_tensors = _with_unique_names((port.name, port.tensor) for port in defaults)
     ports = []
     for name, reference in (wanted or default_tensors).items():
         as_tensor = reference if ":" in reference else f"{reference}:0"

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ..blame import raised_by_us
+
 # What follows these is a stack trace or a dump of the graph.
 _NOISE = re.compile(
     r"Traceback|in user code|Original stack trace|Detected at node|Full object config|"
@@ -11,6 +13,8 @@ _NOISE = re.compile(
 )
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _LONGEST_CAUSE = 500
+# These come from calling a compiled function wrongly, whatever the model is.
+_WRONG_CALLS = (NameError, AttributeError, TypeError)
 
 
 class RefusalError(Exception):
@@ -22,17 +26,24 @@ class RefusalError(Exception):
 
 
 @contextmanager
-def refusing(problem: str, remedy: str) -> Iterator[None]:
-    """Turn any exception into a refusal, because TensorFlow raises all kinds for a bad model."""
+def refusing(problem: str, remedy: str, *, native: bool = False) -> Iterator[None]:
+    """Turn TensorFlow's exceptions into a refusal, because it raises all kinds for a bad model.
+
+    An exception from our own code is a bug, and passes. `native` is for a block that only calls
+    compiled code, whose exceptions would seem to be ours.
+    """
     try:
         yield
     except (RefusalError, MemoryError):
         raise
     except Exception as error:
-        raise RefusalError(f"{problem}: {_cause_of(error)}", remedy) from error
+        could_be_ours = not native or isinstance(error, _WRONG_CALLS)
+        if could_be_ours and raised_by_us(error):
+            raise
+        raise RefusalError(f"{problem}: {cause_of(error)}", remedy) from error
 
 
-def _cause_of(error: Exception) -> str:
+def cause_of(error: Exception) -> str:
     """Cut an error of TensorFlow's, which can run to pages, down to one line."""
     text = _COLOUR_CODE.sub("", str(getattr(error, "message", "") or error))
     before_noise = " ".join(_NOISE.split(text)[0].split())

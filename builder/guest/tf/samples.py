@@ -58,6 +58,11 @@ def _made_up_value(port: GraphPort, random: np.random.Generator) -> Array:
     if port.type.startswith(("float", "bfloat", "complex")):
         numpy_type = tensor_spec(port).dtype.as_numpy_dtype
         return np.asarray(random.uniform(-1, 1, shape)).astype(numpy_type)
+    if not port.type.startswith(("int", "uint", "bool")):
+        raise RefusalError(
+            f"no value can be made up for the input {port.name!r}, which is {port.type}",
+            "Cut the graph with `inputs`.",
+        )
     # Bytes are usually pixels. Other integers are usually indexes, whose range is not known here.
     limit = 256 if port.type == "uint8" else 2
     return np.asarray(random.integers(limit, size=shape), port.type)
@@ -103,7 +108,12 @@ def _as_stack_of_inputs(name: str, array: Array, port: GraphPort) -> Array:
             f"{port.name!r} takes {list(shape)}",
             "Stack the samples along the first axis.",
         )
-    converted = stack.astype(port.type)
+    with refusing(
+        f"its calibration array {name!r} is not {port.type}",
+        f"Save it as {port.type}.",
+        native=True,
+    ):
+        converted = stack.astype(port.type)
     # Floats may be rounded, but any other change would calibrate on values that were never given.
     if converted.dtype.kind != "f" and not np.array_equal(converted, stack):
         raise RefusalError(

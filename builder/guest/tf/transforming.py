@@ -28,8 +28,7 @@ def apply_transforms(
     model = original
     steps = [_measure("original", original, samples, expected, changed=True)]
     for transform in transforms:
-        with refusing(f"{transform} failed", "Check its arguments, and its place in the order."):
-            graph = _apply(model, transform)
+        graph = _apply(model, transform)
         changed = _differs(model.graph, graph, transform)
         model = replace(model, graph=graph)
         with refusing(f"the graph no longer runs after {transform}", "Change or remove that step."):
@@ -72,9 +71,11 @@ def _apply(model: FrozenModel, transform: str) -> Any:
         graph = _with_old_batch_norms(graph)
     inputs = ",".join(port.node for port in model.inputs)
     outputs = ",".join(port.node for port in model.outputs)
-    serialized = TransformGraphWithStringInputs(
-        graph.SerializeToString(), inputs.encode(), outputs.encode(), transform.encode()
-    )
+    remedy = "Check its arguments, and its place in the order."
+    with refusing(f"{transform} failed", remedy, native=True):
+        serialized = TransformGraphWithStringInputs(
+            graph.SerializeToString(), inputs.encode(), outputs.encode(), transform.encode()
+        )
     result = tf.compat.v1.GraphDef.FromString(serialized)
     # Most transforms drop the graph's versions.
     result.versions.CopyFrom(graph.versions)

@@ -14,7 +14,7 @@ from builder.containers.capacity.measuring import Capacity, measure_capacity
 from builder.containers.engine.archives import Files
 from builder.containers.engine.client import Engine
 from builder.containers.engine.container import ContainerSpec
-from builder.containers.guest_programs import guest_command, guest_files
+from builder.containers.guest_programs import guest_command, guest_files, raise_for_traceback
 from builder.containers.images.tensorflow import ensure_tensorflow, tensorflow_tag
 from builder.guest.messages import decode
 from builder.guest.tensorflow_messages import (
@@ -121,6 +121,7 @@ class TensorFlowWorker:
             ended = container.wait()
             if ended.code and ended.oom_killed:
                 raise _out_of_memory_error(model, spec_for(capacity).memory)
+            raise_for_traceback(job.program, ended.code, output)
             if ended.code:
                 raise _crash_error(model, ended.code, output)
             container.fetch(OUTPUT_FOLDER, out)

@@ -12,7 +12,7 @@ from builder.containers.capacity.measuring import Capacity
 from builder.containers.engine.archives import Files
 from builder.containers.engine.client import Engine
 from builder.containers.engine.container import Container, ContainerSpec
-from builder.containers.guest_programs import guest_command, guest_files
+from builder.containers.guest_programs import guest_command, guest_files, raise_for_traceback
 from builder.formats.checks import Check
 from builder.guest.messages import decode_event
 from builder.guest.prove_messages import (
@@ -161,6 +161,7 @@ def _run_to_the_end(container: Container, runner_count: int, limit: int, update:
             f"Out of memory: running the models took more than {format_memory(limit)}.",
             "Give the build a larger --memory. The compile is in the cache.",
         )
+    raise_for_traceback("prove", ended.code, "\n".join(other_lines))
     if ended.code != 0:
         raise SetupError(
             f"The container that runs the models ended with exit code {ended.code}: "
