@@ -2,10 +2,7 @@
 
 import io
 import sys
-from typing import TYPE_CHECKING, TextIO
-
-if TYPE_CHECKING:
-    from _typeshed import ReadableBuffer
+from typing import Any, TextIO
 
 
 class GuardedStreams:
@@ -41,7 +38,7 @@ class _ForgivingFile(io.FileIO):
 
     error: OSError | None = None
 
-    def write(self, data: "ReadableBuffer", /) -> int:
+    def write(self, data: Any, /) -> int:
         if self.error is None:
             try:
                 return super().write(data)
