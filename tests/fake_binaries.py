@@ -24,32 +24,56 @@ JAVA_API = (
 )
 
 # These numbers, and their names, are those of the ELF specification.
-MACHINES = {"aarch64": 183, "x86_64": 62}
 ET_DYN = 3
 PT_LOAD = 1
+PT_DYNAMIC = 2
+PT_NOTE = 4
+PT_GNU_STACK = 0x6474E551
 DT_NEEDED = 1
+DT_HASH = 4
+DT_STRTAB = 5
+DT_SYMTAB = 6
+DT_SONAME = 14
+DT_RPATH = 15
+DT_RUNPATH = 29
+DT_GNU_HASH = 0x6FFFFEF5
+DT_VERSYM = 0x6FFFFFF0
+DT_VERNEED = 0x6FFFFFFE
 NT_GNU_BUILD_ID = 3
 SHT_PROGBITS = 1
 SHT_SYMTAB = 2
 SHT_STRTAB = 3
+SHT_HASH = 5
 SHT_DYNAMIC = 6
 SHT_NOTE = 7
 SHT_NOBITS = 8
 SHT_DYNSYM = 11
+SHT_GNU_HASH = 0x6FFFFFF6
 SHT_GNU_VERNEED = 0x6FFFFFFE
 SHT_GNU_VERSYM = 0x6FFFFFFF
+SHT_ARM_ATTRIBUTES = 0x70000003
 SHN_UNDEF = 0
 SHN_ABS = 0xFFF1
+ARM_HARD_FLOAT = 0x05000400
+ARM_SOFT_FLOAT = 0x05000200
+SEGMENT_FLAGS = {"rw": 6, "rx": 5, "rwx": 7}
+
+# The loader finds each of these tables through a tag.
+TAGS_OF_SECTIONS = {
+    SHT_STRTAB: DT_STRTAB,
+    SHT_DYNSYM: DT_SYMTAB,
+    SHT_HASH: DT_HASH,
+    SHT_GNU_HASH: DT_GNU_HASH,
+    SHT_GNU_VERSYM: DT_VERSYM,
+    SHT_GNU_VERNEED: DT_VERNEED,
+}
 
 # A symbol's binding and its type share one byte.
 LOCAL_FUNCTION = 0x02
 LOCAL_FILE = 0x04
 GLOBAL_FUNCTION = 0x12
 
-FILE_HEADER_SIZE = 64
-SEGMENT_HEADER_SIZE = 56
-SECTION_HEADER_SIZE = 64
-SYMBOL_SIZE = 24
+BODY_START = 384  # This leaves room for the file's header and for five segments' headers.
 
 # Section 0 is always empty. One table of strings comes next, and serves all the others.
 STRINGS_SECTION = 1
@@ -58,6 +82,35 @@ FIRST_OWN_SECTION = 2
 # Version 1 means that a symbol has no version, so the real ones start after it.
 NO_VERSION = 1
 FIRST_VERSION = 2
+
+
+@dataclass(frozen=True)
+class Machine:
+    number: int
+    bits: int = 64
+    byte_order: str = "<"
+    flags: int = 0
+    arm_cpu_arch: int | None = None
+
+    def pack(self, layout, *values):
+        """Pack as `struct` does. W is a number as wide as an address."""
+        word = "Q" if self.bits == 64 else "I"
+        return struct.pack(self.byte_order + layout.replace("W", word), *values)
+
+
+MACHINES = {
+    "aarch64": Machine(183),
+    "x86_64": Machine(62),
+    "i686": Machine(3, 32),
+    "armv6l": Machine(40, 32, flags=ARM_HARD_FLOAT, arm_cpu_arch=6),
+    "armv7l": Machine(40, 32, flags=ARM_HARD_FLOAT, arm_cpu_arch=10),
+    "armel": Machine(40, 32, flags=ARM_SOFT_FLOAT, arm_cpu_arch=10),
+    "riscv64": Machine(243, flags=5),
+    "ppc64le": Machine(21),
+    "ppc64": Machine(21, byte_order=">"),
+    "s390x": Machine(22, byte_order=">"),
+    "hexagon": Machine(164, 32),
+}
 
 
 @dataclass
@@ -99,101 +152,185 @@ def library(
     alignment=16384,
     android_api=None,
     build_id=None,
+    soname=None,
+    rpath=None,
+    runpath=None,
+    stack="rw",
+    hash_style="gnu",
 ):
-    """Make a 64-bit shared library. Each import is `name` or `name@VERSION`."""
+    """Make a shared library. Each import is `name`, `name@VERSION` or `name@VERSION@library`.
+
+    A version with no library comes from the first of `needed`. With `stack=None`, the library
+    does not say what kind of stack it wants.
+    """
+    target = MACHINES[machine]
     strings = StringTable()
-    symbols = bytes(SYMBOL_SIZE)
+    symbols = [_symbol(target, 0, 0, SHN_UNDEF)]
     version_indexes = {}
     version_of_each_symbol = [0]
     for entry in imports:
         name, _, version = entry.partition("@")
-        symbols += _symbol(strings.add(name), GLOBAL_FUNCTION, SHN_UNDEF)
+        symbols.append(_symbol(target, strings.add(name), GLOBAL_FUNCTION, SHN_UNDEF))
         if version:
             version_indexes.setdefault(version, FIRST_VERSION + len(version_indexes))
         version_of_each_symbol.append(version_indexes.get(version, NO_VERSION))
     for name in exports:
         # Any section will do, since only being defined matters.
-        symbols += _symbol(strings.add(name), GLOBAL_FUNCTION, STRINGS_SECTION)
+        symbols.append(_symbol(target, strings.add(name), GLOBAL_FUNCTION, STRINGS_SECTION))
         version_of_each_symbol.append(NO_VERSION)
 
-    tags = b"".join(struct.pack("<QQ", DT_NEEDED, strings.add(name)) for name in needed)
-    end_of_tags = bytes(16)
+    table = b"".join(symbols)
     sections = [
-        Section(".dynsym", SHT_DYNSYM, symbols, STRINGS_SECTION, info=1, entry_size=SYMBOL_SIZE),
-        Section(".dynamic", SHT_DYNAMIC, tags + end_of_tags, STRINGS_SECTION, entry_size=16),
+        Section(".dynsym", SHT_DYNSYM, table, STRINGS_SECTION, info=1, entry_size=len(symbols[0])),
+        _hash_section(target, hash_style, len(symbols), len(exports)),
     ]
     if version_indexes:
-        sections += _version_sections(strings, needed[0], version_indexes, version_of_each_symbol)
+        indexes = b"".join(target.pack("H", index) for index in version_of_each_symbol)
+        needs = _version_needs(target, strings, needed[0], version_indexes)
+        sections += [
+            Section(".gnu.version_r", SHT_GNU_VERNEED, needs, STRINGS_SECTION, len(needs) // 32),
+            Section(".gnu.version", SHT_GNU_VERSYM, indexes, FIRST_OWN_SECTION, entry_size=2),
+        ]
     if android_api:
-        note = struct.pack("<III8sI", 8, 4, 1, b"Android", android_api)
+        note = target.pack("III8sI", 8, 4, 1, b"Android", android_api)
         sections.append(Section(".note.android.ident", SHT_NOTE, note))
     if build_id:
-        note = struct.pack("<III4s", 4, len(build_id), NT_GNU_BUILD_ID, b"GNU") + build_id
+        note = target.pack("III4s", 4, len(build_id), NT_GNU_BUILD_ID, b"GNU") + build_id
         sections.append(Section(".note.gnu.build-id", SHT_NOTE, note))
-    return _elf_file(strings, sections, machine, alignment)
+    if target.arm_cpu_arch:
+        sections.append(_arm_attributes(target))
+
+    texts = [(DT_NEEDED, name) for name in needed]
+    texts += [(DT_SONAME, soname), (DT_RPATH, rpath), (DT_RUNPATH, runpath)]
+    tags = [(tag, strings.add(text)) for tag, text in texts if text]
+    return _elf_file(target, strings, sections, alignment, tags, stack)
 
 
 def debug_symbols(symbols):
     """Make a file of debug symbols, in which each symbol follows its file's name, as from lld."""
+    target = MACHINES["aarch64"]
     strings = StringTable()
     sections = [Section(".text", SHT_PROGBITS, b""), Section(".bss", SHT_NOBITS, b"")]
     indexes = {section.name: index for index, section in enumerate(sections, FIRST_OWN_SECTION)}
-    table = bytes(SYMBOL_SIZE)
+    table = _symbol(target, 0, 0, SHN_UNDEF)
+    entry_size = len(table)
     for number, symbol in enumerate(symbols, 1):
         if symbol.file:
-            table += _symbol(strings.add(symbol.file), LOCAL_FILE, SHN_ABS)
+            table += _symbol(target, strings.add(symbol.file), LOCAL_FILE, SHN_ABS)
         table += _symbol(
+            target,
             strings.add(symbol.name),
             LOCAL_FUNCTION if symbol.file else GLOBAL_FUNCTION,
             indexes.get(symbol.section, SHN_UNDEF),
             address=symbol.address or number << 20,
             size=symbol.size,
         )
-    sections.append(Section(".symtab", SHT_SYMTAB, table, STRINGS_SECTION, entry_size=SYMBOL_SIZE))
-    return _elf_file(strings, sections, "aarch64", alignment=16384)
+    sections.append(Section(".symtab", SHT_SYMTAB, table, STRINGS_SECTION, entry_size=entry_size))
+    return _elf_file(target, strings, sections, alignment=16384)
 
 
-def _symbol(name_offset, binding_and_type, section, address=0, size=0):
-    return struct.pack("<IBBHQQ", name_offset, binding_and_type, 0, section, address, size)
+def static_library(*object_files):
+    """Put files, such as those from `debug_symbols`, into an ar archive."""
+    members = (
+        f"{'a.o/':48}{len(content):<10}`\n".encode() + content + b"\n" * (len(content) % 2)
+        for content in object_files
+    )
+    return b"!<arch>\n" + b"".join(members)
 
 
-def _version_sections(strings, provider, version_indexes, version_of_each_symbol):
-    """Say that every version comes from the library `provider`, and which each symbol has."""
-    needs = struct.pack("<HHIII", 1, len(version_indexes), strings.add(provider), 16, 0)
-    for version, index in version_indexes.items():
-        needs += struct.pack("<IHHII", 0, 0, index, strings.add(version), 16)
-    per_symbol = b"".join(struct.pack("<H", index) for index in version_of_each_symbol)
-    return [
-        Section(".gnu.version_r", SHT_GNU_VERNEED, needs, STRINGS_SECTION, info=1),
-        Section(".gnu.version", SHT_GNU_VERSYM, per_symbol, FIRST_OWN_SECTION, entry_size=2),
-    ]
+def _symbol(target, name_offset, binding_and_type, section, address=0, size=0):
+    if target.bits == 64:
+        return target.pack("IBxHQQ", name_offset, binding_and_type, section, address, size)
+    return target.pack("IIIBxH", name_offset, address, size, binding_and_type, section)
 
 
-def _elf_file(strings, own_sections, machine, alignment):
-    """Lay out the file's header, one segment that loads it all, the sections and their headers."""
+def _hash_section(target, style, symbol_count, export_count):
+    """Make a table with one bucket. It gives the number of symbols, but has no true hashes."""
+    if style == "sysv":
+        counts = target.pack("II", 1, symbol_count)
+        return Section(".hash", SHT_HASH, counts + bytes(4 + 4 * symbol_count), FIRST_OWN_SECTION)
+    first = symbol_count - export_count if export_count else 0
+    table = target.pack("IIIIWI", 1, first or 1, 1, 0, 0, first)
+    if export_count:
+        table += bytes(4 * (export_count - 1)) + target.pack("I", 1)
+    return Section(".gnu.hash", SHT_GNU_HASH, table, FIRST_OWN_SECTION)
+
+
+def _version_needs(target, strings, usual_provider, version_indexes):
+    """Give each version an entry for its library, followed by one for itself."""
+    needs = []
+    for number, (version, index) in enumerate(version_indexes.items(), 1):
+        name, _, provider = version.partition("@")
+        to_next = 32 if number < len(version_indexes) else 0
+        needs.append(
+            target.pack("HHIII", 1, 1, strings.add(provider or usual_provider), 16, to_next)
+        )
+        needs.append(target.pack("IHHII", 0, 0, index, strings.add(name), 0))
+    return b"".join(needs)
+
+
+def _arm_attributes(target):
+    # Tag 5 is the processor's name, and tag 6 its architecture.
+    attributes = b"\5any\0\6" + bytes([target.arm_cpu_arch])
+    for_the_file = b"\1" + target.pack("I", 5 + len(attributes)) + attributes
+    content = b"A" + target.pack("I", 10 + len(for_the_file)) + b"aeabi\0" + for_the_file
+    return Section(".ARM.attributes", SHT_ARM_ATTRIBUTES, content)
+
+
+def _elf_file(target, strings, own_sections, alignment, tags=None, stack=None):
+    """Lay out the headers of the file and its segments, the sections, and the sections' headers.
+
+    One segment loads it all at address 0, so each address is also an offset in the file.
+    """
     sections = [Section(".dynstr", SHT_STRTAB, strings.content), *own_sections]
+    if tags is not None:
+        sections.append(Section(".dynamic", SHT_DYNAMIC, b"", STRINGS_SECTION))
     name_offsets = [strings.add(section.name) for section in sections]
-    body_start = FILE_HEADER_SIZE + SEGMENT_HEADER_SIZE
     body = b""
-    section_headers = bytes(SECTION_HEADER_SIZE)
+    segments = []
+    table_tags = []
+    section_headers = [target.pack("IIWWWWIIWW", *[0] * 10)]
     for section, name_offset in zip(sections, name_offsets, strict=True):
-        section_headers += _section_header(section, name_offset, body_start + len(body))
+        body += bytes(-len(body) % 8)
+        offset = BODY_START + len(body)
+        if section.type in TAGS_OF_SECTIONS:
+            table_tags.append((TAGS_OF_SECTIONS[section.type], offset))
+        if section.type == SHT_DYNAMIC:
+            entries = [*tags, *table_tags, (0, 0)]
+            section.content = b"".join(target.pack("WW", *entry) for entry in entries)
+            segments.append(_segment(target, PT_DYNAMIC, "rw", offset, len(section.content), 8))
+        if section.type == SHT_NOTE:
+            segments.append(_segment(target, PT_NOTE, "rw", offset, len(section.content), 4))
+        section_headers.append(_section_header(target, section, name_offset, offset))
         body += section.content
-    body_end = body_start + len(body)
+    body_end = BODY_START + len(body)
+    segments.insert(0, _segment(target, PT_LOAD, "rx", 0, body_end, alignment))
+    if stack:
+        segments.append(_segment(target, PT_GNU_STACK, stack, 0, 0, 16))
 
-    header = b"\x7fELF\2\1\1".ljust(16, b"\0")  # It is 64-bit and little-endian.
-    header += struct.pack("<HHI", ET_DYN, MACHINES[machine], 1)
-    header += struct.pack("<QQQIH", 0, FILE_HEADER_SIZE, body_end, 0, FILE_HEADER_SIZE)
-    header += struct.pack("<HH", SEGMENT_HEADER_SIZE, 1)
-    header += struct.pack("<HHH", SECTION_HEADER_SIZE, len(sections) + 1, STRINGS_SECTION)
-    segment = struct.pack("<IIQQQQQQ", PT_LOAD, 5, 0, 0, 0, body_end, body_end, alignment)
-    return header + segment + body + section_headers
+    header_size = 64 if target.bits == 64 else 52
+    header = b"\x7fELF" + bytes([target.bits // 32, 1 if target.byte_order == "<" else 2, 1])
+    header = header.ljust(16, b"\0") + target.pack("HHI", ET_DYN, target.number, 1)
+    header += target.pack("WWWIH", 0, header_size, body_end, target.flags, header_size)
+    header += target.pack("HH", len(segments[0]), len(segments))
+    header += target.pack("HHH", len(section_headers[0]), len(section_headers), STRINGS_SECTION)
+    headers = (header + b"".join(segments)).ljust(BODY_START, b"\0")
+    return headers + body + b"".join(section_headers)
 
 
-def _section_header(section, name_offset, offset):
-    header = struct.pack("<IIQQ", name_offset, section.type, 0, 0)
-    header += struct.pack("<QQ", offset, len(section.content))
-    return header + struct.pack("<IIQQ", section.link, section.info, 4, section.entry_size)
+def _segment(target, segment_type, permissions, offset, size, alignment):
+    flags = SEGMENT_FLAGS[permissions]
+    place = (offset, offset, offset, size, size)
+    if target.bits == 64:
+        return target.pack("II6Q", segment_type, flags, *place, alignment)
+    return target.pack("8I", segment_type, *place, flags, alignment)
+
+
+def _section_header(target, section, name_offset, offset):
+    header = target.pack(
+        "IIWWWW", name_offset, section.type, 0, offset, offset, len(section.content)
+    )
+    return header + target.pack("IIWW", section.link, section.info, 4, section.entry_size)
 
 
 def java_class(name, methods=(), native=(), uses=(), release=8):

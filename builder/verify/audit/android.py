@@ -77,7 +77,7 @@ def _sign_of_glibc(library: Elf) -> str | None:
     for needed in library.needed:
         if needed in ("libc.so.6", "libm.so.6"):
             return needed
-    versions = [version for version in library.required_versions if version.startswith("GLIBC")]
+    versions = [each.name for each in library.required_versions if each.name.startswith("GLIBC")]
     return min(versions, default=None)
 
 

@@ -1,155 +1,143 @@
 """Reads what the dynamic loader would see in a shared library."""
 
-import io
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from elftools.elf.elffile import ELFFile
+from builder.verify.audit.arm_attributes import ArmAttributes, read_arm_attributes
+from builder.verify.audit.dynamic_section import DynamicSection, RequiredVersion, Tag
+from builder.verify.audit.elf_file import ELF_MAGIC, ElfFile, Segment, UnreadableElfError
+from builder.verify.audit.work_limit import WorkLimit
 
-ELF_MAGIC = b"\x7fELF"
+__all__ = ["ELF_MAGIC", "Elf", "ImportedSymbol", "UnreadableElfError", "read_build_id", "read_elf"]
 
+_ET_DYN = 3
+_PT_GNU_STACK = 0x6474E551
+_PF_X = 1
+_BUILD_ID_NOTE = (b"GNU", 3)
+_ANDROID_NOTE = (b"Android", 1)
 
-class UnreadableElfError(ValueError):
-    pass
+# The checks go over these several times, so each costs more than the reading of it.
+_STEPS_PER_LIBRARY = 500
+_STEPS_PER_IMPORT = 5
+_STEPS_PER_DEPENDENCY = 20
 
 
 @dataclass(frozen=True)
 class ImportedSymbol:
     name: str
     version: str | None
+    provider: str | None  # A version also names the library that should have the symbol.
     is_weak: bool  # The library loads even if nothing provides a weak symbol.
-
-
-@dataclass(frozen=True)
-class LoadSegment:
-    """Describes a part of the file that the loader maps into memory."""
-
-    alignment: int
-    file_offset: int
-    address: int
 
 
 @dataclass(frozen=True)
 class Elf:
     machine: str
     bits: int
+    is_little_endian: bool
+    flags: int  # Their meaning depends on the machine.
     soname: str | None
     needed: tuple[str, ...]  # These are the libraries that it links against.
-    required_versions: frozenset[str]  # GLIBC_2.27 is an example.
+    rpath: tuple[str, ...]  # The loader looks in these folders, for its dependencies' needs too.
+    runpath: tuple[str, ...]  # These folders replace those, and serve only its own needs.
+    required_versions: frozenset[RequiredVersion]
     imports: tuple[ImportedSymbol, ...]
     exports: frozenset[str]
-    load_segments: tuple[LoadSegment, ...]
-    build_id: str | None
+    load_segments: tuple[Segment, ...]
+    wants_executable_stack: bool | None  # This is None if the library does not say.
+    arm: ArmAttributes | None
     android_api: int | None  # The NDK's start-up files record this in a note.
 
     def newest_required(self, family: str) -> tuple[int, ...]:
         """Return the newest version that it needs of a family such as GLIBC, or () for none."""
-        newest: tuple[int, ...] = ()
-        for version in self.required_versions:
-            if match := re.fullmatch(rf"{family}_([0-9]+(\.[0-9]+)*)", version):
-                newest = max(newest, tuple(map(int, match[1].split("."))))
-        return newest
+        numbers = (version_number(version.name, family) for version in self.required_versions)
+        return max(numbers, default=())
 
 
-def read_elf(content: bytes) -> Elf:
-    try:
-        return _read_library(ELFFile(io.BytesIO(content)))
-    except Exception as error:  # On damaged input, the parser raises almost anything.
-        raise UnreadableElfError(f"is not a readable ELF library ({error})") from error
+def version_number(version: str, family: str) -> tuple[int, ...]:
+    """Turn GLIBC_2.27 into (2, 27). Return () if it is not a numbered version of the family."""
+    match = re.fullmatch(rf"{family}_([0-9]{{1,4}}(\.[0-9]{{1,4}}){{0,4}})", version)
+    return tuple(map(int, match[1].split("."))) if match else ()
+
+
+def read_elf(content: bytes, limit: WorkLimit | None = None) -> Elf:
+    """Pass one `limit` for all the libraries of an artifact."""
+    limit = limit or WorkLimit()
+    limit.spend(_STEPS_PER_LIBRARY)
+    file = ElfFile(content, limit)
+    if file.type != _ET_DYN:
+        raise UnreadableElfError("it is a program or an object file")
+    if any(each.file_offset + each.file_size > len(content) for each in file.load_segments):
+        raise UnreadableElfError("it is truncated")
+
+    dynamic = DynamicSection(file)
+    versions = dynamic.required_versions()
+    imports, exports = _imports_and_exports(dynamic, versions, limit)
+    needed = dynamic.texts(Tag.NEEDED)
+    limit.spend(_STEPS_PER_DEPENDENCY * (len(needed) + len(versions)))
+    android_note = _note(file, _ANDROID_NOTE)
+    return Elf(
+        machine=file.machine,
+        bits=file.bits,
+        is_little_endian=file.is_little_endian,
+        flags=file.flags,
+        soname=next(reversed(dynamic.texts(Tag.SONAME)), None),
+        needed=tuple(dict.fromkeys(needed)),
+        rpath=_folders(dynamic.texts(Tag.RPATH), limit),
+        runpath=_folders(dynamic.texts(Tag.RUNPATH), limit),
+        required_versions=frozenset(versions.values()),
+        imports=tuple(imports),
+        exports=frozenset(exports),
+        load_segments=tuple(file.load_segments),
+        wants_executable_stack=_wants_executable_stack(file),
+        arm=read_arm_attributes(file) if file.machine == "EM_ARM" else None,
+        android_api=int.from_bytes(android_note[:4], "little") if android_note else None,
+    )
 
 
 def read_build_id(content: bytes) -> str | None:
     """Read only the build ID. Unlike `read_elf`, this works on a file of debug symbols too."""
-    return _build_id(ELFFile(io.BytesIO(content)))
+    build_id = _note(ElfFile(content, WorkLimit()), _BUILD_ID_NOTE)
+    return build_id.hex() if build_id else None
 
 
-def _read_library(file: Any) -> Elf:
-    segments = _load_segments(file)
-    tags = list(_required_section(file, "SHT_DYNAMIC").iter_tags())
-    versions = _required_versions(file)
-    imports, exports = _dynamic_symbols(file, versions)
-    return Elf(
-        machine=str(file["e_machine"]),
-        bits=file.elfclass,
-        soname=next((tag.soname for tag in tags if tag.entry.d_tag == "DT_SONAME"), None),
-        needed=tuple(tag.needed for tag in tags if tag.entry.d_tag == "DT_NEEDED"),
-        required_versions=frozenset(versions.values()),
-        imports=tuple(imports),
-        exports=frozenset(exports),
-        load_segments=tuple(segments),
-        build_id=_build_id(file),
-        android_api=_android_api(file),
-    )
+def _imports_and_exports(
+    dynamic: DynamicSection, versions: dict[int, RequiredVersion], limit: WorkLimit
+) -> tuple[list[ImportedSymbol], list[str]]:
+    exports = []
+    undefined = []
+    for symbol in dynamic.symbols():
+        if symbol.is_defined:
+            exports.append(symbol.name)
+        else:
+            limit.spend(_STEPS_PER_IMPORT)
+            undefined.append(symbol)
 
-
-def _load_segments(file: Any) -> list[LoadSegment]:
-    headers = [segment.header for segment in file.iter_segments("PT_LOAD")]
-    if any(header.p_offset + header.p_filesz > file.stream_len for header in headers):
-        raise ValueError("it is truncated")
-    return [LoadSegment(header.p_align, header.p_offset, header.p_vaddr) for header in headers]
-
-
-def _required_versions(file: Any) -> dict[int, str]:
-    """Map the index by which a symbol refers to a version to that version's name."""
-    versions = {}
-    if section := _optional_section(file, "SHT_GNU_verneed"):
-        for _library, entries in section.iter_versions():
-            for entry in entries:
-                versions[entry["vna_other"]] = entry.name
-    return versions
-
-
-def _dynamic_symbols(
-    file: Any, versions: Mapping[int, str]
-) -> tuple[list[ImportedSymbol], set[str]]:
-    """Return the symbols that the library imports, and the names that it exports."""
-    version_indexes = _optional_section(file, "SHT_GNU_versym")
     imports = []
-    exports = set()
-    for number, symbol in enumerate(_required_section(file, "SHT_DYNSYM").iter_symbols()):
-        binding = symbol["st_info"]["bind"]
-        if not symbol.name or binding == "STB_LOCAL":
-            continue
-        if symbol["st_shndx"] != "SHN_UNDEF":
-            exports.add(symbol.name)
-            continue
-        version = None
-        if version_indexes:
-            version = versions.get(version_indexes.get_symbol(number)["ndx"])
-        imports.append(ImportedSymbol(symbol.name, version, is_weak=binding == "STB_WEAK"))
+    for symbol, index in zip(undefined, dynamic.version_indexes(undefined), strict=True):
+        if version := versions.get(index):
+            limit.spend_on_text(len(version.name) + len(version.library))
+            imported = ImportedSymbol(symbol.name, version.name, version.library, symbol.is_weak)
+        else:
+            imported = ImportedSymbol(symbol.name, None, None, symbol.is_weak)
+        imports.append(imported)
     return imports, exports
 
 
-def _build_id(file: Any) -> str | None:
-    found = None
-    for _section_name, note in _notes(file):
-        if note["n_name"] == "GNU" and note["n_type"] == "NT_GNU_BUILD_ID":
-            found = note["n_desc"]
-    return found
+def _folders(search_paths: Sequence[str], limit: WorkLimit) -> tuple[str, ...]:
+    """Split a search path. If a tag is repeated, the loader takes the last."""
+    if not search_paths:
+        return ()
+    limit.spend(search_paths[-1].count(":"))
+    return tuple(dict.fromkeys(search_paths[-1].split(":")))
 
 
-def _android_api(file: Any) -> int | None:
-    found = None
-    for section_name, note in _notes(file):
-        if note["n_name"] == "Android" and section_name == ".note.android.ident":
-            found = int.from_bytes(note["n_descdata"][:4], "little")
-    return found
+def _wants_executable_stack(file: ElfFile) -> bool | None:
+    stacks = [segment for segment in file.segments if segment.type == _PT_GNU_STACK]
+    return bool(stacks[-1].flags & _PF_X) if stacks else None
 
 
-def _notes(file: Any) -> Iterator[tuple[str, Any]]:
-    for section in file.iter_sections("SHT_NOTE"):
-        for note in section.iter_notes():
-            yield section.name, note
-
-
-def _optional_section(file: Any, section_type: str) -> Any:
-    return next(file.iter_sections(section_type), None)
-
-
-def _required_section(file: Any, section_type: str) -> Any:
-    section = _optional_section(file, section_type)
-    if section is None:
-        raise ValueError(f"it has no {section_type} section")
-    return section
+def _note(file: ElfFile, owner_and_type: tuple[bytes, int]) -> bytes | None:
+    found = (note for note in file.notes() if (note.owner, note.type) == owner_and_type)
+    return next((note.content for note in found), None)

@@ -8,6 +8,7 @@ from builder.formats.checks import Check, skipped, verdict
 from builder.toolchain.platforms import Platform
 from builder.verify.audit.archive import Members
 from builder.verify.audit.elf import Elf, UnreadableElfError, read_elf
+from builder.verify.audit.work_limit import WorkLimit
 
 # The keys are paths inside the artifact.
 Libraries = Mapping[str, Elf]
@@ -19,12 +20,13 @@ def read_libraries(members: Members) -> tuple[Libraries, Check]:
     """Return the libraries that can be read, and a check that fails if any cannot."""
     libraries = {}
     problems = []
+    limit = WorkLimit()
     for name, content in members.items():
         if _SHARED_LIBRARY.search(name):
             try:
-                libraries[name] = read_elf(content)
+                libraries[name] = read_elf(content, limit)
             except UnreadableElfError as error:
-                problems.append(f"{name} {error}")
+                problems.append(f"{name} is not a readable ELF library ({error})")
     if not libraries and not problems:
         problems.append("there is no shared library inside")
     return libraries, verdict("native libraries", problems, ", ".join(libraries))
