@@ -15,7 +15,15 @@ from builder.planning.memory.budget import Budget
 from builder.planning.memory.profile import shipped_profile
 from builder.support.logs import new_log
 from builder.support.units import GIB
+from builder.verify.audit.elf import read_build_id
 from fake_binaries import java_classes_jar, runtime_library
+from fake_debug_files import debug_file
+
+_RUNTIME_SOURCES = ["external/tensorflow/tensorflow/lite/util.cc", "external/xnnpack/src/init.c"]
+_PYTHON_SOURCES = [
+    "external/image/pypi/headers/pybind11/include/pybind11/cast.h",
+    "external/image/targets/aarch64/python3.11/include/python3.11/object.h",
+]
 
 
 def stand_in_for_the_engine(monkeypatch):
@@ -43,6 +51,14 @@ def run_nothing(files, *_):
 
 
 def _content_of(name):
-    if name.endswith((".so", ".so.debug")):
-        return runtime_library("x86_64" if "x86_64" in name else "aarch64")
+    library = runtime_library("x86_64" if "x86_64" in name else "aarch64")
+    if name.endswith(".so"):
+        return library
+    if name.endswith(".so.debug"):
+        return debug_file(
+            kept=_RUNTIME_SOURCES + (_PYTHON_SOURCES if "python" in name else []),
+            dropped=["external/fft2d/fftsg.c"],
+            symbols=["_ZN3ruy7ContextD2Ev"],
+            build_id=bytes.fromhex(read_build_id(library)),
+        )
     return java_classes_jar() if name.endswith(".jar") else b""

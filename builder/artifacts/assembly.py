@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from builder.artifacts.components.inventory import Inventory
 from builder.artifacts.kind import PackedArtifact
 from builder.artifacts.kinds import kind_named
 from builder.artifacts.proving import ArtifactFile
-from builder.artifacts.runtime_files import library_named_by
+from builder.artifacts.runtime_files import library_named_by, platform_named_by
 from builder.artifacts.size_breakdown import explain_size
 from builder.compile.compiled_build import CompiledBuild, runtime_job
 from builder.compile.job import BazelJob, Binary
@@ -106,6 +107,9 @@ def _audit(
         for library in libraries
         if library.symbols_path
     ]
+    inventory = _take_inventory(packed, kind_name, build, libraries)
+    record.components = inventory.components
+    record.composition = "complete" if inventory.is_complete else "incomplete"
     file = ArtifactFile(kind, staged / packed.name, members)
     return StagedArtifact(record, file, packed.is_runnable)
 
@@ -119,11 +123,27 @@ def _new_record(packed: PackedArtifact, kind_name: str) -> ArtifactRecord:
         sha256=hashlib.sha256(packed.content).hexdigest(),
         checks=[],
         classes=list(packed.classes),
+        purl=packed.purl,
+        requires=list(packed.requires),
         companions={
             name: hashlib.sha256(content).hexdigest()
             for name, content in _companions(packed).items()
         },
     )
+
+
+def _take_inventory(
+    packed: PackedArtifact, kind_name: str, build: PreparedBuild, libraries: list[_ShippedLibrary]
+) -> Inventory:
+    inventory = Inventory(build, packed.components)
+    if build.artifacts[kind_name].has_interpreter:
+        inventory.add_interface()
+    for library in libraries:
+        if path := library.symbols_path:
+            inventory.add_library(packed.symbols[path], platform_named_by(path))
+        else:
+            inventory.is_complete = False
+    return inventory
 
 
 def _shipped_libraries(members: Members, symbols: Mapping[str, bytes]) -> list[_ShippedLibrary]:

@@ -8,7 +8,7 @@ from typing import ClassVar, Generic, TypeVar
 
 from builder.compile.job import BazelJob, Binary
 from builder.formats.checks import Check
-from builder.formats.manifest import AotRecord, SourceRecord
+from builder.formats.manifest import AotRecord, ComponentRecord, RequirementRecord, SourceRecord
 from builder.models.model import Model
 from builder.planning.artifact_options import ArtifactOptions
 from builder.prepare.prepared_build import PreparedBuild
@@ -37,6 +37,12 @@ class PackedArtifact:
     classes: Sequence[AotRecord] = ()
     # If the models cannot be run on this file, one of `checks` must say why.
     is_runnable: bool = True
+    # This is the file's package URL, if a package manager knows it by a name.
+    purl: str | None = None
+    # The runtime's components are found for every kind. Any others that the file holds go here.
+    components: Sequence[ComponentRecord] = ()
+    # The file needs these packages to run.
+    requires: Sequence[RequirementRecord] = ()
 
 
 class Kind(ABC, Generic[Options]):
@@ -62,7 +68,7 @@ class Kind(ABC, Generic[Options]):
         """Make the files that ship out of what Bazel left in the folder `built`."""
 
     def own_sources(self) -> Sequence[SourceRecord]:
-        """List the third-party code that only this kind holds, for the manifest and the SBOM."""
+        """List the third-party code that only this kind is built from, for the manifest."""
         return ()
 
     def models_to_prove(self, build: PreparedBuild) -> Sequence[Model]:

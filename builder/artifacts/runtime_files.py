@@ -9,6 +9,7 @@ from builder.formats.op_list import ListedOp, OpList
 from builder.planning.selection import Selection
 from builder.planning.trimming.kernels import accepted_types
 from builder.prepare.prepared_build import PreparedBuild
+from builder.toolchain.platforms import PLATFORMS, Platform
 from builder.toolchain.runtime_tables import RUNTIME_TYPES
 
 
@@ -28,6 +29,11 @@ def symbol_files(built: Path, binaries: Iterable[Binary], library: str) -> dict[
 def library_named_by(symbols_path: str) -> str:
     """Turn a path from `symbol_files` into a name for its library that every version shares."""
     return symbols_path.removeprefix("symbols/").removesuffix(".debug")
+
+
+def platform_named_by(symbols_path: str) -> Platform:
+    """Tell from a path that `symbol_files` gave which platform its library is for."""
+    return PLATFORMS[library_named_by(symbols_path).partition("/")[0]]
 
 
 def op_list_json(build: PreparedBuild, binaries: Sequence[Binary], api: str | None = None) -> bytes:

@@ -4,6 +4,7 @@ Each field is a key of the file. Paths are relative to the output folder.
 """
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
@@ -95,6 +96,29 @@ class SourceRecord(BaseModel):
     """This is an SPDX expression."""
 
 
+class ComponentRecord(BaseModel):
+    """An artifact holds code or data of this project. What is not known is left out."""
+
+    name: str
+    version: str | None = None
+    licence: str | None = None
+    """This is an SPDX expression."""
+    purl: str | None = None
+    """This is its package URL."""
+    sha256: str | None = None
+    """This is the digest of its archive, if it came as one."""
+    note: str | None = None
+
+
+class RequirementRecord(BaseModel):
+    """An artifact needs this package to run, and does not hold it."""
+
+    name: str
+    versions: str
+    """These versions will do, as in >=1.23.2."""
+    purl: str
+
+
 class TreeRecord(BaseModel):
     """This says which TensorFlow tree was compiled."""
 
@@ -180,6 +204,12 @@ class ArtifactRecord(BaseModel):
     sizes: list[SizeRecord] = []
     classes: list[AotRecord] = []
     """Only an `aot` artifact has these."""
+    purl: str | None = None
+    """A wheel or a Maven module has this package URL."""
+    components: list[ComponentRecord] = []
+    composition: Literal["complete", "incomplete", "unknown"] = "unknown"
+    """This says whether `components` accounts for all that the file holds."""
+    requires: list[RequirementRecord] = []
 
 
 class Manifest(BaseModel):

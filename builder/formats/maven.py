@@ -4,6 +4,8 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from packageurl import PackageURL
+
 from builder.support.templates import template_renderer
 
 render = template_renderer("builder.formats")
@@ -21,6 +23,11 @@ class Coordinates:
     def folder(self) -> str:
         """Return the folder that holds all the module's versions."""
         return f"maven/{self.group.replace('.', '/')}/{self.artifact}"
+
+    def purl(self, packaging: str) -> str:
+        """Return the module's package URL, in which a jar's type goes without saying."""
+        qualifiers = {} if packaging == "jar" else {"type": packaging}
+        return str(PackageURL("maven", self.group, self.artifact, self.version, qualifiers))
 
 
 def repository_files(

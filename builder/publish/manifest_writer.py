@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from builder import __version__
+from builder.artifacts.components.catalogue import GCC_LICENCE, LLVM_LICENCE
 from builder.artifacts.kinds import kind_named
 from builder.compile.compiled_build import CompiledBuild
 from builder.compile.compiler import Attempt
@@ -89,11 +90,9 @@ def _linked_libraries(plan: Plan) -> Iterator[SourceRecord]:
     """List what is linked in from the toolchain, and not compiled from a pinned archive."""
     platforms = [platform for options in plan.artifacts.values() for platform in options.archs]
     if not all(platform.is_android for platform in platforms):
-        licence = "GPL-3.0-or-later WITH GCC-exception-3.1"
-        yield SourceRecord(name="libstdc++", version=pins().targets.gcc, licence=licence)
+        yield SourceRecord(name="libstdc++", version=pins().targets.gcc, licence=GCC_LICENCE)
     if any(platform.is_android for platform in platforms):
-        licence = "Apache-2.0 WITH LLVM-exception"
-        yield SourceRecord(name="libc++", version="the NDK's", licence=licence)
+        yield SourceRecord(name="libc++", version="the NDK's", licence=LLVM_LICENCE)
     for kind in plan.artifacts:
         yield from kind_named(kind).own_sources()
 

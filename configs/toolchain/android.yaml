@@ -22,6 +22,7 @@ ruy:
   file: r/ruy/ruy_0.0.0~git20230215.21a85fe.orig.tar.xz
   sha256: 717877afeb179f922724bafb2d26336723589a197825380900d4d706cba9f23c
   keep: [LICENSE, ruy]
+  licence: {id: Apache-2.0, file: LICENSE}
 
 # An AAR with `api: split` depends on this artifact, which is on Maven Central.
 api_artifact: {group: org.tensorflow, artifact: tensorflow-lite-api, version: 2.14.0}

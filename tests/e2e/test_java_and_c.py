@@ -20,6 +20,7 @@ from fake_artifacts import write_files
 from helpers import EXAMPLES, build, checks_of, one_op_model, run, write_recipe
 from model_writer import Graph, Tensor, write_model
 from real_models import download_wheel
+from sboms import ALWAYS_LINKED, PYTHON_HEADERS, XNNPACK_AND_ITS_PARTS, Sbom
 from stages import binaries_of, packages_of, prepared
 
 pytestmark = pytest.mark.usefixtures("project", "image")
@@ -52,6 +53,17 @@ def test_java_and_c_programs_match_the_reference_on_both_architectures(built):
     # Three models run in two languages on two architectures.
     assert len(checks_of(built, "outputs of")) == 3 * 2 * 2
     assert all(check["xnnpack"] for check in checks_of(built, "runs"))
+
+
+def test_the_sbom_tells_the_languages_and_architectures_apart(built):
+    sbom = Sbom.in_folder(built["folder"])
+    suffixes = (".jar", "aarch64.tar.gz", "x86_64.tar.gz")
+    jar, arm, intel = (set(sbom.held_by(suffix)) for suffix in suffixes)
+    assert arm & intel >= ALWAYS_LINKED | XNNPACK_AND_ITS_PARTS
+    assert "neon2sse" in intel - arm
+    assert jar == arm | intel | {"openjdk"}
+    assert not jar & (PYTHON_HEADERS | {"fft2d"})
+    assert {sbom.composition_of(suffix) for suffix in suffixes} == {"complete"}
 
 
 def test_only_keeps_the_other_artifacts(built):

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from helpers import build, run, write_recipe
+from sboms import Sbom
 
 pytestmark = pytest.mark.usefixtures("project", "image")
 
@@ -13,6 +14,9 @@ pytestmark = pytest.mark.usefixtures("project", "image")
 def test_the_build_reports_the_kill_and_recovers_with_the_same_bytes():
     recipe = write_recipe("runtime: {xnnpack: false}", models="person_float.tflite")
     calm = build(recipe, "--out", "calm")
+    linked = Sbom.in_folder(calm["folder"]).held_by(".whl")
+    assert "tensorflow" in linked
+    assert "xnnpack" not in linked
     done = run("build", recipe, "--json", "--no-cache", "--memory", "1536m", "--jobs", "16")
     (starved,) = json.loads(done.stdout)["builds"]
     print(done.stderr)

@@ -16,6 +16,7 @@ from builder.support.progress import Progress
 from builder.support.units import GIB
 from builder.toolchain import image_paths
 from helpers import DATA, build, checks_of, run, write_recipe
+from sboms import Sbom
 
 PIPELINE = """
     add_default_attributes strip_unused_nodes(type=float, shape="1,12,12,3")
@@ -90,6 +91,12 @@ def compiled(models, image):
 def test_aot_matches_tensorflow_on_both_architectures(compiled):
     statuses = [check["status"] for check in checks_of(compiled, "outputs of")]
     assert statuses == ["passed"] * 10  # Five models run on each of two architectures.
+
+
+def test_the_sbom_of_an_aot_library_has_its_models_and_no_interpreter(compiled):
+    held = Sbom.in_folder(compiled["folder"]).held_by("aarch64.tar.gz")
+    models = {conversion["name"] for conversion in compiled["conversions"]}
+    assert held.keys() == {"xla", "tflite-builder", "eigen", "libstdc++"} | models
 
 
 def test_quantised_weights_stay_small_under_aot_and_their_cost_is_reported(compiled):

@@ -20,6 +20,7 @@ from builder.verify.audit.archive import read_archive
 from builder.verify.proof.prover import Prover
 from builder.workflows.plan import plan_recipe
 from helpers import DATA, EXAMPLES, ROOT, build, checks_of, one_op_model, run, write_recipe
+from sboms import ALWAYS_LINKED, PYTHON_HEADERS, XNNPACK_AND_ITS_PARTS, Sbom
 
 pytestmark = pytest.mark.usefixtures("project", "image")
 
@@ -52,6 +53,15 @@ def test_the_example_is_built_and_proved_with_no_kill(example):
     assert len(sums) == 5  # These are two wheels, their symbols and the SBOM.
     for digest, name in map(str.split, sums):
         assert file_digest(Path(example["folder"], name)) == digest
+
+
+def test_the_sbom_lists_what_the_example_links(example):
+    sbom = Sbom.in_folder(example["folder"])
+    wheel = example["artifacts"][0]["path"]
+    for_kernels = {"eigen", "fp16", "gemmlowp", "ruy"}
+    expected = ALWAYS_LINKED | PYTHON_HEADERS | XNNPACK_AND_ITS_PARTS | for_kernels
+    assert sbom.held_by(wheel).keys() == expected
+    assert sbom.composition_of(wheel) == "complete"
 
 
 def test_an_unchanged_rebuild_needs_no_engine(example):

@@ -2,7 +2,6 @@
 
 import errno
 import itertools
-import json
 import os
 import random
 import re
@@ -16,8 +15,6 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
-from cyclonedx.schema import SchemaVersion
-from cyclonedx.validation.json import JsonStrictValidator
 from hypothesis import given
 from hypothesis import strategies as st
 from packaging.version import Version
@@ -28,6 +25,7 @@ from builder.publish.store.store import Store
 from builder.support.digests import file_digest
 from builder.support.errors import CheckError
 from no_engine import compile_nothing, stand_in_for_the_engine
+from sboms import Sbom
 
 STORE = Path("store")
 
@@ -253,7 +251,6 @@ def test_names_stay_text_on_every_page(cli, night, monkeypatch):
 
 def test_each_build_has_a_valid_sbom(night):
     night()
-    text = (STORE / "bell/latest/sbom.cdx.json").read_text()
-    assert JsonStrictValidator(SchemaVersion.V1_6).validate_str(text) is None
-    names = {component["name"] for component in json.loads(text)["components"]}
-    assert {"tensorflow", "xnnpack", "libstdc++", "bell.tflite"} < names
+    sbom = Sbom.in_folder(STORE / "bell/latest")
+    assert sbom.held_by(".whl").keys() == {"tensorflow", "xnnpack", "ruy", "pybind11", "python"}
+    assert "bell.tflite" in [part["name"] for part in sbom.parts_of(sbom.product)]

@@ -33,11 +33,16 @@ def maven_files(
     build: PreparedBuild, options: Aar, interface: str, content: bytes
 ) -> dict[str, bytes]:
     """Lay one AAR out as a module of a Maven repository."""
-    api_dependency = None
-    if options.api == "split" and interface == RUNTIME_INTERFACE:
-        api_dependency = Coordinates(**android_pins().api_artifact.model_dump())
     module = options.maven_module(build.product, interface)
-    return repository_files(build.product.name, module, "aar", content, api_dependency)
+    api = api_dependency(options, interface)
+    return repository_files(build.product.name, module, "aar", content, api)
+
+
+def api_dependency(options: Aar, interface: str) -> Coordinates | None:
+    """Name the module from which this AAR gets the API classes, if it needs one."""
+    if options.api == "split" and interface == RUNTIME_INTERFACE:
+        return Coordinates(**android_pins().api_artifact.model_dump())
+    return None
 
 
 def _replaced_modules(options: Aar, interfaces: list[str]) -> list[tuple[str, str]]:

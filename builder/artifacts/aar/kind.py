@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from builder.artifacts.aar.audit import aar_min_sdk, aar_platform, audit_aar
-from builder.artifacts.aar.gradle import gradle_snippet, maven_files
+from builder.artifacts.aar.gradle import api_dependency, gradle_snippet, maven_files
 from builder.artifacts.aar.options import RUNTIME_INTERFACE, Aar, interfaces_for
 from builder.artifacts.kind import Kind, PackedArtifact
 from builder.artifacts.packing import files_in, zip_bytes
@@ -12,6 +12,7 @@ from builder.artifacts.runtime_files import licence_files, op_list_json, symbol_
 from builder.compile.job import HEADERS, Binary, classes_of
 from builder.formats import op_list
 from builder.formats.checks import Check
+from builder.formats.manifest import RequirementRecord
 from builder.prepare.prepared_build import PreparedBuild
 from builder.support.templates import template_renderer
 from builder.toolchain.interfaces import JNI_LIBRARY
@@ -50,6 +51,8 @@ class AarKind(Kind[Aar]):
                     platforms=options.archs,
                     symbols=symbol_files(built, binaries, _library_name(interface)),
                     extras=maven_files(build, options, interface, content) | shared_files,
+                    purl=options.maven_module(build.product, interface).purl("aar"),
+                    requires=_requirements(options, interface),
                 )
             )
         return artifacts
@@ -74,6 +77,13 @@ class AarKind(Kind[Aar]):
 
 def _binaries_with(interface: str, options: Aar) -> list[Binary]:
     return [Binary(platform, interface, options.min_sdk) for platform in options.archs]
+
+
+def _requirements(options: Aar, interface: str) -> list[RequirementRecord]:
+    api = api_dependency(options, interface)
+    if api is None:
+        return []
+    return [RequirementRecord(name=api.artifact, versions=f"=={api.version}", purl=api.purl("aar"))]
 
 
 def _library_name(interface: str) -> str:

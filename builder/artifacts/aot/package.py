@@ -19,6 +19,7 @@ from builder.artifacts.aot.contents import (
 )
 from builder.artifacts.aot.options import Aot
 from builder.artifacts.aot.sources import library_header, render
+from builder.artifacts.components.inventory import components_of_aot_library
 from builder.artifacts.kind import PackedArtifact
 from builder.formats.checks import skipped
 from builder.formats.manifest import AotRecord
@@ -31,6 +32,7 @@ def pack_aot(build: PreparedBuild, options: Aot, platform: Platform, built: Path
     checks = [model.accuracy for model in build.xla_models if model.accuracy]
     if platform.is_android:
         checks.append(skipped(f"runs on {platform.name}", "AOT libraries are run only on Linux"))
+    library = (built / built_library(platform)).read_bytes()
     return PackedArtifact(
         name=f"{build.product.file_stem}-aot-{platform.name}.tar.gz",
         content=packing.tar_gz_bytes(_members(build, platform, built)),
@@ -38,6 +40,7 @@ def pack_aot(build: PreparedBuild, options: Aot, platform: Platform, built: Path
         is_runnable=not platform.is_android,
         checks=checks,
         classes=list(_sizes_of_classes(build, options, platform, built)),
+        components=components_of_aot_library(library, build, platform),
     )
 
 

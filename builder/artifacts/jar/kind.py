@@ -40,6 +40,7 @@ class JarKind(Kind[Jar]):
             platforms=options.archs,
             symbols=symbol_files(built, binaries, JNI_LIBRARY),
             extras=repository_files(build.product.name, module, "jar", content),
+            purl=module.purl("jar"),
         )
         return [jar]
 

@@ -1,7 +1,10 @@
 """Packs one wheel for each architecture and Python."""
 
+from email import message_from_bytes
 from pathlib import Path
 
+from packageurl import PackageURL
+from packaging.requirements import Requirement
 from packaging.version import Version
 
 from builder.artifacts.kind import Kind, PackedArtifact
@@ -14,7 +17,7 @@ from builder.artifacts.wheel.writer import wheel_bytes
 from builder.compile.job import PYTHON_MODULES, Binary, python_interface
 from builder.formats import op_list
 from builder.formats.checks import Check
-from builder.formats.manifest import SourceRecord
+from builder.formats.manifest import RequirementRecord, SourceRecord
 from builder.formats.product_version import pip_local_version
 from builder.prepare.prepared_build import PreparedBuild
 from builder.support.templates import template_renderer
@@ -82,7 +85,30 @@ def _pack_wheel(build: PreparedBuild, binary: Binary, built: Path) -> PackedArti
         content=wheel_bytes(filename, members),
         platforms=(binary.platform,),
         symbols=symbol_files(built, [binary], f"{abi}/{_EXTENSION}"),
+        purl=str(PackageURL("pypi", None, _PYTHON_PACKAGE, version, {"file_name": filename})),
+        requires=_requirements(members),
     )
+
+
+def _requirements(members: Members) -> list[RequirementRecord]:
+    """List what the wheel's own metadata asks of pip."""
+    (metadata,) = (
+        message_from_bytes(content)
+        for name, content in members.items()
+        if name.endswith(".dist-info/METADATA")
+    )
+    python = RequirementRecord(
+        name="python", versions=metadata["Requires-Python"], purl="pkg:generic/python"
+    )
+    packages = [
+        RequirementRecord(
+            name=package.name,
+            versions=str(package.specifier),
+            purl=str(PackageURL("pypi", None, package.name)),
+        )
+        for package in map(Requirement, metadata.get_all("Requires-Dist", []))
+    ]
+    return [python, *packages]
 
 
 def _dist_info_files(build: PreparedBuild, binary: Binary, built: Path, tag: str) -> Members:

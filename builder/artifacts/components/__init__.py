@@ -1,0 +1,1 @@
+"""Finds out whose code each artifact holds, for the manifest and the bill of materials."""
