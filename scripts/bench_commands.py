@@ -51,6 +51,21 @@ def write_large_model(path: Path) -> None:
     path.write_bytes(write_model([graph]))
 
 
+def write_models_with_test_data(folder: Path, file_count: int) -> None:
+    """A recipe of 100 models, which share this many files of 12 MB."""
+    folder.mkdir()
+    values = np.random.default_rng(0).random((1, 1_500_000), np.float32)
+    for number in range(file_count):
+        np.savez(folder / f"{number}.npz", x=values, y=-values)
+    graph = Graph()
+    graph.op("NEG", [graph.input(Tensor("x", values.shape))], Tensor("y", values.shape))
+    recipe = "name: many\nartifacts: wheel\nmodels:\n"
+    for number in range(100):
+        (folder / f"{number}.tflite").write_bytes(write_model([graph]))
+        recipe += f"  - {{path: {number}.tflite, test_data: {number % file_count}.npz}}\n"
+    (folder / "recipe.yaml").write_text(recipe)
+
+
 def main(models: Path) -> None:
     compileall.compile_dir(PACKAGE, quiet=1)  # as pip does, except for an editable install
     with tempfile.TemporaryDirectory() as name:
@@ -58,6 +73,8 @@ def main(models: Path) -> None:
         # In a process of its own: a child's peak memory starts from its parent's.
         if (writer := os.fork()) == 0:
             write_large_model(Path("large.tflite"))
+            write_models_with_test_data(Path("shared"), file_count=1)
+            write_models_with_test_data(Path("separate"), file_count=100)
             os._exit(0)
         os.waitpid(writer, 0)
 
@@ -73,6 +90,8 @@ def main(models: Path) -> None:
         print("| Command | Time | Memory |\n|---|--:|--:|")
         report("`plan`, 1 GB model", "plan", recipe(Path("large.tflite")))
         report("`inspect`, 1 GB model", "inspect", "large.tflite")
+        report("`plan`, 100 models that share 12 MB of `test_data`", "plan", "shared/recipe.yaml")
+        report("`plan`, 100 models with 12 MB of `test_data` each", "plan", "separate/recipe.yaml")
         report(
             "`build --memory 256m`, refused", "build", recipe(mobilenet), "--memory=256m", expect=4
         )

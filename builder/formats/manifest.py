@@ -9,9 +9,14 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from builder.formats.checks import Check
+from builder.support.errors import InputError
+from builder.support.input_files import read_file
+from builder.support.units import MIB
 
 FORMAT = 1
 FILENAME = "manifest.json"
+
+_MAX_BYTES = 32 * MIB
 
 
 class ModelRecord(BaseModel):
@@ -238,12 +243,11 @@ class Manifest(BaseModel):
 
 def read_manifest(folder: Path) -> Manifest | None:
     """Return None if the folder has no manifest, a damaged one, or one from a later release."""
-    path = folder / FILENAME
     try:
-        manifest = Manifest.model_validate_json(path.read_bytes()) if path.is_file() else None
-    except (OSError, ValidationError):
+        manifest = Manifest.model_validate_json(read_file(folder / FILENAME, _MAX_BYTES, ""))
+    except (InputError, OSError, ValidationError):
         return None
-    return manifest if manifest and manifest.format <= FORMAT else None
+    return manifest if manifest.format <= FORMAT else None
 
 
 def as_json(manifest: Manifest) -> str:

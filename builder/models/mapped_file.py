@@ -10,13 +10,24 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from builder.models.foreign import not_a_model
+from builder.support.allowance import Allowance
 from builder.support.errors import InputError
-from builder.support.units import MIB
+from builder.support.input_files import bad_path, open_file
+from builder.support.units import GIB, MIB
 
 T = TypeVar("T")
 
-MAX_ENTRIES = 2_000_000
-"""This limits a model's tensors, nodes and operands. Tables may overlap, so size is no bound."""
+# Tables may overlap, so a file's size is no bound on any of these.
+MAX_TABLES = 150_000
+"""Each tensor, node and buffer is a table. A large model may have more, by the next figure."""
+BYTES_PER_EXTRA_TABLE = 4096
+MAX_NUMBERS = 2_000_000
+"""This limits the nodes' operands and the ports' dimensions."""
+MAX_PORTS = 10_000
+MAX_OP_CODES = 10_000
+MAX_NAME_BYTES = 16 * 1024
+MAX_BYTES_OF_NAMES = 4 * MIB
+"""This limits the names that a summary keeps, as the figure before it limits each of them."""
 
 DAMAGE_ERRORS = (struct.error, IndexError, TypeError, ValueError, OverflowError)
 """The accessors, and our own checks, raise these when an offset leads nowhere."""
@@ -24,6 +35,8 @@ DAMAGE_ERRORS = (struct.error, IndexError, TypeError, ValueError, OverflowError)
 _LARGEST_KEPT_IN_MEMORY = 16 * MIB
 _ITEMS_BETWEEN_RELEASES = 8
 _BYTES_PER_ITEM = 4
+_LONGEST_STRING = 16 * MIB
+_REMEDY = "Split the model, or export it again if it is corrupt."
 
 
 class MappedFile:
@@ -31,22 +44,43 @@ class MappedFile:
         self.path = path
         self.data = _map_model(path)
         self.size = len(self.data)
-        self._entries_read = 0
+        most_tables = MAX_TABLES + self.size // BYTES_PER_EXTRA_TABLE
+        self._tables = self._allowance(most_tables, "tensors, nodes and buffers")
+        self._numbers = self._allowance(MAX_NUMBERS, "operands and dimensions")
+        self._names = self._allowance(MAX_BYTES_OF_NAMES, "bytes of names")
+        self.ports = self._allowance(MAX_PORTS, "inputs and outputs")
+        self.op_codes = self._allowance(MAX_OP_CODES, "kinds of op")
+        self.data.strings = self._allowance(GIB, "bytes of text")
         can_release = hasattr(mmap, "MADV_DONTNEED")
         self._releases_pages = can_release and self.size > _LARGEST_KEPT_IN_MEMORY
 
-    def items(self, table: Any, field: str) -> Iterator[Any]:
-        """Walk a vector, such as the `Tensors` of a subgraph, within the limit on entries."""
-        item_at: Callable[[int], Any] = getattr(table, field)
+    def _allowance(self, limit: int, what: str) -> Allowance:
+        return Allowance(limit, f"{self.path} has more than {limit:,} {what}.", _REMEDY)
+
+    def _length(self, table: Any, field: str) -> int:
         length: int = getattr(table, f"{field}Length")()
         if length * _BYTES_PER_ITEM > self.size:
             raise ValueError("a vector is longer than the file")
-        self._entries_read += length
-        if self._entries_read > MAX_ENTRIES:
-            raise InputError(
-                f"{self.path} has more than {MAX_ENTRIES:,} tensors, nodes and operands.",
-                "Split the model, or export it again if it is corrupt.",
-            )
+        return length
+
+    def numbers(self, table: Any, field: str) -> list[int]:
+        """Read a vector of numbers, such as the `Inputs` of a node."""
+        length = self._length(table, field)
+        self._numbers.spend(length)
+        return getattr(table, f"{field}AsNumpy")().tolist() if length else []
+
+    def name(self, raw: bytes | None) -> str:
+        """Decode a name that the summary will keep."""
+        raw = raw or b""
+        self._allowance(MAX_NAME_BYTES, "bytes in one name").spend(len(raw))
+        self._names.spend(len(raw))
+        return raw.decode(errors="replace")
+
+    def items(self, table: Any, field: str) -> Iterator[Any]:
+        """Walk a vector of tables, such as the `Tensors` of a subgraph."""
+        item_at: Callable[[int], Any] = getattr(table, field)
+        length = self._length(table, field)
+        self._tables.spend(length)
         for index in range(length):
             yield item_at(index)
             # The kernel maps up to 2 MB of weights around each table. Hand them back.
@@ -70,23 +104,31 @@ def checked_item(items: Sequence[T], index: int) -> T:
     return items[index]
 
 
-def _map_model(path: Path) -> mmap.mmap:
-    if not path.is_file():
-        problem = "is a folder, not a .tflite file" if path.is_dir() else "matches no file"
-        raise InputError(f"{path} {problem}.", "Name a .tflite file, or a pattern of them.")
+def _map_model(path: Path) -> "_StrictMap":
+    remedy = "Name a .tflite file, or a pattern of them."
     try:
-        with path.open("rb") as file:
+        if path.is_dir() or not (path.exists() or path.is_symlink()):
+            problem = "is a folder, not a .tflite file" if path.is_dir() else "matches no file"
+            raise InputError(f"{path} {problem}.", remedy)
+        with open_file(path, remedy) as file:
             head = file.read(256)
             if head[4:8] != b"TFL3":
                 raise not_a_model(path, head)
             return _StrictMap(file.fileno(), 0, access=mmap.ACCESS_READ)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.", "Check the file.") from error
+        unreadable = InputError(f"Cannot read {path}: {error.strerror}.", "Check the file.")
+        raise bad_path(error) or unreadable from error
 
 
 class _StrictMap(mmap.mmap):
+    strings: Allowance
+
     def __getitem__(self, index: Any) -> Any:
-        # A plain slice would quietly shorten a string that the end of the file cuts off.
-        if isinstance(index, slice) and (index.stop or 0) >= len(self):
-            raise IndexError("past the end")
+        # The accessors take a slice only to copy a string.
+        if isinstance(index, slice):
+            length = index.stop - index.start
+            # A plain slice would quietly shorten a string that the end of the file cuts off.
+            if index.stop >= len(self) or length > _LONGEST_STRING:
+                raise IndexError("past the end")
+            self.strings.spend(length)
         return super().__getitem__(index)

@@ -1,6 +1,6 @@
 """Reads a .tflite file's structure. The file is mapped, and its weights are never touched."""
 
-import glob
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from builder.models.mapped_file import DAMAGE_ERRORS, MappedFile
 from builder.models.summarizer import Summarizer
 from builder.models.summary import ModelSummary
 from builder.support.errors import InputError, raise_together
+from builder.support.patterns import FileSearch
 
 
 def read_model(path: Path) -> ModelSummary:
@@ -37,9 +38,8 @@ def read_models(paths: Iterable[Path]) -> list[ModelSummary]:
 
 def _expand_patterns(paths: Iterable[Path]) -> Iterator[Path]:
     """Windows shells, and quotes, leave patterns to the program."""
+    search = FileSearch()
     for path in paths:
-        matches = [] if path.exists() else glob.glob(str(path), recursive=True)  # noqa: PTH207
-        if matches:
-            yield from sorted(Path(match) for match in matches)
-        else:
-            yield path
+        # Unlike Path.exists, this does not raise for a name that is too long.
+        matches = [] if os.path.lexists(path) else search.matches(str(path))
+        yield from matches or [path]

@@ -18,6 +18,7 @@ from builder.support.errors import InputError
 _SCHEMA_VERSION = 3
 _BUILTIN_CODE_SLOT = 10
 _OMITTED_OPERAND = -1
+_MOST_DIMENSIONS = 256
 
 
 def _names_by_code(enum: type) -> dict[int, str]:
@@ -56,7 +57,7 @@ class Summarizer:
             )
         self._check_buffers()
         model.Description()
-        self._op_codes = [_op_code(table) for table in file.items(model, "OperatorCodes")]
+        self._op_codes = [_op_code(file, table) for table in file.items(model, "OperatorCodes")]
         self._subgraphs = list(file.items(model, "Subgraphs"))
         if not self._subgraphs:
             raise InputError(f"{file.path} has no graph in it.", "Convert the model again.")
@@ -71,7 +72,7 @@ class Summarizer:
             main=EntryPoint(None, self._main_ports("Inputs"), self._main_ports("Outputs")),
             signatures=tuple(map(self._signature, file.items(model, "SignatureDefs"))),
             quantized=self._quantized,
-            metadata=tuple(_text(entry.Name()) for entry in file.items(model, "Metadata")),
+            metadata=tuple(file.name(entry.Name()) for entry in file.items(model, "Metadata")),
         )
 
     def _check_buffers(self) -> None:
@@ -89,8 +90,8 @@ class Summarizer:
         types = [self._read_tensor_type(tensor) for tensor in self._file.items(subgraph, "Tensors")]
         op_names = []
         for node in self._file.items(subgraph, "Operators"):
-            inputs = list(self._file.items(node, "Inputs"))
-            outputs = list(self._file.items(node, "Outputs"))
+            inputs = self._file.numbers(node, "Inputs")
+            outputs = self._file.numbers(node, "Outputs")
             node.CustomOptionsAsNumpy()
             if (options := node.BuiltinOptions()) is not None:
                 self._file.require_whole_table(options)
@@ -124,30 +125,35 @@ class Summarizer:
             yield OpUse(op.name, op.version, op.custom, nodes, types)
 
     def _main_ports(self, field: str) -> tuple[Port, ...]:
-        tensor_indexes = self._file.items(self._subgraphs[0], field)
+        tensor_indexes = self._file.numbers(self._subgraphs[0], field)
         return tuple(self._port(0, tensor_index) for tensor_index in tensor_indexes)
 
     def _signature(self, signature: Any) -> EntryPoint:
+        name = self._file.name
+
         def ports(field: str) -> tuple[Port, ...]:
             return tuple(
-                self._port(signature.SubgraphIndex(), entry.TensorIndex(), _text(entry.Name()))
+                self._port(signature.SubgraphIndex(), entry.TensorIndex(), name(entry.Name()))
                 for entry in self._file.items(signature, field)
             )
 
-        return EntryPoint(_text(signature.SignatureKey()), ports("Inputs"), ports("Outputs"))
+        return EntryPoint(name(signature.SignatureKey()), ports("Inputs"), ports("Outputs"))
 
     def _port(self, subgraph_index: int, tensor_index: int, name: str | None = None) -> Port:
         """Describe a tensor as a port. A signature gives it a name of its own."""
+        self._file.ports.spend()
         tensor = self._tensor(subgraph_index, tensor_index)
-        shape = tuple(self._file.items(tensor, "Shape"))
-        declared_shape = tuple(self._file.items(tensor, "ShapeSignature"))
+        shape = tuple(self._file.numbers(tensor, "Shape"))
+        declared_shape = tuple(self._file.numbers(tensor, "ShapeSignature"))
+        if max(len(shape), len(declared_shape)) > _MOST_DIMENSIONS:
+            raise ValueError("no tensor has so many dimensions")
         # A float that was just dequantised still moves in the steps of the tensor before it.
         quantized_index = self._dequantized_from.get((subgraph_index, tensor_index), tensor_index)
         quantization = self._tensor(subgraph_index, quantized_index).Quantization()
         has_scale = quantization and quantization.ScaleLength()
         has_zero_point = quantization and quantization.ZeroPointLength()
         return Port(
-            name=_text(tensor.Name()) if name is None else name,
+            name=self._file.name(tensor.Name()) if name is None else name,
             type=_type_name(tensor),
             shape=shape,
             declared_shape=declared_shape or shape,
@@ -162,19 +168,16 @@ class Summarizer:
         return subgraph.Tensors(tensor_index)
 
 
-def _op_code(table: Any) -> _OpCode:
+def _op_code(file: MappedFile, table: Any) -> _OpCode:
+    file.op_codes.spend()
     # The runtime takes the larger of the old and new fields. The accessor picks by another rule.
     new_field = table._tab.GetSlot(_BUILTIN_CODE_SLOT, 0, Int32Flags)
     code = max(table.DeprecatedBuiltinCode(), new_field)
     if code == tflite.BuiltinOperator.CUSTOM:
-        return _OpCode(_text(table.CustomCode()), table.Version(), custom=True)
+        return _OpCode(file.name(table.CustomCode()), table.Version(), custom=True)
     return _OpCode(_OP_NAMES.get(code, f"BUILTIN_{code}"), table.Version(), custom=False)
 
 
 def _type_name(tensor: Any) -> str:
     code = tensor.Type()
     return _TYPE_NAMES.get(code, f"type_{code}").lower()
-
-
-def _text(raw: bytes | None) -> str:
-    return (raw or b"").decode(errors="replace")

@@ -4,9 +4,9 @@ An array is named after an input or output, or after its position (`input_0`, `o
 several signatures, its name starts with `SIGNATURE/`. An extra first axis holds several cases.
 """
 
-import zipfile
-import zlib
-from collections.abc import Collection, Mapping, Sequence
+import sys
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
@@ -15,11 +15,17 @@ from typing import NamedTuple
 import numpy as np
 
 from builder.guest.wire import Array, Tensors
+from builder.models.npz_file import MAX_BYTES, NpzFile, StoredArray, open_npz
 from builder.models.summary import EntryPoint, ModelSummary, Port
 from builder.support.errors import InputError
-from builder.support.units import GIB
 
-MAX_BYTES = 1 * GIB
+MAX_CASES = 100_000
+
+CheckedArrays = set[tuple[Path, str, str]]
+"""Each array of this file and name is known to convert to this type."""
+
+# A string becomes a Python object, which takes about this much beyond its letters.
+_BYTES_PER_STRING = 48
 
 # These are NumPy's letters for booleans, signed and unsigned integers, floats and complex numbers.
 _NUMERIC_KINDS = "biufc"
@@ -37,10 +43,19 @@ class Case:
 
 @dataclass(frozen=True)
 class TestData:
+    """This file is known to fit its model. A plan of many models holds none of their arrays."""
+
     path: Path
-    cases: tuple[Case, ...] = field(compare=False)
+    model: ModelSummary = field(compare=False, repr=False)
     origin: str = "test_data"
     """This says where the expected outputs came from, for the report of a check."""
+    covered: frozenset[str | None] = frozenset()
+    """These are the keys of the entry points that it has cases for."""
+
+    def load_cases(self) -> list[Case]:
+        with open_npz(self.path) as file:
+            stacks = _find_stacks(self.path, file.arrays, self.model)
+            return [case for stack in stacks for case in _load_stack(self.path, file, stack)]
 
 
 class _PortArray(NamedTuple):
@@ -50,34 +65,61 @@ class _PortArray(NamedTuple):
     port: Port
 
 
-def read_test_data(path: Path, model: ModelSummary) -> TestData:
-    arrays = load_arrays(path)
+class _Stack(NamedTuple):
+    """These arrays hold the cases of one entry point."""
+
+    entry: EntryPoint
+    inputs: list[_PortArray]
+    outputs: list[_PortArray]
+    has_case_axis: bool
+    case_count: int
+
+
+def read_test_data(
+    path: Path, model: ModelSummary, checked: CheckedArrays | None = None
+) -> TestData:
+    """Check every value of the file. Models that share `checked` read a common file only once."""
+    checked = set() if checked is None else checked
+    with open_npz(path) as file:
+        stacks = _find_stacks(path, file.arrays, model)
+        for name, port in _port_arrays(stacks):
+            if (path, name, port.type) not in checked:
+                for _piece in _converted_pieces(path, file, name, port):
+                    pass
+                checked.add((path, name, port.type))
+    return TestData(path, model, covered=frozenset(stack.entry.key for stack in stacks))
+
+
+def _find_stacks(
+    path: Path, arrays: Mapping[str, StoredArray], model: ModelSummary
+) -> list[_Stack]:
     unused = set(arrays)
-    cases: list[Case] = []
+    stacks = []
     for entry in (*model.signatures, model.main):
         prefixes = _name_prefixes(entry, model)
         inputs = _match_arrays(entry.inputs, "input", prefixes, unused)
         outputs = _match_arrays(entry.outputs, "output", prefixes, unused)
         if outputs and len(inputs) == len(entry.inputs):
             unused -= {match.name for match in inputs + outputs}
-            cases += _split_into_cases(path, entry, arrays, inputs, outputs)
-    if unused or not cases:
+            stacks.append(_as_stack(path, entry, arrays, inputs, outputs))
+    if unused or not stacks:
         raise _does_not_fit(path, model, unused)
-    return TestData(path, tuple(cases))
+
+    if sum(stack.case_count for stack in stacks) > MAX_CASES:
+        raise InputError(f"{path} holds more than {MAX_CASES:,} cases.", "Keep fewer cases.")
+    if sum(_loaded_bytes(arrays[name], port) for name, port in _port_arrays(stacks)) > MAX_BYTES:
+        raise InputError(f"{path} takes more than 1 GiB in the model's types.", "Keep fewer cases.")
+    return stacks
 
 
-def load_arrays(path: Path) -> dict[str, Array]:
-    try:
-        # The size is checked first, because a small archive can unpack to fill the memory.
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise InputError(f"{path} unpacks to more than 1 GiB.", "Keep fewer cases.")
-        with np.load(path, allow_pickle=False) as arrays:
-            return {name: np.asarray(arrays[name]) for name in arrays.files}
-    except (OSError, ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(
-            f"{path} is not an .npz file of plain arrays: {error}.", "Write it with numpy.savez."
-        ) from error
+def _port_arrays(stacks: Sequence[_Stack]) -> list[_PortArray]:
+    return [match for stack in stacks for match in stack.inputs + stack.outputs]
+
+
+def _loaded_bytes(array: StoredArray, port: Port) -> int:
+    if port.type in np.sctypeDict:
+        return array.size * np.dtype(port.type).itemsize
+    return array.size * (array.dtype.itemsize + _BYTES_PER_STRING)
 
 
 def _name_prefixes(entry: EntryPoint, model: ModelSummary) -> list[str]:
@@ -94,10 +136,14 @@ def _match_arrays(
 ) -> list[_PortArray]:
     """Find the array for each port that has one."""
     matches = []
+    owners = Counter(port.name for port in set(ports))
     for position, port in enumerate(ports):
         # Another port's own name wins over this one's position: Keras starts at `input_1`.
-        other_names = {other.name for other in ports if other != port}
-        spellings = [name for name in (f"{role}_{position}", port.name) if name not in other_names]
+        spellings = [
+            name
+            for name in (f"{role}_{position}", port.name)
+            if owners[name] == (1 if name == port.name else 0)
+        ]
         for prefix, spelling in product(prefixes, spellings):
             if prefix + spelling in available:
                 matches.append(_PortArray(prefix + spelling, port))
@@ -117,36 +163,61 @@ def _does_not_fit(path: Path, model: ModelSummary, unused: Collection[str]) -> I
     )
 
 
-def _split_into_cases(
+def _as_stack(
     path: Path,
     entry: EntryPoint,
-    arrays: Mapping[str, Array],
+    arrays: Mapping[str, StoredArray],
     inputs: list[_PortArray],
     outputs: list[_PortArray],
-) -> list[Case]:
+) -> _Stack:
     # In a stack, the first axis counts the cases. A lone case is given such an axis.
-    stacks = {name: arrays[name] for name, _ in inputs + outputs}
-    has_case_axis = [arrays[name].ndim == len(port.shape) + 1 for name, port in inputs]
-    if not inputs or not all(has_case_axis):
-        stacks = {name: array[np.newaxis] for name, array in stacks.items()}
+    shapes = {name: arrays[name].shape for name, _ in inputs + outputs}
+    one_more_axis = [len(shapes[name]) == len(port.shape) + 1 for name, port in inputs]
+    has_case_axis = bool(inputs) and all(one_more_axis)
+    if not has_case_axis:
+        shapes = {name: (1, *shape) for name, shape in shapes.items()}
 
-    case_count = _count_cases(path, stacks.values())
+    case_count = _count_cases(path, shapes.values())
     for name, port in inputs:
-        _require_shape(path, name, stacks[name].shape[1:], port)
-
-    def tensors(index: int, matches: list[_PortArray]) -> Tensors:
-        return [
-            (port.name, _as_port_type(path, name, stacks[name][index], port))
-            for name, port in matches
-        ]
-
-    return [
-        Case(entry, tensors(index, inputs), tensors(index, outputs)) for index in range(case_count)
-    ]
+        _require_shape(path, name, shapes[name][1:], port)
+    return _Stack(entry, inputs, outputs, has_case_axis, case_count)
 
 
-def _count_cases(path: Path, stacks: Collection[Array]) -> int:
-    counts = {len(stack) if stack.ndim else 0 for stack in stacks}
+def _load_stack(path: Path, file: NpzFile, stack: _Stack) -> Iterator[Case]:
+    def load(matches: list[_PortArray]) -> Tensors:
+        return [(port.name, _load_array(path, file, name, port)) for name, port in matches]
+
+    def of_case(index: int, tensors: Tensors) -> Tensors:
+        # The dots keep a single value an array.
+        return [(name, array[index, ...]) for name, array in tensors]
+
+    inputs, outputs = load(stack.inputs), load(stack.outputs)
+    if not stack.has_case_axis:
+        yield Case(stack.entry, inputs, outputs)
+        return
+    for index in range(stack.case_count):
+        yield Case(stack.entry, of_case(index, inputs), of_case(index, outputs))
+
+
+def _load_array(path: Path, file: NpzFile, name: str, port: Port) -> Array:
+    stored = file.arrays[name]
+    values = np.empty(stored.size, object if port.type == "string" else port.type)
+    filled = 0
+    for piece in _converted_pieces(path, file, name, port):
+        values[filled : filled + len(piece)] = piece
+        filled += len(piece)
+    return values.reshape(stored.shape, order=stored.order)
+
+
+def _converted_pieces(path: Path, file: NpzFile, name: str, port: Port) -> Iterator[Array]:
+    # An empty array has no pieces, but its type must fit too.
+    _as_port_type(path, name, np.empty(0, file.arrays[name].dtype), port)
+    for piece in file.pieces(name):
+        yield _as_port_type(path, name, piece, port)
+
+
+def _count_cases(path: Path, shapes: Collection[tuple[int, ...]]) -> int:
+    counts = {shape[0] if shape else 0 for shape in shapes}
     if len(counts) > 1 or 0 in counts:
         raise InputError(
             f"{path}: the arrays do not hold the same number of cases.",
@@ -165,12 +236,10 @@ def _require_shape(path: Path, name: str, shape: tuple[int, ...], port: Port) ->
         )
 
 
-def _as_port_type(path: Path, name: str, value: Array, port: Port) -> Array:
+def _as_port_type(path: Path, name: str, array: Array, port: Port) -> Array:
     """Floats may be rounded to the port's precision. Anything else must convert exactly."""
-    array = np.asarray(value)
     if port.type == "string" and np.issubdtype(array.dtype, np.character):
-        encoded = np.char.encode(array) if np.issubdtype(array.dtype, np.str_) else array
-        return encoded.astype(object)
+        return (_encoded(array) if array.dtype.kind == "U" else array).astype(object)
     if port.type in np.sctypeDict and array.dtype.kind in _NUMERIC_KINDS:
         with np.errstate(all="ignore"):
             converted = array.astype(port.type)
@@ -180,3 +249,11 @@ def _as_port_type(path: Path, name: str, value: Array, port: Port) -> Array:
         f"{path}: {name} holds {array.dtype} values that are not {port.type}, as the model needs.",
         f"Save it as {port.type}.",
     )
+
+
+def _encoded(texts: Array) -> Array:
+    """NumPy stores each letter as a 32-bit number, and does not check it when it reads a file."""
+    letters = texts.view(np.dtype(np.uint32).newbyteorder(texts.dtype.byteorder))
+    if letters.max(initial=0) > sys.maxunicode:
+        raise ValueError("its text is not Unicode")
+    return np.char.encode(texts)

@@ -6,7 +6,13 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from builder.support.allowance import Allowance
 from builder.support.errors import InputError
+from builder.support.input_files import file_size, open_file
+from builder.support.units import MIB
+
+MAX_INCLUDES = 50_000
+MAX_BYTES = 64 * MIB
 
 _SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inc")
 _QUOTED_INCLUDE = re.compile(
@@ -43,20 +49,31 @@ def _read_with_headers(listed: Iterable[Path]) -> dict[Path, bytes]:
     # Path.resolve would follow symbolic links, and so move a file away from its headers.
     pending = [Path(os.path.abspath(path)) for path in listed]  # noqa: PTH100
     contents: dict[Path, bytes] = {}
+    remedy = "Remove any link to a folder that makes a header include itself under a new path."
+    includes = Allowance(
+        MAX_INCLUDES, f"The custom ops' sources have more than {MAX_INCLUDES:,} includes.", remedy
+    )
+    size = Allowance(
+        MAX_BYTES, f"The custom ops' sources are larger than {MAX_BYTES // MIB} MiB.", remedy
+    )
     while pending:
         path = pending.pop()
         if path in contents:
             continue
-        if path.suffix not in _SUFFIXES or not path.is_file():
+        if path.suffix not in _SUFFIXES:
             raise InputError(
                 f"{path} is not a C or C++ file.", f"Custom op files end in {' '.join(_SUFFIXES)}."
             )
-        contents[path] = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+        with open_file(path, "Name the custom op's C or C++ files.") as file:
+            size.spend(file_size(file))
+            contents[path] = file.read().removeprefix(codecs.BOM_UTF8)
         for include in _QUOTED_INCLUDE.finditer(contents[path]):
-            header = Path(os.path.normpath(path.parent / os.fsdecode(include["name"])))
+            includes.spend()
+            header = os.path.normpath(os.path.join(path.parent, os.fsdecode(include["name"])))  # noqa: PTH118
             # Any other header is the runtime's own, and the workspace supplies it.
-            if header.is_file():
-                pending.append(header)
+            # Unlike Path.is_file, this does not raise for a name that is too long.
+            if os.path.isfile(header):  # noqa: PTH113
+                pending.append(Path(header))
     return contents
 
 

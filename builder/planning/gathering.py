@@ -4,13 +4,13 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
 from builder.models.model import Model
 from builder.models.reader import read_model
-from builder.models.test_data import read_test_data
+from builder.models.test_data import CheckedArrays, read_test_data
 from builder.planning.cpp_names import with_usable_classes
+from builder.planning.repeated_models import entries_by_model
 from builder.planning.selection import unsupported
 from builder.planning.tensorflow_model import (
     TensorFlowModel,
@@ -27,11 +27,12 @@ def gather_models(
     recipe: Recipe, folder: Path
 ) -> tuple[tuple[Model, ...], tuple[TensorFlowModel, ...]]:
     """Return the .tflite models, and then those that must first be converted."""
-    entries = _entries_by_file(recipe)
+    entries = entries_by_model(recipe.models)
     file_name_counts = Counter(path.name for path, _ in entries)
     models: list[Model] = []
     tensorflow_models: list[TensorFlowModel] = []
     errors: list[InputError] = []
+    checked_arrays: CheckedArrays = set()
     for path, entry in entries:
         try:
             if tensorflow_format(path):
@@ -40,7 +41,9 @@ def gather_models(
             summary = read_model(path)
             errors += _misplaced_keys(path, entry)
             errors += unsupported(summary, recipe.runtime, own_tree=recipe.source.is_own)
-            test_data = read_test_data(entry.test_data, summary) if entry.test_data else None
+            test_data = None
+            if entry.test_data:
+                test_data = read_test_data(entry.test_data, summary, checked_arrays)
             name = path.name
             if file_name_counts[name] > 1:
                 name = Path(os.path.relpath(path, folder)).as_posix()
@@ -51,27 +54,6 @@ def gather_models(
     return tuple(models), tuple(
         with_usable_classes(list(_with_unique_stems(tensorflow_models, models)))
     )
-
-
-def _entries_by_file(recipe: Recipe) -> list[tuple[Path, ModelEntry]]:
-    """Pair each file with its options, although several entries may match it."""
-    by_real_path: dict[Path, list[tuple[Path, ModelEntry]]] = {}
-    for entry in recipe.models:
-        has_options = entry.model_fields_set != {"path"}
-        for path in entry.path:
-            kept = by_real_path.setdefault(path.resolve(), [])
-            if tensorflow_format(path):
-                # It is converted once for each set of options, such as each way to quantise it.
-                if all(_options(entry) != _options(other) for _, other in kept):
-                    kept.append((path, entry))
-            elif has_options or not kept:
-                # A .tflite file counts once, and its own options win over a bare pattern.
-                kept[:] = [(path, entry)]
-    return list(chain.from_iterable(by_real_path.values()))
-
-
-def _options(entry: ModelEntry) -> dict[str, object]:
-    return {name: value for name, value in entry if name != "path"}
 
 
 def _misplaced_keys(path: Path, entry: ModelEntry) -> Iterator[InputError]:

@@ -1,23 +1,27 @@
 """A Keras file, SavedModel or frozen graph, and what can be told about it without TensorFlow."""
 
+import os
 import re
-import zipfile
-import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
 from builder.guest.tensorflow_messages import ModelFormat
-from builder.guest.wire import Array
 from builder.models.foreign import not_a_model
-from builder.models.test_data import load_arrays
+from builder.models.npz_file import NpzFile, open_npz
 from builder.recipe.schema import ModelEntry
+from builder.support import zip_files
 from builder.support.digests import file_digest, tree_digest
 from builder.support.errors import InputError
 from builder.support.folders import files_under
+from builder.support.input_files import open_file
+from builder.support.units import GIB
+
+MAX_SAVED_MODEL_FILES = 20_000
 
 _FORMATS_BY_SUFFIX: dict[str, ModelFormat] = {
     ".keras": "keras",
@@ -28,6 +32,8 @@ _FORMATS_BY_SUFFIX: dict[str, ModelFormat] = {
 }
 _SAVED_MODEL_FILES = ("saved_model.pb", "saved_model.pbtxt")
 _UNSAFE_IN_A_FILE_NAME = re.compile(r"[^\w.-]|^\.")
+_EXPORT_AGAIN = "Export, copy or download it again."
+_LARGEST_KERAS_CHECKED = 1 * GIB
 
 
 @dataclass(frozen=True)
@@ -83,10 +89,15 @@ class TensorFlowModel:
 
 def tensorflow_format(path: Path) -> ModelFormat | None:
     """A SavedModel can be named by its folder, or by the graph inside that folder."""
-    is_its_folder = any((path / name).is_file() for name in _SAVED_MODEL_FILES)
-    if is_its_folder or path.name in _SAVED_MODEL_FILES:
+    # Unlike Path.is_file, this does not raise for a name that is too long.
+    is_file = os.path.isfile
+    if any(is_file(path / name) for name in _SAVED_MODEL_FILES):
         return "saved_model"
-    return _FORMATS_BY_SUFFIX.get(path.suffix.lower()) if path.is_file() else None
+    if not is_file(path):
+        return None
+    if path.name in _SAVED_MODEL_FILES:
+        return "saved_model"
+    return _FORMATS_BY_SUFFIX.get(path.suffix.lower())
 
 
 def read_tensorflow_model(path: Path, options: ModelEntry | None = None) -> TensorFlowModel:
@@ -96,6 +107,7 @@ def read_tensorflow_model(path: Path, options: ModelEntry | None = None) -> Tens
     options = options or ModelEntry.model_construct(path=(path,))
     if model_format == "saved_model":
         path = path if path.is_dir() else path.resolve().parent
+        _check_folder(path)
         name = path.name
     else:
         _check_file(path)
@@ -108,8 +120,20 @@ def read_tensorflow_model(path: Path, options: ModelEntry | None = None) -> Tens
     return TensorFlowModel(path, model_format, options, stem)
 
 
+def _check_folder(folder: Path) -> None:
+    """The whole folder is sent to TensorFlow, but for anything that is not a regular file."""
+    for count, path in enumerate(folder.rglob("*"), 1):
+        if count > MAX_SAVED_MODEL_FILES:
+            raise InputError(
+                f"The SavedModel {folder} has more than {MAX_SAVED_MODEL_FILES:,} files.",
+                "Move the model into a folder of its own.",
+            )
+        if path.parent == folder / "variables" and not path.is_dir():
+            open_file(path, _EXPORT_AGAIN).close()
+
+
 def _check_file(path: Path) -> None:
-    with path.open("rb") as file:
+    with open_file(path, _EXPORT_AGAIN) as file:
         head = file.read(256)
     is_lfs_pointer = b"git-lfs" in head[:64]
     is_web_page = head.lstrip().lower().startswith((b"<!d", b"<html"))
@@ -121,8 +145,7 @@ def _check_file(path: Path) -> None:
         raise InputError(f"{path} is already a TensorFlow Lite model.", "Rename it to .tflite.")
     if not _looks_whole(path, head):
         raise InputError(
-            f"{path} is truncated or corrupt, or is not a {path.suffix} file.",
-            "Export, copy or download it again.",
+            f"{path} is truncated or corrupt, or is not a {path.suffix} file.", _EXPORT_AGAIN
         )
 
 
@@ -134,10 +157,23 @@ def _looks_whole(path: Path, head: bytes) -> bool:
     if suffix != ".keras":
         return head.startswith(b"\x89HDF")
     try:
-        with zipfile.ZipFile(path) as archive:
-            return "config.json" in archive.namelist() and archive.testzip() is None
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
+        with open_file(path, _EXPORT_AGAIN) as file:
+            return _is_whole_keras_archive(path, file)
+    except zip_files.SIGNS_OF_DAMAGE:
         return False
+
+
+def _is_whole_keras_archive(path: Path, file: IO[bytes]) -> bool:
+    directory = zip_files.directory_allowance(str(path), _EXPORT_AGAIN)
+    with zip_files.open_zip(file, directory) as archive:
+        members = archive.infolist()
+        if "config.json" not in archive.namelist():
+            return False
+        if not all(map(zip_files.has_common_compression, members)):
+            return False
+        # A larger model's checksums are left to TensorFlow, so that a plan stays quick.
+        is_large = sum(map(zip_files.work_to_unpack, members)) > _LARGEST_KERAS_CHECKED
+        return is_large or archive.testzip() is None
 
 
 def _check_options(path: Path, model_format: ModelFormat, options: ModelEntry) -> None:
@@ -149,22 +185,23 @@ def _check_options(path: Path, model_format: ModelFormat, options: ModelEntry) -
     if options.signature and model_format != "saved_model":
         raise InputError(f"{path} is not a SavedModel, so it has no signature.", "Remove the key.")
     if options.calibration:
-        problems = _calibration_problems(load_arrays(options.calibration))
-        if first_problem := next(problems, None):
+        with open_npz(options.calibration) as file:
+            first_problem = next(_calibration_problems(file), None)
+        if first_problem:
             raise InputError(
                 f"{options.calibration} is no use as calibration data: {first_problem}.",
                 "Save real inputs with numpy.savez, stacked along the first axis.",
             )
 
 
-def _calibration_problems(arrays: Mapping[str, Array]) -> Iterator[str]:
-    if not arrays:
+def _calibration_problems(file: NpzFile) -> Iterator[str]:
+    if not file.arrays:
         yield "there is no array"
-    for name, array in arrays.items():
+    for name, array in file.arrays.items():
         # NumPy's letters stand for booleans, signed and unsigned integers, and floats.
         if array.dtype.kind not in "biuf":
             yield f"{name} does not hold numbers"
-        elif array.size == 0 or array.ndim == 0:
+        elif array.size == 0 or not array.shape:
             yield f"{name} holds no samples"
-        elif not np.isfinite(array).all():
+        elif not all(np.isfinite(piece).all() for piece in file.pieces(name)):
             yield f"{name} holds NaN or infinity"

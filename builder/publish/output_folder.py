@@ -20,6 +20,7 @@ from builder.publish.own_files import (
 from builder.publish.report import render_report
 from builder.support.digests import file_digest
 from builder.support.errors import InputError, SetupError
+from builder.support.input_files import bad_path
 from builder.support.interrupts import uninterrupted
 from builder.support.locks import named_lock
 
@@ -105,7 +106,7 @@ class OutputFolder:
                 finally:
                     self._tidy()
         except OSError as error:
-            raise SetupError(
+            raise bad_path(error) or SetupError(
                 f"Cannot write to {self.path}: {error.strerror or error}.",
                 "Free some space, or choose another --out. What was there is unchanged.",
             ) from error

@@ -112,17 +112,19 @@ def _inherit(
             _inherit(heir, heir_value, base, base_value, key)
         elif name not in heir_mapping or (heir_value is None and isinstance(base_value, dict)):
             heir_mapping[name] = _mark_as_inherited(base_value, base.path.parent)
-            _copy_places(key, base, heir)
+            _copy_places(key, base_value, base, heir)
 
 
-def _copy_places(inherited_key: KeyPath, base: Document, heir: Document) -> None:
+def _copy_places(key: KeyPath, value: object, base: Document, heir: Document) -> None:
     """A problem in an inherited value must name the file and the line where it is written."""
-    for key, line in base.lines.items():
-        if key[: len(inherited_key)] == inherited_key:
-            heir.lines[key] = line
-            heir.inherited_from[key] = base.inherited_from.get(key, base.path)
-            if key in base.warnings:
-                heir.warnings.setdefault(key, base.warnings[key])
+    if key in base.lines:
+        heir.lines[key] = base.lines[key]
+        heir.inherited_from[key] = base.inherited_from.get(key, base.path)
+    if key in base.warnings:
+        heir.warnings.setdefault(key, base.warnings[key])
+    if isinstance(value, dict | list):
+        for part, item in value.items() if isinstance(value, dict) else enumerate(value):
+            _copy_places((*key, part), item, base, heir)
 
 
 def _mark_as_inherited(value: object, folder: Path) -> object:

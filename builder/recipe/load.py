@@ -10,6 +10,7 @@ from pydantic_core import core_schema
 from builder.recipe.document import Document, KeyPath
 from builder.recipe.explanations import explain
 from builder.recipe.inheritance import read_with_bases
+from builder.recipe.paths import PathContext
 from builder.recipe.schema import Recipe
 from builder.support.errors import InputError, raise_together
 
@@ -26,7 +27,7 @@ def load_recipe(path: Path, schema: type[Recipe], warn: Callable[[str], None]) -
 def validate_document(document: Document, schema: type[Recipe]) -> Recipe:
     """Return the recipe, or raise the reader's errors together with the schema's."""
     try:
-        recipe = schema.model_validate(document.data, context={"folder": document.path.parent})
+        recipe = schema.model_validate(document.data, context=PathContext(document.path.parent))
     except ValidationError as invalid:
         for error in invalid.errors()[:_MAX_ERRORS]:
             message, _, remedy = explain(error, schema).partition("\n")

@@ -3,51 +3,77 @@
 Where os.path is used, it is because pathlib would raise on a name that cannot exist.
 """
 
-import glob
 import os
 import re
 import unicodedata
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from pydantic import ValidationInfo
 
 from builder.recipe.inheritance import InheritedText
 from builder.recipe.validators import single_text
-from builder.support.errors import closest_match
+from builder.support.errors import InputError, closest_match
+from builder.support.patterns import FileSearch
 from builder.support.terminal_text import printable
 
 # git would take a leading dash for an option, and `NAME::` for a program to run.
 _GIT_ADDRESS = re.compile(r"(?!-|\w+::)[^\x00-\x1f]+")
 
+# Comparing names is slow, so only this many are searched for one like a missing file's.
+_MOST_NEIGHBOURS = 2_000
+_MOST_SUGGESTIONS = 50
+
+
+@dataclass
+class PathContext:
+    """The validators here share this while one recipe is read."""
+
+    folder: Path = Path()
+    search: FileSearch = field(default_factory=FileSearch)
+    missing_files: int = 0
+
 
 def find_files(value: object, info: ValidationInfo) -> tuple[Path, ...]:
     """Find what a path or pattern names, relative to the file in which it is written."""
     text = single_text(value)
-    folder = value.folder if isinstance(value, InheritedText) else _recipe_folder(info)
-    pattern = os.path.expanduser(text.replace("\\", "/"))  # noqa: PTH111
-    if found := _matches(folder, pattern):
-        return found
+    context = _context(info)
+    folder = value.folder if isinstance(value, InheritedText) else context.folder
+    pattern = text.replace("\\", "/")
+    try:
+        # No user or file has a NUL in its name, and the system's calls raise for one.
+        if "\0" not in pattern:
+            pattern = os.path.expanduser(pattern)  # noqa: PTH111
+            if found := _matches(folder, pattern, context.search):
+                return found
+    except InputError as error:
+        # Every later pattern would be refused too, so the rest of the recipe is not read.
+        raise InputError(f"{text[:300]}: {error.message}", error.remedy) from error
     if not text.isprintable():
         # In double quotes, YAML has turned the \n of "models\new" into a line break.
         raise ValueError(
             f"no file matches {text[:300]!r}.\nPut a path with \\ in single quotes, not double."
         )
     missing = folder / pattern
-    message = f"no file matches {str(missing)[:300]}.\n{_remedy_for_missing(missing)}"
+    context.missing_files += 1
+    similar = _similar_name(missing) if context.missing_files <= _MOST_SUGGESTIONS else None
+    remedy = f"Did you mean {similar}?" if similar else "Paths are relative to the recipe."
+    message = f"no file matches {str(missing)[:300]}.\n{remedy}"
     # A name on disk may not be valid in the locale's encoding, and pydantic cannot carry such text.
     raise ValueError(printable(message))
 
 
 def find_file(value: object, info: ValidationInfo) -> Path:
     first, *others = find_files(value, info)
-    if others or not first.is_file():
+    if others or not os.path.isfile(first):  # noqa: PTH113
         raise ValueError(f"{value} is not a single file.\nName exactly one.")
     return first
 
 
 def find_folder(value: object, info: ValidationInfo) -> Path:
     first, *others = find_files(value, info)
-    if others or not first.is_dir():
+    if others or not os.path.isdir(first):  # noqa: PTH112
         raise ValueError(f"{value} is not a single folder.\nName exactly one.")
     return first
 
@@ -58,34 +84,31 @@ def git_address(value: object, info: ValidationInfo) -> str:
     if not _GIT_ADDRESS.fullmatch(text):
         raise ValueError(f"{text[:80]!r} is not a git address.\nWrite a URL or a folder.")
     if isinstance(value, InheritedText) and os.path.isdir(value.folder / text):  # noqa: PTH112
-        return Path(os.path.relpath(value.folder / text, _recipe_folder(info))).as_posix()
+        return Path(os.path.relpath(value.folder / text, _context(info).folder)).as_posix()
     return text
 
 
-def _recipe_folder(info: ValidationInfo) -> Path:
-    return Path(info.context["folder"] if info.context else "")
+def _context(info: ValidationInfo) -> PathContext:
+    return info.context or PathContext()
 
 
-def _matches(folder: Path, pattern: str) -> tuple[Path, ...]:
-    if "\0" in pattern:
-        return ()
+def _matches(folder: Path, pattern: str, search: FileSearch) -> tuple[Path, ...]:
     # macOS stores an accent as two characters where other systems store one.
     composed = unicodedata.normalize("NFC", pattern)
     decomposed = unicodedata.normalize("NFD", pattern)
-    for spelling in (pattern, composed, decomposed):
+    for spelling in dict.fromkeys((pattern, composed, decomposed)):
         # A real name comes first, because one such as `take [1].tflite` is also a pattern.
         if os.path.exists(folder / spelling):  # noqa: PTH110
             return (folder / spelling,)
-        if matches := glob.glob(spelling, root_dir=folder, recursive=True):  # noqa: PTH207
-            return tuple(folder / match for match in sorted(matches))
+        if matches := search.matches(spelling, folder):
+            return tuple(matches)
     return ()
 
 
-def _remedy_for_missing(missing: Path) -> str:
+def _similar_name(missing: Path) -> str | None:
     try:
-        neighbours = [entry.name for entry in missing.parent.iterdir()]
+        with os.scandir(missing.parent) as entries:
+            neighbours = [entry.name for entry in islice(entries, _MOST_NEIGHBOURS)]
     except (OSError, ValueError):
-        neighbours = []
-    if similar := closest_match(missing.name, neighbours):
-        return f"Did you mean {similar}?"
-    return "Paths are relative to the recipe."
+        return None
+    return closest_match(missing.name, neighbours)

@@ -9,6 +9,7 @@ import yaml
 
 from builder.recipe.schema import FORMAT
 from builder.support.errors import InputError
+from builder.support.input_files import real_path
 from builder.toolchain.pins import numpy_versions
 
 
@@ -31,7 +32,7 @@ def starter_recipe(models: Sequence[Path], folder: Path, name: str | None = None
 
 
 def _path_in_recipe(model: Path, folder: Path) -> str:
-    path = _path_from(folder.resolve(), _absolute(model)).as_posix()
+    path = _path_from(real_path(folder), _absolute(model)).as_posix()
     # A recipe takes a backslash for a separator, and drops the spaces around a value.
     if not path.isprintable() or "\\" in path or path.endswith(" "):
         raise InputError(f"The name {path!r} cannot be written in a recipe.", "Rename it.")
@@ -43,7 +44,7 @@ def _absolute(path: Path) -> Path:
     """Keep links as they are named, but for those that a `..` climbs out of."""
     absolute = Path.cwd()
     for part in path.parts:
-        absolute = absolute.resolve().parent if part == ".." else absolute / part
+        absolute = real_path(absolute).parent if part == ".." else absolute / part
     return absolute
 
 
@@ -54,7 +55,7 @@ def _path_from(real_folder: Path, model: Path) -> Path:
     """
     for steps_up, ancestor in enumerate([real_folder, *real_folder.parents]):
         for start in [*reversed(model.parents), model]:
-            if start.resolve() == ancestor:
+            if real_path(start) == ancestor:
                 return Path(*[".."] * steps_up, model.relative_to(start))
     # The model is on another drive.
     return model

@@ -1,7 +1,10 @@
 """Reads a recipe's text, however an editor has saved it."""
 
+import os
 import re
+import select
 from pathlib import Path
+from typing import IO
 
 import chardet
 
@@ -9,6 +12,8 @@ from builder.support.errors import InputError
 from builder.support.secrets import remember_addresses_in
 
 MAX_BYTES = 256 * 1024
+
+_SECONDS_FOR_A_WRITER = 2
 
 # A recipe is too short to tell one code page from another, so only Windows-1252 is offered.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
@@ -30,7 +35,7 @@ def read_recipe_text(path: Path) -> str:
 
 def _read_bytes(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
+        with _open(path) as file:
             content = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(
@@ -46,3 +51,14 @@ def _read_bytes(path: Path) -> bytes:
             "Name many models with a pattern, such as models/*.tflite.",
         )
     return content
+
+
+def _open(path: Path) -> IO[bytes]:
+    """A recipe may come from a pipe. One that nothing opens for writing reads as empty."""
+    if os.name != "posix" or not path.is_fifo():
+        return path.open("rb")
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    select.select([descriptor], [], [], _SECONDS_FOR_A_WRITER)
+    # From here on, a read waits for as long as a writer has the pipe open.
+    os.set_blocking(descriptor, True)
+    return os.fdopen(descriptor, "rb")

@@ -18,6 +18,7 @@ from builder.recipe.yaml_tags import refuse_unknown_tags
 from builder.support.errors import InputError
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_LONGEST_LINE_SALVAGED = 4096
 _NULL_TAG = "tag:yaml.org,2002:null"
 _MERGE_TAG = "tag:yaml.org,2002:merge"
 
@@ -48,7 +49,7 @@ def salvage_value(path: Path, key: str) -> str | None:
     for line in read_recipe_text(path).splitlines():
         if line.startswith(f"{key}:"):
             with suppress(yaml.YAMLError):
-                events = yaml.parse(line, _Loader)
+                events = yaml.parse(line[:_LONGEST_LINE_SALVAGED], _Loader)
                 scalars = (event.value for event in events if isinstance(event, yaml.ScalarEvent))
                 if next(scalars, None) == key:
                     return next(scalars, None)

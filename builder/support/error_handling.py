@@ -6,6 +6,7 @@ import traceback
 from pathlib import Path
 
 from builder.support.errors import BugError, BuilderError, InputError, SetupError
+from builder.support.input_files import bad_path
 from builder.support.logs import new_log
 from builder.support.secrets import redacted
 
@@ -17,6 +18,8 @@ def as_builder_error(error: Exception) -> BuilderError:
     """Blame the machine for a full or forbidden disk, and take any other surprise for a bug."""
     if isinstance(error, BuilderError):
         return error
+    if isinstance(error, OSError) and (refusal := bad_path(error)):
+        return refusal
     if isinstance(error, OSError) and error.errno in _ENVIRONMENT_ERRORS:
         where = f": {error.filename}" if error.filename else ""
         return SetupError(

@@ -36,7 +36,7 @@ from builder.publish.report import render_report
 from builder.publish.reuse import kinds_to_build, reusable_artifacts
 from builder.support.errors import CheckError
 from builder.support.progress import Progress
-from builder.verify.proof.cases import candidate_cases
+from builder.verify.proof.cases import require_cases
 from builder.verify.proof.prover import Prover
 from builder.workflows.build_options import BuildOptions
 
@@ -80,8 +80,7 @@ class Builder:
             accept_android_licenses=self.options.accept_android_licenses,
         )
         for model in plan.runtime.models:
-            # This refuses a model whose inputs the proof could not make up.
-            candidate_cases(model)
+            require_cases(model)
         return resolved
 
     def require_memory_limit(self, plan: Plan) -> None:

@@ -156,7 +156,7 @@ def test_an_index_of_no_tensor_is_corruption(owner, index):
 
 def cases_of(model, **arrays):
     np.savez("cases.npz", **arrays)
-    return read_test_data(Path("cases.npz"), read_model(Path(model))).cases
+    return read_test_data(Path("cases.npz"), read_model(Path(model))).load_cases()
 
 
 @pytest.mark.parametrize(("input_name", "output_name"), [("x", "y"), ("input_0", "output_0")])

@@ -13,7 +13,7 @@ from builder.artifacts.runtime_files import op_list_json
 from builder.compile.job import Binary
 from builder.formats.op_list import FILENAME
 from builder.toolchain.platforms import PLATFORMS
-from builder.verify.audit import archive
+from builder.verify.audit import archive_budget
 from fake_artifacts import (
     JNI_LIBRARY,
     FakeArtifact,
@@ -158,7 +158,7 @@ def test_a_broken_artifact_fails_just_that_check(cli, name):
         (zip_bytes({"../../etc/x": b""}), "escaping path"),
         (tar_gz_bytes({"/etc/x": b""}), "escaping path"),
         (
-            zip_bytes({str(number): b"" for number in range(archive.MAX_MEMBERS + 1)}),
+            zip_bytes({str(number): b"" for number in range(archive_budget.MAX_MEMBERS + 1)}),
             "more than 20,000 files",
         ),
     ],
@@ -174,8 +174,8 @@ def test_an_archive_is_refused_by_its_stated_size(cli):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as bomb:
         bomb.writestr("big", b"")
-        bomb.filelist[0].file_size = archive.MAX_UNPACKED + 1
-    assert "more than 1 GiB" in verify(cli, FakeArtifact("a.aar", buffer.getvalue())).err
+        bomb.filelist[0].file_size = archive_budget.MAX_UNPACKED + 1
+    assert "more than 512 MiB" in verify(cli, FakeArtifact("a.aar", buffer.getvalue())).err
 
 
 @given(st.dictionaries(st.integers(0, 700), st.integers(0, 255), min_size=1, max_size=4))

@@ -10,7 +10,7 @@ from builder.formats.checks import Check, verdict
 from builder.formats.op_list import find_op_list
 from builder.toolchain.platforms import PLATFORMS, Platform
 from builder.verify.audit.android import check_android
-from builder.verify.audit.archive import Members, read_archive
+from builder.verify.audit.archive import Members, read_nested_archives
 from builder.verify.audit.c_api import check_headers
 from builder.verify.audit.java import check_java
 from builder.verify.audit.libraries import Libraries, check_machine, read_libraries
@@ -59,11 +59,8 @@ def aar_min_sdk(members: Members) -> int | None:
 
 def _files_in_jars(filename: str, members: Members) -> Members:
     """Unpack the jars that Gradle puts on an app's class path."""
-    files: Members = {}
-    for name, content in members.items():
-        if name == "classes.jar" or re.fullmatch(r"libs/[^/]+\.jar", name):
-            files |= read_archive(content, f"{name} in {filename}")
-    return files
+    jars = [name for name in members if re.fullmatch(r"classes\.jar|libs/[^/]+\.jar", name)]
+    return read_nested_archives(members, jars, filename)
 
 
 def _layout_problems(libraries: Libraries, min_sdk: int | None) -> Iterator[str]:

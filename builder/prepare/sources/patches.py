@@ -5,6 +5,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from builder.support.input_files import read_file
+from builder.support.units import MIB
+
+MAX_PATCH_BYTES = 128 * MIB
+
 
 def patch_files(patches: Sequence[Path]) -> dict[str, bytes]:
     """Return each patch by the path that it has in a workspace and in the output folder."""
@@ -21,7 +26,9 @@ def read_patch(patch: Path) -> bytes:
     It is not decoded as a recipe is. Its lines must match the tree's byte for byte, and each file
     that it changes may have an encoding of its own.
     """
-    content = patch.read_bytes()
+    content = read_file(
+        patch, MAX_PATCH_BYTES, "Commit so large a change, and name it as `source.git`."
+    )
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         content = content.decode("utf-16", errors="replace").encode()
     content = content.removeprefix(codecs.BOM_UTF8)

@@ -40,7 +40,7 @@ class Store:
     def _require_empty(self) -> None:
         # The root of a new volume has lost+found in it.
         contents = {path.name for path in self.path.glob("[!.]*")} - {"lost+found"}
-        if contents or self.path.is_file():
+        if contents or (self.path.exists() and not self.path.is_dir()):
             raise InputError(
                 f"{self.path} holds other things, and is not a store.", "Choose another --out."
             )

@@ -1,77 +1,96 @@
 """Reads a zip or tar archive that nobody has vouched for. Nothing is ever written to disk."""
 
-import gzip
 import io
 import lzma
+import posixpath
 import tarfile
-import zipfile
-import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
+from builder.support import zip_files
 from builder.support.errors import InputError
-from builder.support.units import GIB, MIB
+from builder.support.input_files import file_size, open_file
+from builder.support.units import MIB
+from builder.verify.audit.archive_budget import ArchiveBudget, refusal
 from builder.verify.audit.elf import ELF_MAGIC
-
-MAX_MEMBERS = 20_000
-MAX_UNPACKED = 1 * GIB
+from builder.verify.audit.tar_stream import TarStream
 
 # This maps the path of each file in an archive to its content.
 Members = dict[str, bytes]
 
 _ZIP_MAGIC = b"PK"
-_GZIP_MAGIC = b"\x1f\x8b"
 _MAX_LINKS_FOLLOWED = 8  # Links can form a loop.
+_LONGEST_PATH = 1024  # macOS can create no longer one.
+_MAX_GLOBAL_PAX_FIELDS = 32  # tarfile copies each of them into every member.
 
-# The standard library reports a damaged archive in all these ways.
-_SIGNS_OF_DAMAGE = (
-    zipfile.BadZipFile,
-    tarfile.TarError,
-    zlib.error,
-    lzma.LZMAError,
-    EOFError,
-    OSError,
-    ValueError,
-    NotImplementedError,
-    RuntimeError,
-)
+_SIGNS_OF_DAMAGE = (*zip_files.SIGNS_OF_DAMAGE, tarfile.TarError, lzma.LZMAError, IndexError)
+_NAME_AN_ARTIFACT = "Name a .whl, .aar, .jar or .tar.gz file"
 
 
 def read_artifact(path: Path) -> Members:
     """Read an archive, or read a bare shared library as if it were alone in one."""
-    # If the file cannot be opened, `read_archive` says why.
-    with suppress(OSError), path.open("rb") as file:
-        if _starts_with(file, ELF_MAGIC):
-            _require_size(str(path), path.stat().st_size)
-            # The audit finds libraries by their suffix.
-            name = path.name if ".so" in path.name else f"{path.name}.so"
-            return {name: file.read()}
-    return read_archive(path, str(path))
+    budget = ArchiveBudget(str(path))
+    with open_file(path, f"{_NAME_AN_ARTIFACT}.") as file:
+        if not _starts_with(file, ELF_MAGIC):
+            return _read_members(file, str(path), budget)
+        budget.unpacked.spend(file_size(file))
+        # The audit finds libraries by their suffix.
+        name = path.name if ".so" in path.name else f"{path.name}.so"
+        return {_as_valid_text(name): file.read()}
 
 
 def read_archive(source: Path | bytes, label: str) -> Members:
     """Read every file, and each link as the file that it points to. Errors name it as `label`."""
-    try:
-        stream = source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
-    except OSError as error:
-        raise InputError(f"Cannot read {label}: {error.strerror}.", "Check the path.") from error
+    if not isinstance(source, Path):
+        return _read_members(io.BytesIO(source), label, ArchiveBudget(label))
+    with open_file(source, f"{_NAME_AN_ARTIFACT}.") as file:
+        return _read_members(file, label, ArchiveBudget(label))
+
+
+def read_nested_archives(outer: Members, names: Iterable[str], label: str) -> Members:
+    """Read the archives of these names into one, with what `outer` has left of the budget."""
+    budget = ArchiveBudget(f"{label}, with the archives inside it,")
+    budget.members.spend(len(outer))
+    budget.unpacked.spend(sum(map(len, outer.values())))
+    files: Members = {}
+    for name in names:
+        files |= _read_members(io.BytesIO(outer[name]), f"{name} in {label}", budget)
+    return files
+
+
+def _read_members(stream: IO[bytes], label: str, budget: ArchiveBudget) -> Members:
     members: Members = {}
-    with stream:
-        read_files = _zip_files if _starts_with(stream, _ZIP_MAGIC) else _tar_files
-        try:
-            for name, content in read_files(stream, label):
-                path = PurePosixPath(name.replace("\\", "/"))
-                if path.is_absolute() or ".." in path.parts or str(path) in members:
-                    raise _refusal(label, f"has a repeated or escaping path, {name[:200]!r}")
-                members[str(path)] = content
-        except _SIGNS_OF_DAMAGE as error:
-            raise InputError(
-                f"{label} is not a readable zip or tar archive.",
-                "Name a .whl, .aar, .jar or .tar.gz file, or download it again.",
-            ) from error
+    read_files = _zip_files if _starts_with(stream, _ZIP_MAGIC) else _tar_files
+    try:
+        for written_name, content in read_files(stream, label, budget):
+            name = _checked_name(written_name, label)
+            if name in members:
+                raise refusal(label, f"has a repeated path, {name[:200]!r}")
+            budget.spend_on_parsing(name, len(content))
+            members[name] = content
+    except _SIGNS_OF_DAMAGE as error:
+        raise InputError(
+            f"{label} is not a readable zip or tar archive.",
+            f"{_NAME_AN_ARTIFACT}, or download it again.",
+        ) from error
     return members
+
+
+def _checked_name(name: str, label: str) -> str:
+    if len(name) > _LONGEST_PATH:
+        raise refusal(label, f"has a path of more than {_LONGEST_PATH:,} characters")
+    path = PurePosixPath(name.replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts:
+        raise refusal(label, f"has an escaping path, {name[:200]!r}")
+    if not path.name:
+        raise refusal(label, "holds a file that has no name")
+    return _as_valid_text(str(path))
+
+
+def _as_valid_text(name: str) -> str:
+    """A name's bytes need not be UTF-8, but a check that quotes the name must be."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def _starts_with(stream: IO[bytes], magic: bytes) -> bool:
@@ -80,75 +99,66 @@ def _starts_with(stream: IO[bytes], magic: bytes) -> bool:
     return start == magic
 
 
-def _pieces(stream: IO[bytes]) -> Iterator[bytes]:
-    while piece := stream.read(MIB):
-        yield piece
+def _whole(file: IO[bytes]) -> bytes:
+    """Joining the pieces would hold the content twice, while a BytesIO hands over its buffer."""
+    content = io.BytesIO()
+    content.writelines(zip_files.pieces(file))
+    return content.getvalue()
 
 
-def _zip_files(stream: IO[bytes], label: str) -> Iterator[tuple[str, bytes]]:
-    with zipfile.ZipFile(stream) as archive:
+def _zip_files(stream: IO[bytes], label: str, budget: ArchiveBudget) -> Iterator[tuple[str, bytes]]:
+    with zip_files.open_zip(stream, budget.zip_directories) as archive:
         listed = archive.infolist()
-        _require_count(label, len(listed))
-        _require_size(label, sum(member.file_size for member in listed))
+        budget.members.spend(len(listed))
+        budget.unpacked.spend(sum(map(zip_files.work_to_unpack, listed)))
         for member in listed:
-            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise _refusal(label, "uses a compression method that installers do not read")
-            if not member.is_dir():
+            if not zip_files.has_common_compression(member):
+                raise refusal(label, "uses a compression method that installers do not read")
+            # ZipInfo.is_dir raises for an empty name.
+            if not member.filename.endswith("/"):
                 with archive.open(member) as file:
-                    # One whole read would unpack data that is longer than its header admits.
-                    yield member.filename, b"".join(_pieces(file))
+                    yield member.filename, _whole(file)
 
 
-def _tar_files(stream: IO[bytes], label: str) -> Iterator[tuple[str, bytes]]:
-    is_gzip = _starts_with(stream, _GZIP_MAGIC)
-    if is_gzip:
-        # tarfile can read gzip too, but it ignores the checksum at the end.
-        stream = cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb"))
-
-    contents: dict[PurePosixPath, bytes] = {}
-    links: dict[PurePosixPath, PurePosixPath] = {}
-    unpacked_size = 0
-    with tarfile.open(fileobj=stream, mode="r|*") as archive:
-        for count, member in enumerate(archive, 1):
-            unpacked_size += member.size
-            _require_count(label, count)
-            _require_size(label, unpacked_size)
-            path = PurePosixPath(member.name)
-            if member.issym():
-                links[path] = path.parent / member.linkname
-            elif member.islnk():
-                links[path] = PurePosixPath(member.linkname)
-            elif member.isfile() and (file := archive.extractfile(member)):
-                contents[path] = file.read()
-                yield member.name, contents[path]
-
-    if is_gzip:
-        # The checksum is compared only once the stream has been read to its end.
-        for piece in _pieces(stream):
-            unpacked_size += len(piece)
-            _require_size(label, unpacked_size)
-    yield from _linked_files(links, contents)
+def _tar_files(file: IO[bytes], label: str, budget: ArchiveBudget) -> Iterator[tuple[str, bytes]]:
+    contents: Members = {}
+    links: dict[str, str] = {}
+    stream = TarStream(file, budget)
+    with tarfile.TarFile(fileobj=cast(IO[bytes], stream), encoding="utf-8") as archive:
+        for member in archive:
+            budget.members.spend()
+            if len(archive.pax_headers) > _MAX_GLOBAL_PAX_FIELDS:
+                raise refusal(label, "has over-long headers")
+            path = posixpath.normpath(member.name)
+            with stream.reading_content():
+                if member.issym():
+                    target = posixpath.join(posixpath.dirname(path), member.linkname)
+                    links[member.name] = posixpath.normpath(target)
+                elif member.islnk():
+                    links[member.name] = posixpath.normpath(member.linkname)
+                elif member.isfile():
+                    contents[path] = _tar_content(archive, member, budget)
+                    yield member.name, contents[path]
+    stream.read_to_the_end()
+    for name, content in _linked_files(links, contents):
+        # A link takes no memory, but the audit reads its file once more.
+        budget.unpacked.spend(len(content))
+        yield name, content
 
 
-def _linked_files(
-    links: Mapping[PurePosixPath, PurePosixPath], contents: Mapping[PurePosixPath, bytes]
-) -> Iterator[tuple[str, bytes]]:
-    for path, target in links.items():
+def _tar_content(archive: tarfile.TarFile, member: tarfile.TarInfo, budget: ArchiveBudget) -> bytes:
+    # The stream never sees a sparse file's holes. Any other file that cannot fit is refused unread.
+    if member.issparse() or member.size > budget.unpacked.left + MIB:
+        budget.unpacked.spend(member.size)
+    file = archive.extractfile(member)
+    assert file
+    return _whole(file)
+
+
+def _linked_files(links: Mapping[str, str], contents: Members) -> Iterator[tuple[str, bytes]]:
+    targets = {posixpath.normpath(name): target for name, target in links.items()}
+    for name, target in links.items():
         for _ in range(_MAX_LINKS_FOLLOWED):
-            target = links.get(target, target)
+            target = targets.get(target, target)
         if target in contents:
-            yield str(path), contents[target]
-
-
-def _require_count(label: str, count: int) -> None:
-    if count > MAX_MEMBERS:
-        raise _refusal(label, f"holds more than {MAX_MEMBERS:,} files")
-
-
-def _require_size(label: str, unpacked_size: int) -> None:
-    if unpacked_size > MAX_UNPACKED:
-        raise _refusal(label, "unpacks to more than 1 GiB")
-
-
-def _refusal(label: str, problem: str) -> InputError:
-    return InputError(f"{label} {problem}.", "No TensorFlow Lite runtime does. Do not install it.")
+            yield name, contents[target]

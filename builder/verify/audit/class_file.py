@@ -6,9 +6,15 @@ import struct
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from builder.support.allowance import Allowance
+
+MAX_ENTRIES = 2_000_000
+"""This limits the constants, members and attributes of all the classes in an artifact."""
+
 _MAGIC = 0xCAFEBABE
 _MAJOR_VERSION_OF_JAVA_0 = 44  # Java 8 writes version 52, Java 9 writes 53, and so on.
 _NATIVE_FLAG = 0x0100
+_LETTERS_PER_ENTRY = 32  # This much text costs as much as one entry.
 
 # Each entry of the constant pool starts with a tag. We keep the texts and the classes.
 _TEXT_TAG = 1
@@ -23,7 +29,7 @@ _SKIPPED_BYTES_BY_TAG = {
     **dict.fromkeys(_WIDE_TAGS, 8),
 }
 
-_CLASS_IN_DESCRIPTOR = re.compile(r"L([^;]+);")
+_CLASS_IN_DESCRIPTOR = re.compile(r"L([^;]+);?")  # A search for a missing ; would be slow.
 _JNI_ESCAPES = {"/": "_", "_": "_1", ";": "_2", "[": "_3"}
 
 
@@ -54,9 +60,18 @@ class JavaClass:
         return short_name, f"{short_name}__{_mangle(parameters)}"
 
 
-def read_class(content: bytes) -> JavaClass:
+def class_allowance() -> Allowance:
+    """Return what all the classes of one artifact may cost between them."""
+    return Allowance(
+        MAX_ENTRIES,
+        f"The artifact's Java classes have more than {MAX_ENTRIES:,} constants and members.",
+        "Name the runtime's own jar or AAR, and not one that holds a whole app.",
+    )
+
+
+def read_class(content: bytes, allowance: Allowance) -> JavaClass:
     try:
-        return _ClassReader(content).read()
+        return _ClassReader(content, allowance).read()
     except (struct.error, KeyError) as error:
         raise UnreadableClassError("is not a readable class file") from error
 
@@ -64,7 +79,8 @@ def read_class(content: bytes) -> JavaClass:
 class _ClassReader:
     """Walks through one class file from start to end."""
 
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, allowance: Allowance) -> None:
+        self._allowance = allowance
         self._stream = io.BytesIO(content)
         # The rest of the file refers to constants by their index in the pool.
         self._texts: dict[int, str] = {}
@@ -95,9 +111,11 @@ class _ClassReader:
         end = self._u2()
         index = 1
         while index < end:
+            self._allowance.spend()
             tag = self._u1()
             if tag == _TEXT_TAG:
                 length = self._u2()
+                self._allowance.spend(length // _LETTERS_PER_ENTRY)
                 self._texts[index] = self._stream.read(length).decode(errors="replace")
             elif tag == _CLASS_TAG:
                 self._class_name_indexes[index] = self._u2()
@@ -108,6 +126,7 @@ class _ClassReader:
     def _read_members(self) -> list[JavaMember]:
         members = []
         for _ in range(self._u2()):
+            self._allowance.spend(3)  # A member takes as long to read as three constants.
             flags = self._u2()
             name = self._texts[self._u2()]
             descriptor = self._texts[self._u2()]
@@ -117,20 +136,25 @@ class _ClassReader:
 
     def _skip_attributes(self) -> None:
         for _ in range(self._u2()):
+            self._allowance.spend()
             _name_index = self._u2()
             self._skip(self._u4())
 
     def _references(self, members: Iterable[JavaMember]) -> frozenset[str]:
         references = set()
-        descriptors = [member.descriptor for member in members]
+        # Any number of members may share one long descriptor.
+        descriptors = {member.descriptor for member in members}
         for index in self._class_name_indexes.values():
             name = self._texts[index]
             # An array class is named by its descriptor, as in [Ljava/lang/String;.
             if name.startswith("["):
-                descriptors.append(name)
+                descriptors.add(name)
             else:
                 references.add(name)
-        return frozenset(references.union(_CLASS_IN_DESCRIPTOR.findall("".join(descriptors))))
+        for descriptor in descriptors:
+            self._allowance.spend(descriptor.count(";"))
+            references.update(_CLASS_IN_DESCRIPTOR.findall(descriptor))
+        return frozenset(references)
 
     def _skip(self, byte_count: int) -> None:
         self._stream.seek(byte_count, io.SEEK_CUR)

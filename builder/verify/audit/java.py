@@ -5,15 +5,22 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from builder.formats.checks import Check, verdict
+from builder.support.allowance import Allowance
 from builder.toolchain.interfaces import JNI_LIBRARY
 from builder.verify.audit.archive import Members
-from builder.verify.audit.class_file import JavaClass, UnreadableClassError, read_class
+from builder.verify.audit.class_file import (
+    JavaClass,
+    UnreadableClassError,
+    class_allowance,
+    read_class,
+)
 from builder.verify.audit.libraries import Libraries
 
 # The keys are full names with slashes, such as org/tensorflow/lite/Interpreter.
 JavaClasses = Mapping[str, JavaClass]
 
 _JAVA_PACKAGE = "org/tensorflow/lite/"
+_MAX_NATIVE_METHOD_LETTERS = 4_000_000
 
 # Maven's tensorflow-lite-api has held these since it was split off, so any runtime needs them.
 _CORE_API_CLASSES = (
@@ -83,10 +90,11 @@ def _read_classes(members: Members) -> tuple[JavaClasses, list[str]]:
     """Return the classes that can be read, and a problem for each that cannot."""
     classes = {}
     problems = []
+    allowance = class_allowance()
     for name, content in members.items():
         if name.endswith(".class") and not name.startswith("META-INF/"):
             try:
-                classes[name.removesuffix(".class")] = read_class(content)
+                classes[name.removesuffix(".class")] = read_class(content, allowance)
             except UnreadableClassError as error:
                 problems.append(f"{name} {error}")
     return classes, problems
@@ -131,11 +139,23 @@ def _unimplemented_methods(classes: JavaClasses, libraries: Libraries) -> Iterat
     exports_by_folder: defaultdict[PurePosixPath, set[str]] = defaultdict(set)
     for name, library in libraries.items():
         exports_by_folder[PurePosixPath(name).parent] |= library.exports
+    native_methods = [
+        (java_class, method)
+        for java_class in classes.values()
+        for method in java_class.methods
+        if method.is_native
+    ]
+    # Methods may share long names, and each is spelled out once for every folder.
+    letters = Allowance(
+        _MAX_NATIVE_METHOD_LETTERS,
+        "The artifact has too many native methods to check.",
+        "No TensorFlow Lite runtime does. Do not install it.",
+    )
     for folder, exports in exports_by_folder.items():
-        for java_class in classes.values():
-            for method in java_class.methods:
-                if method.is_native and exports.isdisjoint(java_class.jni_symbols(method)):
-                    yield f"{folder} does not implement {_dotted(java_class.name)}.{method.name}"
+        for java_class, method in native_methods:
+            letters.spend(len(f"{folder}{java_class.name}{method.name}{method.descriptor}"))
+            if exports.isdisjoint(java_class.jni_symbols(method)):
+                yield f"{folder} does not implement {_dotted(java_class.name)}.{method.name}"
 
 
 def _too_new(classes: JavaClasses, newest_java: int) -> Iterator[str]:

@@ -6,8 +6,9 @@ import numpy as np
 
 from builder.guest.wire import Array, Call
 from builder.models.model import Model
+from builder.models.npz_file import MAX_BYTES, is_possible_shape
 from builder.models.summary import EntryPoint, Port
-from builder.models.test_data import MAX_BYTES, Case
+from builder.models.test_data import Case
 from builder.support.errors import InputError
 
 # A second call shows whether state carries over as it should.
@@ -20,33 +21,47 @@ _WORDS = (b"alpha", b"beta", b"gamma delta", b"42")
 
 # NumPy draws random values as 64-bit numbers, whatever type they are then given.
 _BYTES_PER_DRAW = 8
+# A model's inputs are usually made twice: for its first subgraph, and for its signature.
+_MAX_DRAWN_BYTES = 2 * MAX_BYTES
+
+
+def require_cases(model: Model) -> None:
+    """Refuse a model whose inputs the proof could not make up. Nothing is made or loaded."""
+    drawn_bytes = 0
+    for entry_point in _entry_points_left(model):
+        for port in entry_point.inputs:
+            if not is_possible_shape(port.shape) or port.elements * _BYTES_PER_DRAW > MAX_BYTES:
+                raise _cannot_make_input(model, port, f"has shape {list(port.shape[:40])}")
+            if port.type != "string" and port.type not in np.sctypeDict:
+                raise _cannot_make_input(model, port, f"has type {port.type}")
+            drawn_bytes += port.elements * _BYTES_PER_DRAW
+            if drawn_bytes > _MAX_DRAWN_BYTES:
+                raise _cannot_make_input(model, port, "is too large together with the others")
 
 
 def candidate_cases(model: Model) -> list[list[Case]]:
     """Return alternative lists of cases, which make the same calls with different values."""
-    given = list(model.test_data.cases) if model.test_data else []
-    entry_points = _entry_points_left(model, given)
+    require_cases(model)
+    given = model.test_data.load_cases() if model.test_data else []
+    entry_points = _entry_points_left(model)
     has_plain_integers = any(map(_takes_plain_integers, entry_points))
     integer_ranges = _INTEGER_RANGES if has_plain_integers else _INTEGER_RANGES[:1]
-    return [
-        given + _seeded_cases(model, entry_points, integer_range)
-        for integer_range in integer_ranges
-    ]
+    return [given + _seeded_cases(entry_points, integer_range) for integer_range in integer_ranges]
 
 
 def as_call(case: Case) -> Call:
     return Call(case.entry.key or "", case.inputs, [port.name for port in case.entry.outputs])
 
 
-def _entry_points_left(model: Model, given: Sequence[Case]) -> list[EntryPoint]:
+def _entry_points_left(model: Model) -> list[EntryPoint]:
     """List the ways to call the model that the user's test data does not cover."""
     summary = model.summary
-    if not given:
+    if not model.test_data:
         return [summary.main, *summary.signatures]
     # The first subgraph is also reached by a signature, so test data for one covers both.
     if len(summary.signatures) < 2:
         return []
-    covered = {case.entry.key for case in given}
+    covered = model.test_data.covered
     return [signature for signature in summary.signatures if signature.key not in covered]
 
 
@@ -54,34 +69,25 @@ def _takes_plain_integers(entry_point: EntryPoint) -> bool:
     return any("int" in port.type and not port.step for port in entry_point.inputs)
 
 
-def _seeded_cases(
-    model: Model, entry_points: Sequence[EntryPoint], integer_range: tuple[int, int]
-) -> list[Case]:
+def _seeded_cases(entry_points: Sequence[EntryPoint], integer_range: tuple[int, int]) -> list[Case]:
     random = np.random.default_rng(0)
     cases = []
     for entry_point in entry_points:
         for _ in range(_CALLS_PER_ENTRY_POINT):
             inputs = [
-                (port.name, _random_input(model, port, random, integer_range))
+                (port.name, _random_input(port, random, integer_range))
                 for port in entry_point.inputs
             ]
             cases.append(Case(entry_point, inputs))
     return cases
 
 
-def _random_input(
-    model: Model, port: Port, random: np.random.Generator, integer_range: tuple[int, int]
-) -> Array:
-    has_unknown_size = any(size < 0 for size in port.shape)
-    if has_unknown_size or port.elements * _BYTES_PER_DRAW > MAX_BYTES:
-        raise _cannot_make_input(model, port, f"has shape {list(port.shape)}")
+def _random_input(port: Port, random: np.random.Generator, integer_range: tuple[int, int]) -> Array:
     if port.type == "string":
         words = np.array(_WORDS, dtype=object)
         return np.asarray(words[random.integers(len(words), size=port.shape)], dtype=object)
     if port.type == "bool":
         return np.asarray(random.random(port.shape) < 0.5)
-    if port.type not in np.sctypeDict:
-        raise _cannot_make_input(model, port, f"has type {port.type}")
     if "int" not in port.type:
         return np.asarray(random.uniform(-1, 1, port.shape)).astype(port.type)
 

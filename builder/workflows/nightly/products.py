@@ -1,5 +1,6 @@
 """Decides which recipes in a folder are products, and which of those a shard builds."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -17,6 +18,7 @@ from builder.recipe.values import Name
 from builder.recipe.yaml_reader import read_document, salvage_value
 from builder.support.error_handling import as_builder_error
 from builder.support.errors import BuilderError, InputError
+from builder.support.input_files import open_file, real_path
 from builder.workflows.plan import plan_recipe
 
 
@@ -58,13 +60,13 @@ def find_recipes(folder: Path) -> tuple[list[Path], list[Path]]:
     """Return the products' recipes, and then the bases that they extend."""
     visible_files = sorted(folder.glob("[!.]*"))
     files = [path for path in visible_files if path.suffix.lower() in (".yaml", ".yml")]
-    base_by_heir = {path.resolve(): base.resolve() for path in files if (base := _base(path))}
+    base_by_heir = {real_path(path): real_path(base) for path in files if (base := _base(path))}
     # Files that extend each other stay products, so that their circle is reported.
     extended = {
         base for heir, base in base_by_heir.items() if heir not in _ancestry(base, base_by_heir)
     }
-    products = [path for path in files if path.resolve() not in extended]
-    bases = [path for path in files if path.resolve() in extended]
+    products = [path for path in files if real_path(path) not in extended]
+    bases = [path for path in files if real_path(path) in extended]
     if not products:
         raise InputError(f"{folder} has no recipe in it.", "Name a folder of .yaml files.")
     return products, bases
@@ -72,6 +74,8 @@ def find_recipes(folder: Path) -> tuple[list[Path], list[Path]]:
 
 def _base(path: Path) -> Path | None:
     """Find the file that a recipe extends. Errors are left for planning to report."""
+    if not os.path.isfile(path):  # noqa: PTH113
+        return None
     with suppress(InputError):
         return base_of(read_document(path))
     # A slip elsewhere in the file should not turn its base into a product.
@@ -115,6 +119,11 @@ def _with_clashes_marked(products: Sequence[NightlyProduct]) -> list[NightlyProd
 
 
 def _plan(path: Path) -> NightlyProduct:
+    try:
+        # A recipe is read several times, which a pipe would not allow.
+        open_file(path, "Keep only recipes in the folder.").close()
+    except InputError as error:
+        return NightlyProduct(path, path.stem, None, error)
     try:
         plan = plan_recipe(path)
         if plan.product.name.lower() in RESERVED_NAMES:
