@@ -4,13 +4,16 @@ BIN := .venv/bin
 ALONE := tests/e2e/test_lifecycle.py
 export PYTHON
 
-.PHONY: demo test e2e slow upstream remote lint engine generated
+.PHONY: demo test fuzz e2e slow upstream remote lint engine generated
 
 demo: engine  ## Set everything up, then build the example recipe
 	$(BIN)/tflite-builder build configs/doorbell.yaml
 
 test: .venv/installed  ## The quick tests, which need no engine
-	$(BIN)/pytest tests/unit tests/released
+	$(BIN)/pytest tests/unit tests/released tests/fuzz
+
+fuzz: .venv/installed  ## 100,000 mutated inputs, spread over the readers. Too slow for CI
+	PYTHONPATH=tests:scripts $(BIN)/python -m fuzz $(FUZZ)
 
 e2e: engine  ## Real builds on a real engine
 	@sh scripts/provision.sh e2e
