@@ -6,9 +6,11 @@ Each field is a key of the file. Paths are relative to the output folder.
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
+from pydantic_core import from_json
 
 from builder.formats.checks import Check
+from builder.formats.stored_list import StoredList
 from builder.support.errors import InputError
 from builder.support.input_files import read_file
 from builder.support.units import MIB
@@ -16,7 +18,7 @@ from builder.support.units import MIB
 FORMAT = 1
 FILENAME = "manifest.json"
 
-_MAX_BYTES = 32 * MIB
+_MAX_BYTES = 16 * MIB
 
 
 class ModelRecord(BaseModel):
@@ -25,7 +27,7 @@ class ModelRecord(BaseModel):
     name: str
     sha256: str
     bytes: int
-    ops: list[str]
+    ops: StoredList[str]
     """These are the names of the ops that the model uses."""
 
 
@@ -64,8 +66,8 @@ class ConversionRecord(BaseModel):
     bytes: int | None = None
     error: float | None = None
     """The .tflite file's outputs differ from the original's by this fraction of their peak."""
-    steps: list[StepRecord] = []
-    notes: list[str] = []
+    steps: StoredList[StepRecord] = []
+    notes: StoredList[str] = []
     """These are the warnings that the conversion gave."""
 
 
@@ -158,7 +160,7 @@ class AttemptRecord(BaseModel):
     """This counts Bazel's actions by where it ran or found them."""
     peaks: dict[str, int]
     """Bazel's server, the largest compile and the largest link took this many bytes."""
-    samples: list[tuple[float, int, int]]
+    samples: StoredList[tuple[float, int, int]]
     """Each holds the seconds since the start, the bytes in use and the kills so far."""
 
 
@@ -172,7 +174,7 @@ class MemoryRecord(BaseModel):
     attempts: int
     """This is one more than the number of runs that failed."""
     oom_kills: int
-    history: list[AttemptRecord] = []
+    history: StoredList[AttemptRecord] = []
 
 
 class SizeRecord(BaseModel):
@@ -195,26 +197,26 @@ class ArtifactRecord(BaseModel):
     kind: str
     """This is its key under `artifacts` in the recipe."""
     path: str
-    archs: list[str]
+    archs: StoredList[str]
     """These are full platform names, such as linux-aarch64."""
     bytes: int
     sha256: str
-    checks: list[Check]
+    checks: StoredList[Check]
     inputs: str = ""
     """This fingerprint of all that it was made from tells whether it can be reused."""
     ndk: str | None = None
     """It was compiled with this NDK, if it is for Android."""
     companions: dict[str, str] = {}
     """This gives the SHA-256 by path of the files beside it, such as debug symbols."""
-    sizes: list[SizeRecord] = []
-    classes: list[AotRecord] = []
+    sizes: StoredList[SizeRecord] = []
+    classes: StoredList[AotRecord] = []
     """Only an `aot` artifact has these."""
     purl: str | None = None
     """A wheel or a Maven module has this package URL."""
-    components: list[ComponentRecord] = []
+    components: StoredList[ComponentRecord] = []
     composition: Literal["complete", "incomplete", "unknown"] = "unknown"
     """This says whether `components` accounts for all that the file holds."""
-    requires: list[RequirementRecord] = []
+    requires: StoredList[RequirementRecord] = []
 
 
 class Manifest(BaseModel):
@@ -228,24 +230,26 @@ class Manifest(BaseModel):
     """This is slim or upstream."""
     image: str
     """The build ran in this toolchain image."""
-    models: list[ModelRecord]
-    conversions: list[ConversionRecord] = []
-    ops: list[str]
+    models: StoredList[ModelRecord]
+    conversions: StoredList[ConversionRecord] = []
+    ops: StoredList[str]
     """The runtime holds these ops."""
     xnnpack: bool
-    given_up: list[str] = []
+    given_up: StoredList[str] = []
     """These sentences say what `optimize: size` has cost."""
     tensorflow: TreeRecord | None = None
-    sources: list[SourceRecord]
+    sources: StoredList[SourceRecord]
     memory: MemoryRecord
-    artifacts: list[ArtifactRecord]
+    artifacts: StoredList[ArtifactRecord]
 
 
 def read_manifest(folder: Path) -> Manifest | None:
     """Return None if the folder has no manifest, a damaged one, or one from a later release."""
     try:
-        manifest = Manifest.model_validate_json(read_file(folder / FILENAME, _MAX_BYTES, ""))
-    except (InputError, OSError, ValidationError):
+        # Parsing and validating in one call takes several times the memory.
+        data = from_json(read_file(folder / FILENAME, _MAX_BYTES, remedy=""))
+        manifest = Manifest.model_validate(data)
+    except (InputError, OSError, ValueError):
         return None
     return manifest if manifest.format <= FORMAT else None
 

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from pydantic import BaseModel, ValidationError
 
+from builder.formats.stored_list import StoredList
 from builder.support.errors import InputError
 
 FILENAME = "tflite-builder-ops.json"
@@ -30,10 +31,10 @@ class OpList(BaseModel):
     runtime: str
     """This is the version of TensorFlow Lite."""
     xnnpack: bool
-    ops: list[ListedOp]
-    types: list[str]
+    ops: StoredList[ListedOp]
+    types: StoredList[str]
     """The runtime knows tensors of these types."""
-    platforms: list[str] = []
+    platforms: StoredList[str] = []
     """The artifact has a library for each of these."""
     min_sdk: int | None = None
     """An Android artifact needs at least this API level."""

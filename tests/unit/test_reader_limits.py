@@ -6,8 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from pydantic import ValidationError
 
 from builder.formats.lock_file import read_lock
+from builder.formats.manifest import Manifest
+from builder.formats.op_list import OpList
 from builder.models import mapped_file
 from builder.models.model import Model
 from builder.models.npz_file import NpzFile
@@ -210,3 +213,10 @@ def test_a_damaged_lock_file_is_refused(text):
     Path("r.lock").write_text(text)
     with pytest.raises(InputError, match="--update-lock"):
         read_lock(Path("r.lock"), "fork", "HEAD")
+
+
+@pytest.mark.parametrize(("stored", "key"), [(OpList, "ops"), (Manifest, "artifacts")])
+def test_a_stored_list_is_read_only_up_to_its_first_bad_item(stored, key):
+    with pytest.raises(ValidationError) as invalid:
+        stored.model_validate({key: [{}] * 1000})
+    assert invalid.value.error_count() < 50

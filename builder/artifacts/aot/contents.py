@@ -4,6 +4,7 @@ from pathlib import PurePosixPath
 
 from pydantic import BaseModel, ValidationError
 
+from builder.formats.stored_list import StoredList
 from builder.models.summary import Port
 from builder.support.errors import InputError
 from builder.verify.audit.archive import Members
@@ -16,7 +17,7 @@ class AotContents(BaseModel):
     name: str
     version: str
     platform: str
-    outputs: dict[str, list[Port]]  # Each key is the name of a C++ class.
+    outputs: dict[str, StoredList[Port]]  # Each key is the name of a C++ class.
 
 
 def library_name(product_name: str) -> str:
