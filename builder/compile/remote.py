@@ -1,5 +1,6 @@
 """Bazel's remote cache and remote execution. Credentials travel in one file, and nowhere else."""
 
+import math
 import re
 import shlex
 from collections.abc import Sequence
@@ -19,9 +20,12 @@ _CERTIFICATES_NAME = "remote.pem"
 BAZELRC = f"{WORK}/{_BAZELRC_NAME}"
 
 _SECONDS_PER_CALL = 60
+# One gRPC connection carries 100 calls at once. A job holds one while it waits for its worker, and
+# the other half is left for transfers.
+_JOBS_PER_CONNECTION = 50
 
 _CACHE_SCHEMES = ("grpc", "grpcs", "http", "https")
-_EXECUTOR_SCHEMES = ("grpc", "grpcs")
+_GRPC_SCHEMES = ("grpc", "grpcs")
 _TLS_SCHEMES = ("grpcs", "https")
 
 # These texts go into a bazelrc, where a line break would start an option of its own.
@@ -55,6 +59,10 @@ class Remote:
             # This makes Bazel stop asking a server that keeps failing.
             flags.append("--experimental_circuit_breaker_strategy=failure")
         schemes = [urlsplit(url).scheme for url in (self.cache, self.executor) if url]
+        if any(scheme in _GRPC_SCHEMES for scheme in schemes):
+            # Bazel would otherwise upload all of a compile's headers at once. By default, gRPC's
+            # own server cancels calls at random once 1,000 wait, and their actions then run here.
+            flags.append(f"--remote_max_connections={math.ceil(self.jobs / _JOBS_PER_CONNECTION)}")
         if any(scheme in _TLS_SCHEMES for scheme in schemes):
             flags.append(f"--tls_certificate={WORK}/{_CERTIFICATES_NAME}")
         lines = "".join(f"build {shlex.quote(flag)}\n" for flag in flags)
@@ -73,8 +81,8 @@ def parse_remote(
     _require_pairs("--remote-header", headers)
     _require_pairs("--remote-property", properties)
     cache, cache_login = _parse_address("--remote-cache", cache, _CACHE_SCHEMES)
-    executor, executor_login = _parse_address("--remote-executor", executor, _EXECUTOR_SCHEMES)
-    if executor and cache and urlsplit(cache).scheme not in _EXECUTOR_SCHEMES:
+    executor, executor_login = _parse_address("--remote-executor", executor, _GRPC_SCHEMES)
+    if executor and cache and urlsplit(cache).scheme not in _GRPC_SCHEMES:
         raise InputError("Remote execution needs a gRPC cache.", "Leave out --remote-cache.")
     if login := executor_login or cache_login:
         headers = [*headers, f"Authorization=Basic {basic_token(login)}"]

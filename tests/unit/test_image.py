@@ -11,6 +11,7 @@ import fetch_sources
 from builder.containers import network
 from builder.containers.images.toolchain import toolchain_tag
 from builder.support.errors import SetupError
+from builder.support.folders import DOCKERFILES
 from builder.support.secrets import redacted
 from builder.toolchain.pins import pins
 
@@ -79,3 +80,31 @@ def test_credentials_stay_out_of_the_image_and_the_log(monkeypatch):
     monkeypatch.setenv("TFLITE_BUILDER_DEBIAN_MIRROR", "http://me:secret@debian.example/")
     with pytest.raises(SetupError, match="credentials"):
         network.build_arguments()
+
+
+def arguments_of_the_shipped_stage(dockerfile):
+    """List what the last stage declares, and what the stages under it do."""
+    declared_by_stage = {}
+    declared = set()
+    for line in dockerfile.replace("\\\n", " ").splitlines():
+        instruction, *words = line.split() or [""]
+        if instruction.upper() == "FROM":
+            declared = set(declared_by_stage.get(words[0], ()))
+            declared_by_stage[words[-1] if len(words) > 1 else None] = declared
+        elif instruction.upper() == "ARG":
+            declared |= {word.partition("=")[0] for word in words}
+    return declared
+
+
+def test_a_stage_has_the_arguments_of_the_stages_under_it():
+    dockerfile = "FROM x AS a\nARG A\nFROM x AS b\nARG B\nFROM a\nARG C=1\nCOPY --from=b / /"
+    assert arguments_of_the_shipped_stage(dockerfile) == {"A", "C"}
+
+
+@pytest.mark.parametrize(
+    "folder", sorted(path.parent.name for path in DOCKERFILES.glob("*/Dockerfile"))
+)
+def test_no_shipped_stage_has_an_argument_that_can_hold_a_secret(folder):
+    """An image's history keeps its arguments. A Debian mirror with credentials is refused."""
+    dockerfile = (DOCKERFILES / folder / "Dockerfile").read_text()
+    assert arguments_of_the_shipped_stage(dockerfile) <= {"DEBIAN_MIRROR"}

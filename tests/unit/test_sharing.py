@@ -40,6 +40,16 @@ def test_an_address_reaches_bazel_as_it_was_written(url):
     assert "--tls_certificate" not in bazelrc
 
 
+@pytest.mark.parametrize(("jobs", "connections"), [(16, 1), (50, 1), (51, 2), (1024, 21)])
+def test_the_calls_to_a_grpc_server_are_bounded_by_the_jobs(jobs, connections):
+    bazelrc = parse_remote(None, "grpc://executor", [], [], jobs).files("7.7.1")["remote.bazelrc"]
+    assert f"--remote_max_connections={connections}\n" in bazelrc.decode()
+
+
+def test_an_http_cache_keeps_its_connections_as_each_carries_one_call():
+    assert b"connections" not in remote_cache("http://cache").files("7.7.1")["remote.bazelrc"]
+
+
 def test_a_tls_address_gets_the_hosts_certificates():
     bazelrc = remote_cache("grpcs://cache").files("7.7.1")["remote.bazelrc"].decode()
     assert "--tls_certificate=/work/remote.pem" in bazelrc

@@ -1,0 +1,9 @@
+load(":rule.bzl", "upload")
+
+[
+    upload(
+        name = name,
+        srcs = glob([name + "_inputs/*"]),
+    )
+    for name in ("first", "second")
+]
