@@ -34,11 +34,15 @@ def command(
         artifact, model_paths, own_ndk=ndk, accept_android_licenses=accept_android_licenses
     )
     kind, checks, passed = verification.kind, verification.checks, verification.passed
+    verdict = verification.verdict
     if as_json:
         listed = [check.model_dump(exclude_none=True) for check in checks]
-        print_json({"path": str(artifact), "kind": kind, "passed": passed, "checks": listed})
+        summary = {"path": str(artifact), "kind": kind, "passed": passed, "verdict": verdict}
+        print_json({**summary, "checks": listed})
     else:
-        say(f"{artifact} ({kind}): {tally(check.status for check in checks)}", bold=True)
+        headline = "its native code was not checked" if verdict == "not checked" else verdict
+        counts = tally(check.status for check in checks)
+        say(f"{artifact} ({kind}): {headline} ({counts})", bold=True)
         print_rows((check.status, _explained(check)) for check in checks)
     return 0 if passed else CheckError.exit_code
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from builder.artifacts.kinds import kind_named, kind_of, options_of
 from builder.artifacts.proving import ArtifactFile, run_models
@@ -18,6 +19,8 @@ from builder.support.errors import InputError
 from builder.support.progress import Progress
 from builder.toolchain.ndk import find_ndk
 from builder.verify.audit.archive import read_artifact
+from builder.verify.audit.libraries import NATIVE_LIBRARIES
+from builder.verify.audit.systems import without_macos_litter
 from builder.verify.proof.prover import Prover
 
 
@@ -30,12 +33,22 @@ class Verification:
     def passed(self) -> bool:
         return not any(check.blocks for check in self.checks)
 
+    @property
+    def verdict(self) -> Literal["sound", "sound, with warnings", "not checked", "failed"]:
+        """Unlike `passed`, this tells a sound artifact from one whose code could not be read."""
+        if not self.passed:
+            return "failed"
+        if any(each.name == NATIVE_LIBRARIES and each.status == "skipped" for each in self.checks):
+            return "not checked"
+        has_warnings = any(check.status == "warning" for check in self.checks)
+        return "sound, with warnings" if has_warnings else "sound"
+
 
 def verify_artifact(
     path: Path, model_paths: Sequence[Path], *, own_ndk: Path | None, accept_android_licenses: bool
 ) -> Verification:
     """Audit the artifact and, if any models are given, run them on it."""
-    members = read_artifact(path)
+    members = without_macos_litter(read_artifact(path))
     models = [Model(str(summary.path), summary) for summary in read_models(model_paths)]
     kind = kind_of(path, members)
     if models:
@@ -58,7 +71,7 @@ def verify_artifact(
 
 def read_op_list(path: Path) -> OpList:
     """Read an artifact's own account of what it can run."""
-    members = read_artifact(path)
+    members = without_macos_litter(read_artifact(path))
     if op_list := find_op_list(members):
         return op_list
     _require_interpreter(kind_of(path, members), remedy="A new model needs a new build.")

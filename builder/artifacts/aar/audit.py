@@ -10,18 +10,23 @@ from builder.formats.checks import Check, verdict
 from builder.formats.op_list import find_op_list
 from builder.toolchain.platforms import PLATFORMS, Platform
 from builder.verify.audit.android import check_android
+from builder.verify.audit.architectures import ANDROID_ABIS
 from builder.verify.audit.archive import Members, read_nested_archives
 from builder.verify.audit.c_api import check_headers
-from builder.verify.audit.java import check_java
+from builder.verify.audit.java import check_java, excuse_api_only
 from builder.verify.audit.libraries import Libraries, check_machine, read_libraries
 
 _MIN_SDK_ATTRIBUTE = "{http://schemas.android.com/apk/res/android}minSdkVersion"
 _MIN_SDK_WHEN_UNSTATED = 1  # This is Android's own default.
 _NEWEST_JAVA = 8
 
+# A library in these folders is for the app's own build or for a DSP, and not for the loader.
+_IS_DATA = re.compile(r"prefab/|assets/|res/raw/")
+
 
 def audit_aar(filename: str, members: Members) -> list[Check]:
-    libraries, libraries_check = read_libraries(members)
+    installed = {name: content for name, content in members.items() if not _IS_DATA.match(name)}
+    libraries, libraries_check = read_libraries(installed, must_be_elf=lambda _path: True)
     min_sdk = aar_min_sdk(members)
     op_list = find_op_list(members)
     # Only an AAR of ours says whether it is meant to hold the API classes.
@@ -29,8 +34,8 @@ def audit_aar(filename: str, members: Members) -> list[Check]:
     classes = _files_in_jars(filename, members)
     return [
         verdict("AAR layout", _layout_problems(libraries, min_sdk)),
-        libraries_check,
-        check_machine(libraries, aar_platform),
+        excuse_api_only(libraries_check, members, classes),
+        check_machine(libraries, lambda path: [ANDROID_ABIS.get(PurePosixPath(path).parent.name)]),
         *check_android(libraries, min_sdk),
         *check_java(classes, libraries, api_bundled=api_bundled, newest_java=_NEWEST_JAVA),
         check_headers(members),
@@ -70,7 +75,7 @@ def _layout_problems(libraries: Libraries, min_sdk: int | None) -> Iterator[str]
     names_by_abi: defaultdict[str, set[str]] = defaultdict(set)
     for library in libraries:
         path = PurePosixPath(library)
-        if path.parent.parent == PurePosixPath("jni") and aar_platform(library):
+        if path.parent.parent == PurePosixPath("jni") and path.parent.name in ANDROID_ABIS:
             names_by_abi[path.parent.name].add(path.name)
         else:
             yield f"{path} is not in a jni/ABI folder, so no app would get it"

@@ -17,6 +17,7 @@ from builder.toolchain.interfaces import JNI_LIBRARY
 from builder.toolchain.platforms import linux_platform_of
 from builder.verify.audit.archive import Members, read_archive
 from builder.verify.audit.libraries import readable_libraries
+from builder.verify.audit.systems import libc_of
 from builder.verify.proof.native_runners import java_runner
 from builder.verify.proof.runners import Runner
 
@@ -56,6 +57,8 @@ class JarKind(Kind[Jar]):
             platform = linux_platform_of(library.machine)
             if platform is None or PurePosixPath(name).name != JNI_LIBRARY:
                 continue
+            if libc_of(library) in ("musl", "Bionic"):
+                continue  # The image's JVMs are for glibc.
             # A jar of ours has to find its library with no help. Any other is given a copy.
             separate_copy = None if name.startswith(_NATIVE_FOLDER) else members[name]
             runners.append(java_runner(path, platform, engine_arch, separate_copy))

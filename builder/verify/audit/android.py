@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from builder.formats.checks import Check, skipped, verdict
+from builder.formats.checks import Check, not_checked, verdict
 from builder.verify.audit.elf import Elf, ImportedSymbol
-from builder.verify.audit.libraries import Libraries, bundled_exports, check_system_libraries
+from builder.verify.audit.findings import Finding, judge_findings, some_of
+from builder.verify.audit.libraries import Libraries, check_page_alignment, skipped_for_no_library
+from builder.verify.audit.loading import Installation, Loading
+from builder.verify.audit.systems import libc_of, sign_of_glibc
 
-_PAGE_BYTES = 16 * 1024
 _FIRST_64_BIT_LEVEL = 21
+_IMPORT_CHECKS = ("system libraries", "undefined symbols", "min_sdk")
 
 # Bionic is Android's C library. Its symbols have versions, by which they are recognised.
 _BIONIC_LIBRARIES = ("libc.so", "libm.so", "libdl.so")
@@ -23,11 +26,21 @@ _SYMBOL_PATTERNS = {
     "libEGL.so": r"egl",
     "libGLESv2.so": r"gl",
     "libGLESv3.so": r"gl",
+    "libGLESv1_CM.so": r"gl",
+    "libmediandk.so": r"AMedia|AMEDIA|AImage",
+    "libcamera2ndk.so": r"ACamera|ACapture",
+    "libaaudio.so": r"AAudio",
+    "libamidi.so": r"AMidi",
+    "libbinder_ndk.so": r"A[A-Z]",
+    "libsync.so": r"sync_",
+    "libOpenSLES.so": r"sl[A-Z]|SL_IID_",
+    "libOpenMAXAL.so": r"xa[A-Z]|XA_IID_",
     "libvulkan.so": r"vk",
     "libz.so": r"adler32|crc32|(de|in)flate|(un)?compress|gz|z[lE]",
     "libstdc++.so": r"_Z[nd][alw]|__cxa_(guard|pure)",
 }
 _NEITHER_CXX_NOR_TFLITE = r"(?!_Z|TfLite)"
+_NOTHING = r"(?!)"
 
 # Since Android 7, Bionic marks each new symbol with the release's letter, as in LIBC_N.
 _LEVEL_BY_LETTER = {"N": 24, "O": 26, "P": 28, "Q": 29, "R": 30, "S": 31, "T": 33, "U": 34, "V": 35}
@@ -38,74 +51,62 @@ _ANDROID_6_LEVEL = 23
 
 
 def is_for_android(library: Elf) -> bool:
-    if _sign_of_glibc(library):
+    """A library that needs only libc.so may be for musl too, but it gets the benefit of doubt."""
+    if sign_of_glibc(library):
         return False
-    return "libc.so" in library.needed or library.android_api is not None
+    return "libc.so" in library.needed or libc_of(library) == "Bionic"
 
 
 def check_android(libraries: Libraries, min_sdk: int | None) -> list[Check]:
+    if not libraries:
+        names = ("Android library", "16 KB pages", *_IMPORT_CHECKS)
+        return [skipped_for_no_library(name) for name in names]
     return [
         verdict("Android library", _not_for_android(libraries)),
-        verdict("16 KB pages", _misaligned(libraries)),
+        _check_pages(libraries),
         *_check_imports(libraries, min_sdk),
     ]
+
+
+def _check_pages(libraries: Libraries) -> Check:
+    wide = {name: library for name, library in libraries.items() if library.bits == 64}
+    if not wide:
+        return not_checked("16 KB pages", "only 64-bit devices have them")
+    return check_page_alignment(wide)
 
 
 def _check_imports(libraries: Libraries, min_sdk: int | None) -> list[Check]:
     # A library for another system would fail all of these too, which would hide the real fault.
     genuine = {name: library for name, library in libraries.items() if is_for_android(library)}
     if not genuine:
-        names = ("system libraries", "undefined symbols", "min_sdk")
-        return [skipped(name, "there is no Android library to check") for name in names]
+        return [not_checked(name, "there is no Android library") for name in _IMPORT_CHECKS]
+    loading = Loading(genuine, Installation({*_BIONIC_LIBRARIES, *_SYMBOL_PATTERNS}))
     return [
-        check_system_libraries(genuine, [*_BIONIC_LIBRARIES, *_SYMBOL_PATTERNS]),
-        verdict("undefined symbols", _undefined_symbols(genuine)),
+        judge_findings("system libraries", loading.dependency_findings()),
+        loading.judge_symbols(_undefined_symbols(loading)),
         _check_min_sdk(genuine, min_sdk),
     ]
 
 
 def _not_for_android(libraries: Libraries) -> Iterator[str]:
     for name, library in libraries.items():
-        if sign := _sign_of_glibc(library):
+        if sign := sign_of_glibc(library):
             yield f"{name} is not for Android: it needs glibc ({sign})"
         elif not is_for_android(library):
             yield f"{name} is not for Android: it does not link libc.so"
 
 
-def _sign_of_glibc(library: Elf) -> str | None:
-    """Name a file or a symbol version that the library needs and only desktop Linux has."""
-    for needed in library.needed:
-        if needed in ("libc.so.6", "libm.so.6"):
-            return needed
-    versions = [each.name for each in library.required_versions if each.name.startswith("GLIBC")]
-    return min(versions, default=None)
+def _undefined_symbols(loading: Loading) -> Iterator[Finding]:
+    for path, symbols, system_libraries in loading.imports_left_to_the_system():
+        patterns = _system_symbol_patterns(loading.libraries[path], system_libraries)
+        provided = re.compile("|".join(patterns) or _NOTHING)
+        if missing := [symbol.name for symbol in symbols if not provided.match(symbol.name)]:
+            yield Finding(path, f"needs {some_of(missing)}, which nothing provides")
 
 
-def _misaligned(libraries: Libraries) -> Iterator[str]:
-    for name, library in libraries.items():
-        # Only 64-bit devices have 16 KB pages.
-        if library.bits != 64:
-            continue
-        for segment in library.load_segments:
-            shift = segment.address - segment.file_offset
-            if segment.alignment < _PAGE_BYTES or shift % _PAGE_BYTES:
-                yield f"{name} has a segment that is not aligned to 16 KB"
-
-
-def _undefined_symbols(libraries: Libraries) -> Iterator[str]:
-    for name, library in libraries.items():
-        bundled = bundled_exports(library, libraries)
-        patterns = _system_symbol_patterns(library)
-        for symbol in library.imports:
-            if symbol.is_weak or symbol.version or symbol.name in bundled:
-                continue
-            if not any(re.match(pattern, symbol.name) for pattern in patterns):
-                yield f"nothing provides {symbol.name}, which {name} needs"
-
-
-def _system_symbol_patterns(library: Elf) -> list[str]:
+def _system_symbol_patterns(library: Elf, system_libraries: set[str]) -> list[str]:
     """Describe the symbols with no version that Android can provide to this library."""
-    patterns = [_SYMBOL_PATTERNS[name] for name in library.needed if name in _SYMBOL_PATTERNS]
+    patterns = [pattern for name, pattern in _SYMBOL_PATTERNS.items() if name in system_libraries]
     if not library.required_versions:
         # An old NDK versioned nothing, so only C++ and runtime names are surely not Bionic's.
         patterns.append(_NEITHER_CXX_NOR_TFLITE)
@@ -114,7 +115,7 @@ def _system_symbol_patterns(library: Elf) -> list[str]:
 
 def _check_min_sdk(libraries: Libraries, min_sdk: int | None) -> Check:
     if min_sdk is None:
-        return skipped("min_sdk", "the artifact does not state one")
+        return not_checked("min_sdk", "the artifact does not state one")
     return verdict("min_sdk", _too_new(libraries, min_sdk), f"API level {min_sdk}")
 
 

@@ -166,9 +166,10 @@ class ElfFile:
         offset, count = self._segments_offset, self._segment_count
         if self.bits == 64:
             return [Segment(*fields) for fields in self.table("IIQQ8xQ8xQ", offset, count)]
+        entries = self.table("III4xI4xII", offset, count)
         return [
-            Segment(segment_type, flags, *place, alignment)
-            for segment_type, *place, flags, alignment in self.table("III4xI4xII", offset, count)
+            Segment(segment_type, flags, file_offset, address, file_size, alignment)
+            for segment_type, file_offset, address, file_size, flags, alignment in entries
         ]
 
 

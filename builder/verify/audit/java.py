@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
-from builder.formats.checks import Check, verdict
+from builder.formats.checks import Check, not_checked, verdict
 from builder.support.allowance import Allowance
 from builder.toolchain.interfaces import JNI_LIBRARY
 from builder.verify.audit.archive import Members
@@ -14,7 +14,8 @@ from builder.verify.audit.class_file import (
     class_allowance,
     read_class,
 )
-from builder.verify.audit.libraries import Libraries
+from builder.verify.audit.libraries import Libraries, has_library_files, skipped_for_no_library
+from builder.verify.audit.systems import is_macos_litter
 
 # The keys are full names with slashes, such as org/tensorflow/lite/Interpreter.
 JavaClasses = Mapping[str, JavaClass]
@@ -64,6 +65,15 @@ def holds_a_delegate(members: Members) -> bool:
     return any(PurePosixPath(name).name in _CLASSES_BY_DELEGATE for name in members)
 
 
+def excuse_api_only(libraries_check: Check, members: Members, class_files: Members) -> Check:
+    """An artifact such as tensorflow-lite-api has interfaces alone, and rightly has no library."""
+    has_api = f"{_JAVA_PACKAGE}InterpreterApi.class" in class_files
+    has_runtime = f"{_JAVA_PACKAGE}Interpreter.class" in class_files
+    if has_api and not has_runtime and not has_library_files(members):
+        return not_checked(libraries_check.name, "it holds only the Java API, with no runtime")
+    return libraries_check
+
+
 def check_java(
     members: Members, libraries: Libraries, *, api_bundled: bool | None, newest_java: int | None
 ) -> list[Check]:
@@ -76,11 +86,15 @@ def check_java(
     if not api_bundled:
         problems += _clashing_classes(classes)
     detail = "the API is bundled" if api_bundled else "the API comes from tensorflow-lite-api"
-    checks = [
-        verdict("Java classes", problems, detail),
-        verdict("class references", _unresolved_references(classes, api_bundled)),
-        verdict("native methods", _unimplemented_methods(classes, libraries)),
-    ]
+    checks = [verdict("Java classes", problems, detail)]
+    if not classes:
+        names = ["class references", "native methods", *(["Java bytecode"] if newest_java else [])]
+        return checks + [not_checked(name, "no class could be read") for name in names]
+    checks.append(verdict("class references", _unresolved_references(classes, api_bundled)))
+    if libraries:
+        checks.append(verdict("native methods", _unimplemented_methods(classes, libraries)))
+    else:
+        checks.append(skipped_for_no_library("native methods"))
     if newest_java:
         checks.append(verdict("Java bytecode", _too_new(classes, newest_java)))
     return checks
@@ -92,7 +106,11 @@ def _read_classes(members: Members) -> tuple[JavaClasses, list[str]]:
     problems = []
     allowance = class_allowance()
     for name, content in members.items():
-        if name.endswith(".class") and not name.startswith("META-INF/"):
+        if (
+            name.endswith(".class")
+            and not name.startswith("META-INF/")
+            and not is_macos_litter(name)
+        ):
             try:
                 classes[name.removesuffix(".class")] = read_class(content, allowance)
             except UnreadableClassError as error:
@@ -128,7 +146,7 @@ def _clashing_classes(classes: JavaClasses) -> Iterator[str]:
 
 def _unresolved_references(classes: JavaClasses, api_bundled: bool) -> Iterator[str]:
     for java_class in classes.values():
-        for name in sorted(java_class.references - classes.keys()):
+        for name in sorted(each for each in java_class.references if each not in classes):
             comes_from_maven = not api_bundled and is_api_class(name)
             if name.startswith("org/tensorflow/") and not comes_from_maven:
                 yield f"{_dotted(name)} is used and not there"
