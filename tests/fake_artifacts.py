@@ -84,6 +84,7 @@ def wheel(extension=None, tampering=None, tag="manylinux2014_aarch64"):
         "sample/__init__.py": b"",
         "sample/interpreter.py": b"",
         "sample/_extension.so": extension or linux_library("PyErr_Print"),
+        "sample-1.dist-info/WHEEL": f"Wheel-Version: 1.0\nTag: cp311-cp311-{tag}\n".encode(),
     }
     record = ""
     for name, content in members.items():

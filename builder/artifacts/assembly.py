@@ -16,8 +16,9 @@ from builder.compile.job import BazelJob, Binary
 from builder.formats.checks import Check, verdict
 from builder.formats.manifest import ArtifactRecord
 from builder.prepare.prepared_build import PreparedBuild
-from builder.verify.audit.archive import Members, read_archive
-from builder.verify.audit.elf import ELF_MAGIC, read_build_id
+from builder.verify.audit.archive import Members, read_own_archive
+from builder.verify.audit.elf import read_build_id
+from builder.verify.audit.elf_file import ELF_MAGIC
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def _audit(
 ) -> StagedArtifact:
     kind = kind_named(kind_name)
     # The archive is read back, so that the checks see the file that ships, as `verify` would.
-    members = read_archive(packed.content, packed.name)
+    members = read_own_archive(packed.content, packed.name)
     libraries = _shipped_libraries(members, packed.symbols)
 
     record = _new_record(packed, kind_name)

@@ -54,10 +54,10 @@ def _print_summary(result: BuildResult) -> None:
         say(f"  for size: {cost}")
 
     checks = [check for artifact in manifest.artifacts for check in artifact.checks]
-    # Several artifacts can skip the same check for the same reason, which is shown once.
+    # Several artifacts can have the same skip or warning, which is shown once.
     for check in dict.fromkeys(checks):
-        if check.status == "skipped":
-            say(f"  skipped: {check.name}: {check.reason}")
+        if check.status in ("warning", "skipped"):
+            say(f"  {check.status}: {check.name}: {check.reason}")
     print_conversions(manifest)
     print_aot_sizes(manifest)
 

@@ -92,6 +92,9 @@ def _classes():
 def _wheel():
     files = {"sample/interpreter.py": b"", "sample/_wrapper.so": _linux(["PyInit__wrapper"])}
     files |= _op_list("wheel")
+    files["sample-1.dist-info/WHEEL"] = (
+        b"Wheel-Version: 1.0\nTag: cp311-cp311-manylinux2014_aarch64\n"
+    )
     record = ""
     for name, content in files.items():
         digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")

@@ -122,6 +122,8 @@ def test_android_has_its_own_ruy_and_the_ndks_library(monkeypatch):
     }
     assert found["ruy"].sha256 == android_pins().ruy.sha256
 
+    Path("my copy/ruy").mkdir(parents=True)
+    Path("my copy/ruy/ruy.h").touch()
     monkeypatch.setenv("TFLITE_BUILDER_RUY_SOURCE", "my copy")
     found, _ = inventory_of(symbols, ANDROID, build)
     assert found["ruy"].sha256 is None

@@ -30,7 +30,13 @@ def flex_recipe(runtime="flex: true", source="", artifacts="aar"):
 def test_a_flex_model_is_refused_with_advice(cli):
     result = cli("build", flex_recipe(runtime=""))
     assert result.code == 2
-    for part in ("hours", "GiB of memory", "150 MB", "FlexErf: converting again may", "flex: true"):
+    for part in (
+        "hours",
+        "6,240 MiB of memory",
+        "150 MB",
+        "FlexErf: converting again may",
+        "flex: true",
+    ):
         assert part in result.err
 
 

@@ -378,3 +378,11 @@ def test_what_runs_the_models(artifact, programs):
     runners = wheel_runners(Path(artifact.name), members, "aarch64")
     assert {runner.title.partition(",")[0] for runner in runners} == programs
     assert all(runner.argv[-1] == "sample" for runner in runners if "Python" in runner.title)
+
+
+def test_a_wheel_that_pip_would_refuse_for_its_missing_wheel_file_fails(cli):
+    name, content = wheel(files={"sample-1.dist-info/WHEEL": None})
+    Path(name).write_bytes(content)
+    result = cli("verify", name)
+    assert result.code == 5
+    assert "there is no WHEEL file" in result.out

@@ -1,6 +1,5 @@
 """Gives each project that an artifact can hold its version, licence and package URL."""
 
-import os
 import re
 from pathlib import PurePosixPath
 
@@ -8,6 +7,7 @@ from packageurl import PackageURL
 
 from builder import __version__
 from builder.artifacts.components.evidence import CUSTOM_OPS, OUR_CODE
+from builder.containers.images.android import supplied_ruy
 from builder.formats.manifest import ComponentRecord
 from builder.prepare.prepared_build import PreparedBuild
 from builder.toolchain.pins import SourcePackage, android_pins, pins, tensorflow_pins
@@ -70,7 +70,7 @@ def _pinned_dependencies(platform: Platform) -> list[ComponentRecord]:
     if not platform.is_android:
         return [*sources, _debian_package("ruy", packages[f"ruy-{platform.linux_machine.machine}"])]
     ruy = android_pins().ruy
-    if os.environ.get("TFLITE_BUILDER_RUY_SOURCE"):
+    if supplied_ruy():
         # The user's own copy should be of that version, but it is not Debian's archive.
         assert ruy.licence
         return [*sources, _component("generic", "ruy", ruy.version, ruy.licence.id)]

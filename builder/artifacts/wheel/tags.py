@@ -98,7 +98,10 @@ def check_tags(tags: Sequence[Tag], members: Members) -> Check:
     mistyped = list(_mistyped(tags))
     if not any(map(is_installable, tags)):
         return verdict("wheel tags", mistyped)
-    return verdict("wheel tags", [], doubts=[*mistyped, *_disagreements(tags, members)])
+    path = next((name for name in members if re.fullmatch(r"[^/]+\.dist-info/WHEEL", name)), None)
+    if path is None:
+        return verdict("wheel tags", ["there is no WHEEL file, so pip will not install it"])
+    return verdict("wheel tags", [], doubts=[*mistyped, *_disagreements(tags, members[path])])
 
 
 def _platforms(tags: Sequence[Tag]) -> list[str]:
@@ -141,12 +144,8 @@ def _mistyped(tags: Sequence[Tag]) -> Iterator[str]:
             yield f"no Python accepts {tag.interpreter}-{tag.abi}"
 
 
-def _disagreements(tags: Sequence[Tag], members: Members) -> Iterator[str]:
-    path = next((name for name in members if re.fullmatch(r"[^/]+\.dist-info/WHEEL", name)), None)
-    if path is None:
-        yield "there is no WHEEL file, without which pip will not install it"
-        return
-    lines = _TAG_LINE.findall(members[path][:_METADATA_BYTES_READ])
+def _disagreements(tags: Sequence[Tag], wheel_file: bytes) -> Iterator[str]:
+    lines = _TAG_LINE.findall(wheel_file[:_METADATA_BYTES_READ])
     listed = [line.decode(errors="replace").lower() for line in lines]
     # Some tools write the name's own compound tag, with its dots.
     listed_parts = {part for line in listed for part in re.split(r"[-.]", line)}

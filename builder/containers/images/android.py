@@ -22,7 +22,7 @@ _RUY_SETTING = "TFLITE_BUILDER_RUY_SOURCE"
 
 
 def android_tag(ndk: Ndk) -> str:
-    ruy = _supplied_ruy()
+    ruy = supplied_ruy()
     ruy_digest = tree_digest(files_under(ruy / "ruy")) if ruy else None
     inputs = [toolchain_tag(), tree_digest(_context(ndk)), ruy_digest]
     return f"tflite-builder:android-{data_digest(inputs)[:16]}"
@@ -58,7 +58,7 @@ def _context(ndk: Ndk) -> Files:
     }
 
 
-def _supplied_ruy() -> Path | None:
+def supplied_ruy() -> Path | None:
     folder = os.environ.get(_RUY_SETTING)
     if folder and not Path(folder, "ruy/ruy.h").is_file():
         raise SetupError(
@@ -83,5 +83,5 @@ def _pack_supplied(ndk: Ndk, archive: Path) -> None:
         )
         if ndk.folder:
             tar.add((ndk.folder / TOOLCHAIN).resolve(), f"ndk/{TOOLCHAIN}", filter=owned_by_root)
-        if ruy := _supplied_ruy():
+        if ruy := supplied_ruy():
             tar.add((ruy / "ruy").resolve(), "sources/ruy/ruy", filter=owned_by_root)

@@ -3,6 +3,7 @@
 import io
 import lzma
 import posixpath
+import sys
 import tarfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
@@ -13,7 +14,7 @@ from builder.support.errors import InputError
 from builder.support.input_files import file_size, open_file
 from builder.support.units import MIB
 from builder.verify.audit.archive_budget import ArchiveBudget, refusal
-from builder.verify.audit.elf import ELF_MAGIC
+from builder.verify.audit.elf_file import ELF_MAGIC
 from builder.verify.audit.tar_stream import TarStream
 
 # This maps the path of each file in an archive to its content.
@@ -46,6 +47,11 @@ def read_archive(source: Path | bytes, label: str) -> Members:
         return _read_members(io.BytesIO(source), label, ArchiveBudget(label))
     with open_file(source, f"{_NAME_AN_ARTIFACT}.") as file:
         return _read_members(file, label, ArchiveBudget(label))
+
+
+def read_own_archive(content: bytes, label: str) -> Members:
+    """Read back what this program has just packed, which may hold a user's largest models."""
+    return _read_members(io.BytesIO(content), label, ArchiveBudget(label, max_unpacked=sys.maxsize))
 
 
 def read_nested_archives(outer: Members, names: Iterable[str], label: str) -> Members:

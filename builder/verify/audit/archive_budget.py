@@ -26,12 +26,12 @@ _REMEDY = "No TensorFlow Lite runtime does. Do not install it."
 
 
 class ArchiveBudget:
-    def __init__(self, label: str) -> None:
+    def __init__(self, label: str, max_unpacked: int = MAX_UNPACKED) -> None:
         self.zip_directories = directory_allowance(label, _REMEDY)
         self.long_tar_headers = _allowance(_MAX_LONG_HEADER_WORK, label, "has over-long headers")
         self.members = _allowance(MAX_MEMBERS, label, f"holds more than {MAX_MEMBERS:,} files")
         self.unpacked = _allowance(
-            MAX_UNPACKED, label, f"unpacks to more than {MAX_UNPACKED // MIB} MiB"
+            max_unpacked, label, f"unpacks to more than {max_unpacked // MIB} MiB"
         )
         self._parsed = {
             pattern: _allowance(limit, label, f"holds more than {limit // MIB} MiB of {pattern}")
