@@ -23,6 +23,7 @@ from builder.planning.trimming.xnnpack import microkernel_paths, trim_xnnpack
 
 _KERNELS = "Built-in kernels"
 _MICROKERNELS = "XNNPACK microkernels"
+_XNNPACK = "XNNPACK and its delegate"
 _RUY = "ruy"
 _THE_REST = "C++ library and the rest"
 _WITHOUT_SYMBOLS = "Strings, unwind tables, relocations and headers"
@@ -34,7 +35,7 @@ _COMPONENT_PATTERNS = {
     _RUY: r" _ZZ?(GVZ|T[VIS])?NK?3ruy",
     "cpuinfo and pthreadpool": r" (cpuinfo|pthreadpool)_|^(fastpath|portable-api|pthreads)\.c ",
     "Language binding": r"^((python[\d.]+|c)-group|\w+_jni|jni_utils)\.cc |8pybind11",
-    "XNNPACK and its delegate": r" xnn_|xnnpack|^(?!unwind-)\w+-[\w-]+\.c ",
+    _XNNPACK: r" xnn_|xnnpack|^(?!unwind-)\w+-[\w-]+\.c ",
     "Interpreter": r"tflite|TfLite|11flatbuffers|-group\.cc ",
 }
 
@@ -54,6 +55,9 @@ def explain_size(name: str, library: bytes, symbols: bytes, runtime: RuntimePlan
     part_sizes: Counter[str] = Counter()
     for symbol in _sized_symbols(symbols):
         component, part = _classify(symbol, ops_by_part)
+        if component == _XNNPACK and not runtime.selection.xnnpack:
+            # These are the interpreter's own hooks for it, and files that are named as its are.
+            component = _THE_REST
         component_sizes[component] += symbol.size
         if part:
             part_sizes[part] += symbol.size

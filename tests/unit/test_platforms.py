@@ -77,6 +77,20 @@ def test_a_new_row_reaches_the_recipe(cli, add_row):
     assert "linux-toy" in planned.out
 
 
+@pytest.mark.parametrize(
+    ("artifacts", "cause"),
+    [
+        ("wheel: {archs: [aarch64, aarch64-dotprod]}", "would share a name"),
+        ("jar: {archs: aarch64-dotprod}", "only as aarch64"),
+    ],
+)
+def test_a_variant_is_refused_where_nothing_could_name_it(cli, add_row, artifacts, cause):
+    add_row(VARIANT)
+    refused = cli("plan", write_recipe(artifacts=artifacts))
+    assert refused.code == 2
+    assert cause in refused.err
+
+
 def test_a_new_row_reaches_bazel(add_row):
     platform = add_row(NEW_MACHINE)
     assert list(bazel_table()) == list(PLATFORMS)

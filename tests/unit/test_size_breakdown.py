@@ -42,6 +42,12 @@ def test_a_symbol_goes_to_its_component(file, name, component):
     assert sizes.components == {component: 300, WITHOUT_SYMBOLS: 9_700}
 
 
+def test_a_runtime_without_xnnpack_shows_none():
+    hook = Symbol("MaybeCreate", 300, "tflite_with_xnnpack_optional.cc")
+    sizes = explain([hook], extra="runtime: {xnnpack: false}")
+    assert sizes.components == {"C++ library and the rest": 300, WITHOUT_SYMBOLS: 9_700}
+
+
 def test_components_are_listed_largest_first():
     sizes = explain([Symbol("cpuinfo_initialize", 500), Symbol("Eval", 6_000, "add.cc")])
     assert list(sizes.components.values()) == [6_000, 3_500, 500]

@@ -1,5 +1,6 @@
 """Defines what a recipe can say about a wheel."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
 
@@ -7,7 +8,7 @@ from builder.planning.artifact_options import ArtifactOptions
 from builder.planning.runtime_plan import RuntimePlan
 from builder.planning.tensorflow_model import TensorFlowModel
 from builder.recipe import values
-from builder.recipe.values import OneOrMore
+from builder.recipe.validators import OneOrMore
 from builder.support.errors import InputError
 from builder.toolchain.pins import numpy_versions
 from builder.toolchain.platforms import Platform
@@ -28,6 +29,13 @@ class Wheel(ArtifactOptions):
                 "TensorFlow's own rules cannot put custom ops in a wheel.",
                 "Build the wheel from a recipe of its own, in the slim workspace.",
             )
+        machines = Counter(platform.linux_machine.machine for platform in self.archs)
+        for machine, count in machines.items():
+            if count > 1:
+                yield InputError(
+                    f"{count} of the archs are for {machine}, so their wheels would share a name.",
+                    "Give each a recipe of its own.",
+                )
 
     def targets(self) -> list[str]:
         return [f"{platform.name} {python}" for platform, python in self.combinations()]
