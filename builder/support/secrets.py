@@ -15,6 +15,8 @@ from urllib.parse import quote, unquote, unquote_to_bytes
 _HIDDEN = "***"
 _SHORTEST_SECRET = 4  # Hiding anything shorter would garble the text.
 _TELLING_START = 12  # A message may cut a secret short. This much of it is enough to know it by.
+_SHORT_WORD = re.compile(r"\w{1,7}")
+_NAME_OF_A_SECRET = re.compile(r"(?i)auth|cookie|cred|key|pass|pw|secret|session|sig|token")
 
 # These find the secrets that we were never given, such as those in a server's redirect.
 _LOGIN_IN_TEXT = re.compile(r"(?<=://)[^/\s]+@")
@@ -41,6 +43,12 @@ class _Address(NamedTuple):
         is_ssh = not self.scheme or "ssh" in self.scheme.lower()
         return self.login.partition(":")[0] if is_ssh else ""
 
+    @property
+    def secret_login(self) -> str:
+        """In https://acme@git.example/acme/fork, the name is an account's and no token."""
+        is_public = self.login == self.public_login or self.login in self.location.split("/")
+        return "" if is_public else self.login
+
 
 def redacted(text: str) -> str:
     # All the places are found before any is hidden, because secrets can overlap.
@@ -58,6 +66,10 @@ def redacted(text: str) -> str:
 
 def _places_of(secret: str, text: str) -> Iterator[tuple[int, int]]:
     """Yield where the secret starts in the text, and where the text stops matching it."""
+    if _SHORT_WORD.fullmatch(secret):
+        # The password `test` has nothing to do with the key `test_data`.
+        yield from (found.span() for found in re.finditer(rf"\b{secret}\b", text))
+        return
     end = 0
     while (start := text.find(secret[:_TELLING_START], end)) >= 0:
         candidate = text[start : start + len(secret)]
@@ -74,30 +86,60 @@ def remember_secret(secret: str) -> None:
 def remember_address(url: str) -> None:
     """Remember the login and the query of an address."""
     address = _parse(url)
-    logins = {address.login} - {address.public_login}
-    # A password with a bare / can look like a host and a path, so that reading is hidden too.
-    longest_login, _, location = url.strip().removeprefix(address.scheme).rpartition("@")
-    if address.scheme and longest_login != address.login and _HOST_AND_PATH.match(location):
-        logins |= {longest_login, *re.split("[@/]", longest_login)}
-    for login in filter(None, logins):
-        user, _, password = login.partition(":")
-        for secret in (login, password or user, basic_token(login)):
-            remember_secret(secret)
+    doubtful = _doubtful_login(url)
+    # A tool that is given the address may split that login anywhere, and repeat a piece of it.
+    for login in (address.secret_login, doubtful, *re.split("[@/]", doubtful)):
+        _remember_login(login)
     for parameter in address.query.split("&"):
-        remember_secret(parameter.split("=", 1)[-1])
+        _remember_setting(parameter)
 
 
 def remember_addresses_in(text: str) -> None:
-    """A password can have spaces, so each address is taken to reach the end of its line."""
+    """Remember what an error could quote from this text.
+
+    A password can have spaces, so each address is taken to reach the end of its line. An address
+    may be just a link in a comment, so the words of its path and query are not secrets alone.
+    """
     for piece in _LINE_OR_ADDRESS_START.split(text):
         if _SCHEME.match(piece):
-            remember_address(piece)
+            address = _parse(piece)
+            _remember_login(address.secret_login)
+            _remember_login(_doubtful_login(piece))
+            if address.query:
+                remember_secret(f"?{address.query}")
+            for parameter in address.query.split("&"):
+                if _NAME_OF_A_SECRET.search(parameter.partition("=")[0]):
+                    _remember_setting(parameter)
 
 
 def remember_header(header: str) -> None:
-    value = header.partition("=")[2]
+    if "=" in header:
+        _remember_setting(header)
+
+
+def _remember_setting(setting: str) -> None:
+    """Remember NAME=VALUE. A short value such as that of `x-team=models` is hidden only there."""
+    name, equals, value = setting.partition("=")
+    if equals and len(value) < _TELLING_START and not _NAME_OF_A_SECRET.search(name):
+        remember_secret(setting)
+        return
+    remember_secret(value or name)
     remember_secret(value.rpartition(" ")[2])  # A value is often "Bearer TOKEN".
-    remember_secret(value)
+
+
+def _remember_login(login: str) -> None:
+    if login:
+        user, _, password = login.partition(":")
+        for secret in (login, password or user, basic_token(login)):
+            remember_secret(secret)
+
+
+def _doubtful_login(url: str) -> str:
+    """A password with a bare / can look like a host and a path. Return that reading, if any."""
+    address = _parse(url)
+    longest, _, location = url.strip().removeprefix(address.scheme).rpartition("@")
+    is_plausible = address.scheme and longest != address.login and _HOST_AND_PATH.match(location)
+    return longest if is_plausible else ""
 
 
 def remember_command_line(arguments: list[str]) -> None:
