@@ -93,6 +93,8 @@ class OutputFolder:
             # The copy is on the folder's own file system, where a rename cannot half happen.
             shutil.copytree(staged, self._incoming)
             if self._place.exists():
+                # A folder that was made private stays so, since the user's files return to it.
+                shutil.copymode(self._place, self._incoming)
                 self._place.rename(set_aside(self._place))
             self._incoming.rename(self._place)
 

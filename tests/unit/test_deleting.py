@@ -238,3 +238,18 @@ def test_pruning_spares_current_images_and_those_that_the_user_named():
     ]
     engine = SimpleNamespace(images=SimpleNamespace(ours=lambda: images))
     assert prunable_images(engine) == [f"tflite-builder:{'1' * 16}"]
+
+
+def test_a_folder_with_only_a_namesake_of_the_scratch_folder_is_not_made_a_store(cli):
+    plant(STORE, ".work/demo/thesis.tex")
+    result = cli("nightly", ".", "--out", STORE)
+    assert result.code == 2
+    assert str(STORE) in result.err
+    assert contents(STORE) == planted(".work/demo/thesis.tex")
+
+
+def test_a_private_output_folder_stays_private(succeed):
+    succeed("build", "demo.yaml")
+    OUT.chmod(0o700)
+    succeed("build", "demo.yaml", "--no-cache")
+    assert OUT.stat().st_mode & 0o777 == 0o700

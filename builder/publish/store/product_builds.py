@@ -17,6 +17,7 @@ from builder.publish.store.retention import Retention
 from builder.support import atomic_files
 from builder.support.errors import InputError
 
+SCRATCH = ".work"
 _LATEST = "latest"
 
 
@@ -32,7 +33,7 @@ class ProductBuilds:
     @property
     def scratch(self) -> Path:
         """A folder for unfinished work. It is in the store so that one rename can publish it."""
-        return self.store / ".work" / self.name
+        return self.store / SCRATCH / self.name
 
     @property
     def incoming(self) -> Path:

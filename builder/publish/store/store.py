@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from builder.publish.store.product_builds import ProductBuilds
+from builder.publish.store.product_builds import SCRATCH, ProductBuilds
 from builder.support import atomic_files
 from builder.support.errors import InputError, SetupError
 
@@ -40,6 +40,8 @@ class Store:
     def _require_empty(self) -> None:
         # The root of a new volume has lost+found in it.
         contents = {path.name for path in self.path.glob("[!.]*")} - {"lost+found"}
+        # Other hidden files are never touched, but a store empties its scratch folders.
+        contents |= {path.name for path in self.path.glob(SCRATCH)}
         if contents or (self.path.exists() and not self.path.is_dir()):
             raise InputError(
                 f"{self.path} holds other things, and is not a store.", "Choose another --out."
