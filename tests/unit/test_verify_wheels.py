@@ -178,6 +178,7 @@ BROKEN = {
         for platform in (
             *("manylinux_2_17_aarch46", "manylinux2015_aarch64", "manylinux_2_17_arm64"),
             *("manylinux1_aarch64", "manylinux2014_armv6l", "linux_arm64", "macos_12_0_arm64"),
+            "manylinux_2_288_aarch64",
         )
     },
     "an ABI of another Python": (wheel(python="cp311-cp310"), "wheel tags", "cp311-cp310"),

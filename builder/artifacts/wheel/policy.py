@@ -62,6 +62,12 @@ def _broken_promises(target: LinuxTarget, path: str, loading: Loading) -> Iterat
         text = f"needs {some_of(too_new)}, which {target.tag} does not promise"
         yield Finding(path, text, is_certain)
 
+    if library.x86_level > 1:
+        text = (
+            f"needs an x86-64-v{library.x86_level} processor, which {target.tag} does not promise"
+        )
+        yield Finding(path, text, is_fatal=False)
+
     imported = {symbol.name for symbol in library.imports if not symbol.is_weak}
     for provider, symbols in target.policy.blacklist.items():
         is_used = provider in library.needed and not loading.uses_bundled(path, provider)

@@ -11,6 +11,7 @@ _PT_DYNAMIC = 2
 _VERSION_INDEX_MASK = 0x7FFF  # The top bit marks a version as hidden.
 _NO_VERSION = 1
 _VER_FLG_WEAK = 2
+_DF_1_PIE = 0x08000000
 
 
 class Tag(IntEnum):
@@ -29,6 +30,7 @@ class Tag(IntEnum):
     RUNPATH = 29
     GNU_HASH = 0x6FFFFEF5
     VERSYM = 0x6FFFFFF0
+    FLAGS_1 = 0x6FFFFFFB
     VERDEF = 0x6FFFFFFC
     VERNEED = 0x6FFFFFFE
 
@@ -73,6 +75,15 @@ class DynamicSection:
                 version = RequiredVersion(library, self._text(name), bool(flags & _VER_FLG_WEAK))
                 versions[index & _VERSION_INDEX_MASK] = version
         return versions
+
+    def defined_versions(self) -> Iterator[str]:
+        if self._values[Tag.VERDEF]:
+            for start, (first_name,) in self._linked_list("12xII", self._offset(Tag.VERDEF)):
+                yield self._text(self._file.entry("I", start + first_name)[0])
+
+    def is_program(self) -> bool:
+        """Only this flag tells a position-independent program from a library."""
+        return any(flags & _DF_1_PIE for flags in self._values[Tag.FLAGS_1])
 
     def version_indexes(self, symbols: list[Symbol]) -> Iterator[int]:
         start = self._offset(Tag.VERSYM) if self._values[Tag.VERSYM] else None

@@ -1,6 +1,7 @@
 """Reads what the dynamic loader would see in a shared library."""
 
 import re
+import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,6 +17,8 @@ _PT_GNU_STACK = 0x6474E551
 _PF_X = 1
 _BUILD_ID_NOTE = (b"GNU", 3)
 _ANDROID_NOTE = (b"Android", 1)
+_PROPERTY_NOTE = (b"GNU", 5)
+_X86_LEVELS_NEEDED = struct.pack("<II", 0xC0008002, 4)  # This is the property's type and size.
 
 # The checks go over these several times, so each costs more than the reading of it.
 _STEPS_PER_LIBRARY = 500
@@ -42,11 +45,14 @@ class Elf:
     rpath: tuple[str, ...]  # The loader looks in these folders, for its dependencies' needs too.
     runpath: tuple[str, ...]  # These folders replace those, and serve only its own needs.
     required_versions: frozenset[RequiredVersion]
+    defined_versions: frozenset[str]
+    is_program: bool
     imports: tuple[ImportedSymbol, ...]
     exports: frozenset[str]
     load_segments: tuple[Segment, ...]
     wants_executable_stack: bool | None  # This is None if the library does not say.
     arm: ArmAttributes | None
+    x86_level: int  # This is the N of x86-64-vN, if the library records that it needs one, or 0.
     android_api: int | None  # The NDK's start-up files record this in a note.
 
     def newest_required(self, family: str) -> tuple[int, ...]:
@@ -87,11 +93,14 @@ def read_elf(content: bytes, limit: WorkLimit | None = None) -> Elf:
         rpath=_folders(dynamic.texts(Tag.RPATH), limit),
         runpath=_folders(dynamic.texts(Tag.RUNPATH), limit),
         required_versions=frozenset(versions.values()),
+        defined_versions=frozenset(dynamic.defined_versions()),
+        is_program=dynamic.is_program(),
         imports=tuple(imports),
         exports=frozenset(exports),
         load_segments=tuple(file.load_segments),
         wants_executable_stack=_wants_executable_stack(file),
         arm=read_arm_attributes(file) if file.machine == "EM_ARM" else None,
+        x86_level=_x86_level(file) if file.machine == "EM_X86_64" else 0,
         android_api=int.from_bytes(android_note[:4], "little") if android_note else None,
     )
 
@@ -136,6 +145,12 @@ def _folders(search_paths: Sequence[str], limit: WorkLimit) -> tuple[str, ...]:
 def _wants_executable_stack(file: ElfFile) -> bool | None:
     stacks = [segment for segment in file.segments if segment.type == _PT_GNU_STACK]
     return bool(stacks[-1].flags & _PF_X) if stacks else None
+
+
+def _x86_level(file: ElfFile) -> int:
+    """The property has one bit for each level, and the lowest is for plain x86-64."""
+    _, _, value = (_note(file, _PROPERTY_NOTE) or b"").partition(_X86_LEVELS_NEEDED)
+    return int.from_bytes(value[:4], "little").bit_length()
 
 
 def _note(file: ElfFile, owner_and_type: tuple[bytes, int]) -> bytes | None:

@@ -30,7 +30,11 @@ def check_loading(
     libraries, optional = loading.libraries, loading.optional
     if not libraries:
         return [skipped_for_no_library(name) for name in ("system libraries", "undefined symbols")]
-    dependencies = [*_wrong_libc(libraries, libc), *loading.dependency_findings()]
+    dependencies = [
+        *_wrong_libc(libraries, libc),
+        *_programs(libraries),
+        *loading.dependency_findings(),
+    ]
     checks = [
         judge_findings("system libraries", dependencies, optional),
         _check_symbols(loading, host_prefixes),
@@ -51,6 +55,12 @@ def _wrong_libc(libraries: Libraries, promised: Libc | None) -> Iterator[Finding
             yield Finding(name, "is for Android, not Linux")
         elif libc and promised and libc != promised:
             yield Finding(name, f"is linked against {libc}, not {promised}")
+
+
+def _programs(libraries: Libraries) -> Iterator[Finding]:
+    for name, library in libraries.items():
+        if library.is_program and libc_of(library) == "glibc":
+            yield Finding(name, "is linked as a program, so glibc 2.30 and later refuse to load it")
 
 
 def _check_symbols(loading: Loading, host_prefixes: tuple[str, ...]) -> Check:

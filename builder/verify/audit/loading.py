@@ -61,7 +61,7 @@ class Loading:
         self._by_installed_path = {paths[path]: path for path in libraries if path in paths}
         self._missing: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self._out_of_reach: dict[tuple[str, str], str] = {}
-        self._bundled_needs: set[tuple[str, str]] = set()
+        self._bundled_needs: dict[tuple[str, str], str] = {}
         self._reached: set[str] = set()
         self._loads: list[_Load] = []
 
@@ -83,6 +83,18 @@ class Loading:
                 yield Finding(user, text, is_fatal=False)
             else:
                 yield Finding(user, f"needs {copy}, and no run path leads there")
+        yield from self._missing_versions()
+
+    def _missing_versions(self) -> Iterator[Finding]:
+        """Only glibc refuses a dependency that lacks a version, and not one that has none."""
+        for user, library in self.libraries.items():
+            if libc_of(library) in ("musl", "Bionic"):
+                continue
+            for version in sorted(library.required_versions):
+                copy = self._bundled_needs.get((user, version.library))
+                defined = self.libraries[copy].defined_versions if copy else ()
+                if defined and version.name not in defined and not version.is_weak:
+                    yield Finding(user, f"needs {some_of([version.name])}, which {copy} lacks")
 
     def imports_left_to_the_system(self) -> Iterator[tuple[str, list[ImportedSymbol], set[str]]]:
         """Yield a library, its imports that the artifact lacks, and the system libraries at hand.
@@ -151,7 +163,7 @@ class Loading:
                 found = load.by_name.get(needed) or self._find(needed, user, load)
                 if found is None:
                     continue
-                self._bundled_needs.add((user, needed))
+                self._bundled_needs[user, needed] = found
                 load.by_name[needed] = found
                 if found not in load.needed_by:
                     load.needed_by[found] = user

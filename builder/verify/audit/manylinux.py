@@ -96,7 +96,7 @@ def oldest_glibc(libraries: Iterable[Elf]) -> int:
 
 
 def parse_platform_tag(tag: str) -> PlatformTag:
-    if match := re.fullmatch(r"manylinux_2_([0-9]{1,3})_(.+)", tag):
+    if match := re.fullmatch(r"manylinux_2_([0-9]{1,2})_(.+)", tag):
         return PlatformTag(glibc=int(match[1]), arch=match[2])
     family, _, arch = tag.partition("_")
     for policy in policies("manylinux"):
