@@ -26,7 +26,8 @@ _REMEDY = "No TensorFlow Lite runtime does. Do not install it."
 
 
 class ArchiveBudget:
-    def __init__(self, label: str, max_unpacked: int = MAX_UNPACKED) -> None:
+    def __init__(self, label: str, max_unpacked: int | None = None) -> None:
+        max_unpacked = max_unpacked or MAX_UNPACKED
         self.zip_directories = directory_allowance(label, _REMEDY)
         self.long_tar_headers = _allowance(_MAX_LONG_HEADER_WORK, label, "has over-long headers")
         self.members = _allowance(MAX_MEMBERS, label, f"holds more than {MAX_MEMBERS:,} files")
