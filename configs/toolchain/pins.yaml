@@ -43,7 +43,7 @@ pypi:
   # An extension compiled against NumPy 2 headers also loads under NumPy 1.
   headers: {pybind11: 2.13.6}
   reference:
-    ai-edge-litert: 2.3.0
+    ai-edge-litert: 2.4.1
     backports.strenum: 1.2.8
     flatbuffers: 25.12.19
     ml-dtypes: 0.7.0
