@@ -1,15 +1,29 @@
 """Writes small .tflite models without TensorFlow, for the examples and the tests."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import flatbuffers
 import numpy as np
 import tflite
+from flatbuffers import flexbuffers
 
-Array = np.ndarray[Any, Any]
+from table_writer import TableWriter, member
+from tensor_data import Array, Dimension, Sparsity, to_bytes, type_of
+
 OpCode = tuple[str | int, int]  # a built-in op's name or number, or a custom op's name; its version
+ABSENT = -1  # This stands in the place of an optional tensor.
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """Quantisation whose scales and zero points are tensors, given by their indices."""
+
+    scales: int
+    size: int
+    zero_points: int = ABSENT
+    shape: Sequence[int] | None = None
+    axes: Sequence[int] | None = None  # These make it multi-axis in place of blockwise.
 
 
 @dataclass(frozen=True)
@@ -17,9 +31,13 @@ class Tensor:
     name: str
     shape: Sequence[int]  # -1 where the size may change
     type: str = "float32"
-    scale: float | None = None
-    zero_point: int = 0
+    scale: float | Sequence[float] | Array | None = None  # one, or one for each channel
+    zero_point: int | Sequence[int] | Array = 0
     data: bytes = b""
+    channel_axis: int = 0
+    blocks: Blocks | None = None
+    sparsity: Sparsity | None = None
+    variable: bool = False
 
 
 @dataclass(frozen=True)
@@ -27,7 +45,8 @@ class Node:
     code: OpCode
     inputs: Sequence[int]
     outputs: Sequence[int]
-    options: tuple[str, Mapping[str, Any]] | None
+    options: tuple[str, Mapping[str, Any] | bytes] | None
+    intermediates: Sequence[int] = ()
 
 
 @dataclass
@@ -40,13 +59,17 @@ class Graph:
     inputs: list[int] = field(default_factory=list)
     outputs: list[int] = field(default_factory=list)
 
+    def add(self, tensor: Tensor) -> int:
+        self.tensors.append(tensor)
+        return len(self.tensors) - 1
+
     def input(self, tensor: Tensor) -> int:
-        self.inputs.append(self._add(tensor))
+        self.inputs.append(self.add(tensor))
         return self.inputs[-1]
 
     def constant(self, value: Array, scale: float | None = None) -> int:
         name = f"constant_{len(self.tensors)}"
-        return self._add(Tensor(name, value.shape, value.dtype.name, scale, data=value.tobytes()))
+        return self.add(Tensor(name, value.shape, type_of(value), scale, data=to_bytes(value)))
 
     def op(
         self,
@@ -54,19 +77,29 @@ class Graph:
         inputs: Sequence[int],
         result: Tensor,
         version: int = 1,
-        **options: Mapping[str, Any],
+        **options: Mapping[str, Any] | bytes,
     ) -> int:
-        """`options` is the op's table by its schema name: Conv2DOptions={"StrideW": 2}."""
-        output = self._add(result)
-        self.nodes.append(
-            Node((name, version), inputs, [output], next(iter(options.items()), None))
-        )
-        self.outputs = [output]
-        return output
+        """`options` is the op's table by its schema name: Conv2DOptions={"StrideW": 2}.
 
-    def _add(self, tensor: Tensor) -> int:
-        self.tensors.append(tensor)
-        return len(self.tensors) - 1
+        A custom op takes CustomOptions: bytes, or a mapping to be written as a FlexBuffer.
+        """
+        return self.node(name, inputs, [result], version, (), **options)[0]
+
+    def node(
+        self,
+        name: str | int,
+        inputs: Sequence[int],
+        results: Sequence[Tensor],
+        version: int = 1,
+        intermediates: Sequence[int] = (),
+        **options: Mapping[str, Any] | bytes,
+    ) -> list[int]:
+        """Like `op`, for any number of results. They become the graph's outputs."""
+        outputs = [self.add(result) for result in results]
+        table = next(iter(options.items()), None)
+        self.nodes.append(Node((name, version), inputs, outputs, table, intermediates))
+        self.outputs = list(outputs)
+        return outputs
 
 
 def write_model(graphs: Sequence[Graph], unused_codes: Sequence[OpCode] = ()) -> bytes:
@@ -74,31 +107,31 @@ def write_model(graphs: Sequence[Graph], unused_codes: Sequence[OpCode] = ()) ->
     return _Writer(codes).model(graphs)
 
 
-class _Writer:
+class _Writer(TableWriter):
     def __init__(self, codes: list[OpCode]) -> None:
-        self._builder = flatbuffers.Builder()
+        super().__init__()
         self._codes = codes
-        self._buffers = [self._table("Buffer")]  # by convention the first is empty
+        self._buffers = [self.table("Buffer")]  # by convention the first is empty
 
     def model(self, graphs: Sequence[Graph]) -> bytes:
         signed = [(number, graph) for number, graph in enumerate(graphs) if graph.signature]
-        root = self._table(
+        root = self.table(
             "Model",
             Version=3,
-            OperatorCodes=self._tables(self._op_code, self._codes),
-            Subgraphs=self._tables(self._subgraph, graphs),
-            SignatureDefs=self._tables(lambda pair: self._signature(*pair), signed),
-            Buffers=self._tables(int, self._buffers),
+            OperatorCodes=self.tables(self._op_code, self._codes),
+            Subgraphs=self.tables(self._subgraph, graphs),
+            SignatureDefs=self.tables(lambda pair: self._signature(*pair), signed),
+            Buffers=self.tables(int, self._buffers),
         )
-        self._builder.Finish(root, b"TFL3")
-        return bytes(self._builder.Output())
+        self.Finish(root, b"TFL3")
+        return bytes(self.Output())
 
     def _op_code(self, code: OpCode) -> int:
         name, version = code
-        number = name if isinstance(name, int) else getattr(tflite.BuiltinOperator, name, None)
-        custom = {"CustomCode": self._builder.CreateString(name)} if number is None else {}
+        number = name if isinstance(name, int) else member("BuiltinOperator", name)
+        custom = {"CustomCode": self.CreateString(name)} if number is None else {}
         number = tflite.BuiltinOperator.CUSTOM if number is None else number
-        return self._table(
+        return self.table(
             "OperatorCode",
             DeprecatedBuiltinCode=min(number, 127),
             BuiltinCode=number,
@@ -107,79 +140,109 @@ class _Writer:
         )
 
     def _subgraph(self, graph: Graph) -> int:
-        return self._table(
+        return self.table(
             "SubGraph",
-            Tensors=self._tables(self._tensor, graph.tensors),
-            Operators=self._tables(self._node, graph.nodes),
-            Inputs=self._numbers(graph.inputs),
-            Outputs=self._numbers(graph.outputs),
+            Tensors=self.tables(self._tensor, graph.tensors),
+            Operators=self.tables(self._node, graph.nodes),
+            Inputs=self.numbers(graph.inputs),
+            Outputs=self.numbers(graph.outputs),
         )
 
     def _tensor(self, tensor: Tensor) -> int:
         extra = {}
         if tensor.data:
-            self._builder.Prep(16, len(tensor.data))
-            self._buffers.append(
-                self._table("Buffer", Data=self._builder.CreateByteVector(tensor.data))
-            )
+            self.Prep(16, len(tensor.data))
+            self._buffers.append(self.table("Buffer", Data=self.CreateByteVector(tensor.data)))
             extra["Buffer"] = len(self._buffers) - 1
-        if tensor.scale:
-            extra["Quantization"] = self._table(
-                "QuantizationParameters",
-                Scale=self._numbers([tensor.scale], "float32"),
-                ZeroPoint=self._numbers([tensor.zero_point], "int64"),
-            )
+        if tensor.blocks or np.any(tensor.scale):
+            extra["Quantization"] = self._quantization(tensor)
+        if tensor.sparsity:
+            extra["Sparsity"] = self._sparsity(tensor.sparsity)
         if -1 in tensor.shape:
-            extra["ShapeSignature"] = self._numbers(tensor.shape)
-        return self._table(
+            extra["ShapeSignature"] = self.numbers(tensor.shape)
+        return self.table(
             "Tensor",
-            Name=self._builder.CreateString(tensor.name),
-            Shape=self._numbers([abs(size) for size in tensor.shape]),
-            Type=getattr(tflite.TensorType, tensor.type.upper()),
+            Name=self.CreateString(tensor.name),
+            Shape=self.numbers([abs(size) for size in tensor.shape]),
+            Type=member("TensorType", tensor.type.upper()),
+            IsVariable=tensor.variable,
             **extra,
         )
 
-    def _node(self, node: Node) -> int:
-        options = {}
-        if node.options:
-            table, values = node.options
-            options = {
-                "BuiltinOptions": self._table(table, **values),
-                "BuiltinOptionsType": getattr(tflite.BuiltinOptions, table),
+    def _quantization(self, tensor: Tensor) -> int:
+        fields: dict[str, Any] = {"QuantizedDimension": tensor.channel_axis}
+        if tensor.scale is not None:
+            zero_points = np.broadcast_to(tensor.zero_point, np.shape(tensor.scale))
+            fields["Scale"] = self.numbers(tensor.scale, "float32")
+            fields["ZeroPoint"] = self.numbers(zero_points, "int64")
+        if blocks := tensor.blocks:
+            table = "BlockwiseQuantization" if blocks.axes is None else "MultiAxisQuantization"
+            details = {
+                "Scales": blocks.scales,
+                "ZeroPoints": blocks.zero_points,
+                "BlockSize": blocks.size,
+                "BlockShape": blocks.shape,
+                "QuantizedDimensions": blocks.axes,
             }
-        return self._table(
+            given = {key: value for key, value in details.items() if value is not None}
+            fields["Details"] = self.options(table, given)
+            fields["DetailsType"] = member("QuantizationDetails", table)
+        return self.table("QuantizationParameters", **fields)
+
+    def _sparsity(self, sparsity: Sparsity) -> int:
+        vector = f"{sparsity.index_type.capitalize()}Vector"
+
+        def indices(values: Sequence[int]) -> int:
+            return self.table(vector, Values=self.numbers(values, sparsity.index_type))
+
+        def dimension(stored: Dimension) -> int:
+            if stored.segments is None:
+                return self.table("DimensionMetadata", DenseSize=stored.dense_size)
+            return self.table(
+                "DimensionMetadata",
+                Format=tflite.DimensionType.SPARSE_CSR,
+                ArraySegmentsType=member("SparseIndexVector", vector),
+                ArraySegments=indices(stored.segments),
+                ArrayIndicesType=member("SparseIndexVector", vector),
+                ArrayIndices=indices(stored.indices),
+            )
+
+        return self.table(
+            "SparsityParameters",
+            TraversalOrder=self.numbers(sparsity.traversal_order),
+            BlockMap=self.numbers(sparsity.block_map),
+            DimMetadata=self.tables(dimension, sparsity.dimensions),
+        )
+
+    def _node(self, node: Node) -> int:
+        extra = self._node_options(*node.options) if node.options else {}
+        if node.intermediates:
+            extra["Intermediates"] = self.numbers(node.intermediates)
+        return self.table(
             "Operator",
             OpcodeIndex=self._codes.index(node.code),
-            Inputs=self._numbers(node.inputs),
-            Outputs=self._numbers(node.outputs),
-            **options,
+            Inputs=self.numbers(node.inputs),
+            Outputs=self.numbers(node.outputs),
+            **extra,
         )
+
+    def _node_options(self, table: str, values: Mapping[str, Any] | bytes) -> dict[str, Any]:
+        if isinstance(values, bytes):
+            return {"CustomOptions": self.CreateByteVector(values)}
+        if table == "CustomOptions":
+            return self._node_options(table, bytes(flexbuffers.Dumps(values)))
+        union = "BuiltinOptions" if member("BuiltinOptions", table) else "BuiltinOptions2"
+        return {union: self.options(table, values), f"{union}Type": member(union, table)}
 
     def _signature(self, number: int, graph: Graph) -> int:
         def entry(index: int) -> int:
-            name = self._builder.CreateString(graph.tensors[index].name)
-            return self._table("TensorMap", Name=name, TensorIndex=index)
+            name = self.CreateString(graph.tensors[index].name)
+            return self.table("TensorMap", Name=name, TensorIndex=index)
 
-        return self._table(
+        return self.table(
             "SignatureDef",
-            SignatureKey=self._builder.CreateString(graph.signature),
+            SignatureKey=self.CreateString(graph.signature),
             SubgraphIndex=number,
-            Inputs=self._tables(entry, graph.inputs),
-            Outputs=self._tables(entry, graph.outputs),
+            Inputs=self.tables(entry, graph.inputs),
+            Outputs=self.tables(entry, graph.outputs),
         )
-
-    def _table(self, name: str, /, **fields: Any) -> int:
-        getattr(tflite, f"{name}Start")(self._builder)
-        for key, value in fields.items():
-            getattr(tflite, f"{name}Add{key}")(self._builder, value)
-        return int(self._builder.EndObject())
-
-    def _tables(self, write: Callable[[Any], int], items: Sequence[Any]) -> int:
-        offsets = [write(item) for item in items]
-        self._builder.StartVector(4, len(offsets), 4)
-        for offset in reversed(offsets):
-            self._builder.PrependUOffsetTRelative(offset)
-        return int(self._builder.EndVector())
-
-    def _numbers(self, values: Sequence[float], dtype: str = "int32") -> int:
-        return int(self._builder.CreateNumpyVector(np.array(values, dtype)))

@@ -1,0 +1,98 @@
+"""Ops that reduce or accumulate along axes."""
+
+from itertools import product
+
+import numpy as np
+
+from conformance.case import Version, cases, one_op
+from conformance.operands import KINDS, QUANTIZED, constant, fed, result
+
+INT8, INT16 = Version(2, "int8"), Version(3, "int16")
+VERSIONS = {
+    "MEAN": {"qint8": INT8, "qint16": INT16},
+    "SUM": {"qint8": INT8},
+    "REDUCE_MAX": {"qint8": INT8, "qint16": INT16},
+    "REDUCE_MIN": {"qint8": INT8, "qint16": INT16},
+    "REDUCE_PROD": dict.fromkeys(("qint8", "qint16"), Version(2, "int8 and int16")),
+    "REDUCE_ANY": {},
+    "REDUCE_ALL": {},
+}
+SHAPES_AND_AXES = [
+    ((2, 5, 3, 7), [1, 2]),
+    ((2, 5, 3, 7), [-1]),
+    ((3, 1, 17), [0, 2, 0]),
+    ((2, 3, 1, 2, 3, 2), [0, 3, 5]),
+    ((2, 1, 2, 1, 2, 3, 2, 2), [1, 4, 7]),
+    ((5, 3), [0, 1]),
+    ((5, 3), []),
+    ((), []),
+    ((0, 3), [1]),
+    ((3, 0), [1]),
+]
+
+
+def reduction(op, name, source, axes, keep=False, constant_axes=True, **quantization):
+    shape = np.zeros(source.shape).sum(tuple(set(axes)), keepdims=keep).shape
+    kind = source.tensor.type if source.tensor.scale is None else f"q{source.tensor.type}"
+    inputs = [source, fed(axes).constant(constant_axes)]
+    outputs = [source.like(shape).changed(**quantization)]
+    version = VERSIONS[op].get(kind)
+    return one_op(op, name, inputs, outputs, version, ReducerOptions={"KeepDims": keep})
+
+
+@cases(*VERSIONS)
+def reduced_types(op, draw):
+    for kind in KINDS:
+        yield reduction(op, kind, draw(kind, (2, 3, 5)), [1])
+
+
+@cases(*VERSIONS)
+def reduced_shapes(op, draw):
+    kinds = ["bool"] if op in ("REDUCE_ANY", "REDUCE_ALL") else ["float32", "qint8"]
+    for kind, (shape, axes) in product(kinds, SHAPES_AND_AXES):
+        if op == "REDUCE_PROD" and kind == "qint8" and len(axes) > 1:
+            continue  # A long product only saturates.
+        source, name = draw(kind, shape), f"{kind} {shape} over {axes}"
+        yield reduction(op, f"{name}, kept", source, axes, keep=True)
+        yield reduction(op, f"{name}, fed axes", source, axes, constant_axes=False)
+    source = draw(kinds[0], (2, 3))
+    yield reduction(op, "constant input", source.constant(), [0])
+    bad_axis = one_op(op, "axis 2 of 2", [source, fed([2])], [source.like([2])], ReducerOptions={})
+    yield bad_axis.but(invalid="the axis is out of range")
+
+
+@cases("MEAN", "SUM")
+def rescaled(op, draw):
+    for kind, axes in product(QUANTIZED, ([1, 2], [3])):
+        source = draw(kind, (2, 5, 3, 19))
+        scale = source.tensor.scale * (0.4 if op == "MEAN" else 5)
+        yield reduction(op, f"{kind} over {axes}, rescaled", source, axes, True, scale=scale)
+
+
+@cases("ARG_MAX", "ARG_MIN")
+def positions(op, draw):
+    table = "ArgMaxOptions" if op == "ARG_MAX" else "ArgMinOptions"
+
+    def position(name, source, axis, index_type="int32", version=None):
+        shape = np.delete(source.shape, axis.values.item())
+        options = {table: {"OutputType": {"int32": 2, "int64": 4}[index_type]}}
+        return one_op(op, name, [source, axis], [result(index_type, shape)], version, **options)
+
+    versions = {"qint8": INT8, "bool": Version(3, "bool")}
+    for kind in KINDS:
+        yield position(kind, draw(kind, (2, 5, 3)), constant([1]), version=versions.get(kind))
+    for kind, shape in product(("float32", *QUANTIZED[:2]), [(37,), (3, 67), (2, 1, 2, 3, 2, 5)]):
+        yield position(f"{kind} {shape}", draw(kind, shape), fed(-1, "int64"), "int64")
+    yield position("ties", draw("int32", (4, 40), 0, 2), constant([1]))
+    yield position("empty", draw("float32", (0, 3)), constant([1]))
+
+
+@cases("CUMSUM")
+def running_sums(op, draw):
+    for kind in KINDS:
+        source = draw(kind, (2, 5, 3))
+        yield one_op(op, kind, [source, constant(1)], [source.like()], CumsumOptions={})
+    for shape, exclusive, reverse in product([(7,), (2, 1, 3, 2, 2, 3), (0, 2)], (0, 1), (0, 1)):
+        source, options = draw("float32", shape), {"Exclusive": exclusive, "Reverse": reverse}
+        name = f"{shape} {options}"
+        yield one_op(op, name, [source, fed(-1)], [source.like()], CumsumOptions=options)

@@ -1,0 +1,97 @@
+"""Holds a runtime, and what `check` says of it, to the reference."""
+
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from builder.models.reader import read_model
+from builder.support.errors import InputError
+from builder.verify.compatibility import missing_for
+from conformance.case import REGISTERED, Case
+from conformance.running import Answer, our_answers
+from conformance.tolerances import difference, exception_for
+
+PASSED = "passed"
+FAILED = "failed"
+REFUSED = "refused"  # The reference has no right answer, and ours gives a clean error.
+BEYOND = "beyond the reference"  # The reference has no right answer, and ours matches NumPy's.
+
+
+class Verdict(NamedTuple):
+    case: Case
+    reference: Answer
+    status: str
+    problems: tuple[str, ...] = ()
+
+
+def judge_runtime(runtime, op_list, cases, references, modes=(False, True)):
+    """Run the cases with XNNPACK off and on. With no op list, `check` is left unjudged."""
+    answers = {xnnpack: our_answers(runtime, cases, xnnpack) for xnnpack in modes}
+    verdicts = []
+    for index, (case, reference) in enumerate(zip(cases, references, strict=True)):
+        ours = {xnnpack: answers[xnnpack][index] for xnnpack in modes}
+        verdicts.append(judge(case, reference, ours, op_list and objections(case, op_list)))
+    return verdicts
+
+
+def objections(case, op_list):
+    """Return what `check` would say that the runtime lacks."""
+    with tempfile.NamedTemporaryFile(suffix=".tflite", buffering=0) as file:
+        file.write(case.model)
+        try:
+            return list(missing_for(read_model(Path(file.name)), op_list))
+        except InputError as error:
+            return [str(error)]
+
+
+def standing(case, reference):
+    """Overrule the reference where the case knows better."""
+    if reference.state != "ran":
+        return reference
+    if reason := case.undefined or case.invalid:
+        return Answer("undefined", reason)
+    if case.expected is not None:
+        problem = difference(case, reference.calls, _supplied(case))
+        return Answer("wrong", problem) if problem else reference
+    return reference
+
+
+def judge(case, reference, ours, missing):
+    """`ours` has an answer for each setting of XNNPACK. `missing` is None if it is unknown."""
+    reference = standing(case, reference)
+    right_calls = reference.calls or _supplied(case)
+    is_ours_alone = case.op not in REGISTERED and case.expected is not None
+    must_run = reference.state == "ran" or is_ours_alone
+
+    problems = []
+    if missing and must_run:
+        problems.append(f"check refuses what must run: {'; '.join(missing)}")
+    for xnnpack, answer in ours.items():
+        if problem := _problem(case, answer, right_calls, missing, must_run, xnnpack):
+            problems.append(f"XNNPACK {'on' if xnnpack else 'off'}: {problem}")
+
+    if problems:
+        return Verdict(case, reference, FAILED, tuple(problems))
+    ran = any(answer.state == "ran" for answer in ours.values())
+    return Verdict(case, reference, PASSED if must_run else BEYOND if ran else REFUSED)
+
+
+def _problem(case, answer, right_calls, missing, must_run, xnnpack):
+    if answer.state == "refused":
+        if must_run:
+            return f"refused: {answer.message}"
+        is_accepted = missing == [] and not case.invalid
+        return f"check accepts it, but it is refused: {answer.message}" if is_accepted else None
+    if answer.state != "ran":
+        return f"{answer.state}: {answer.message}"
+    if case.invalid:
+        return f"answered, although {case.invalid}"
+    if missing and not must_run:
+        return f"answered, although check misses {'; '.join(missing)}"
+    if right_calls is None:
+        return "answered, and nothing says that the answer is right"
+    return difference(case, answer.calls, right_calls, exception_for(case, xnnpack))
+
+
+def _supplied(case):
+    return None if case.expected is None else [case.expected] * len(case.calls)
