@@ -15,7 +15,7 @@ from model_writer import Graph, Tensor
 
 OPS = {name for name in dir(tflite.BuiltinOperator) if name.isupper()} - {"CUSTOM"}
 OPS |= {"STABLEHLO_CASE"}
-VERSIONS = range(1, 17)
+VERSIONS = range(1, 21)
 
 
 def probe(op, version):
@@ -35,6 +35,7 @@ def main(python):
     lines = []
     for op, versions in found.items():
         assert versions == list(range(versions[0], versions[-1] + 1)), f"{op} has a gap"
+        assert versions[-1] < VERSIONS[-1], f"{op} may have later versions"
         lines.append(f'  "{op}": {json.dumps([versions[0], versions[-1]])}')
     REGISTERED_FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")
     print(f"{len(found)} ops in {sum(map(len, found.values()))} versions")
