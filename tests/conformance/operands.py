@@ -71,15 +71,14 @@ def state(kind, shape, **fields):
     return result(kind, shape, variable=True, **fields)
 
 
-def fed(values, kind="int32", **fields):
-    """Return an input with these stored values. An array keeps its type."""
-    if isinstance(values, np.ndarray) and kind == "int32":
-        kind = type_of(values)
+def fed(values, kind=None, **fields):
+    """Return an input with these stored values. With no kind, it is an array's type, or int32."""
+    kind = kind or (type_of(values) if isinstance(values, np.ndarray) else "int32")
     array = np.array(values, object if kind == "string" else kind.removeprefix("q"))
     return replace(result(kind, array.shape, **fields), values=array)
 
 
-def constant(values, kind="int32", **fields):
+def constant(values, kind=None, **fields):
     return fed(values, kind, **fields).constant()
 
 

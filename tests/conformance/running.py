@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from builder.toolchain.pins import pins
 from tensor_data import from_bytes, to_bytes, type_of
 
 WORKER = Path(__file__).with_name("worker.py")
 CACHE = Path(__file__).parents[2] / ".pytest_cache" / "conformance.sqlite"
 OUR_MODULE = "tflite_runtime.interpreter"
 REFERENCE_MODULE = "ai_edge_litert.interpreter"
-REFERENCE_RELEASE = "2.4.1"
 
 # New memory is filled with one of these bytes, so that what a kernel leaves unwritten shows.
 FILLS = (0x45, 0xC3)
@@ -59,7 +59,7 @@ def our_answers(runtime, cases, xnnpack):
 def reference_answers(reference, cases, cache=CACHE):
     """Run each case twice, on differently filled memory, on the reference's built-in kernels."""
     jobs = [_job(case, False, fill) for case in cases for fill in FILLS]
-    stamp = REFERENCE_RELEASE.encode() + WORKER.read_bytes()
+    stamp = repr(pins().pypi.reference).encode() + WORKER.read_bytes()
     keys = [hashlib.sha256(stamp + repr(job).encode()).digest() for job in jobs]
     cache.parent.mkdir(exist_ok=True)
     with closing(sqlite3.connect(cache, timeout=60)) as database, database:

@@ -14,6 +14,7 @@ import resource
 import signal
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -118,6 +119,8 @@ def ending(code):
 
 def main(module_name, jobs_file, answers_file, alone=False):
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(ImportError):  # The reference can show bfloat16 only once this is loaded.
+        importlib.import_module("ml_dtypes")
     module = importlib.import_module(module_name)
     jobs = pickle.loads(Path(jobs_file).read_bytes())
     with Path(answers_file).open("wb", 0) as answers:
