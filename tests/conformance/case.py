@@ -49,6 +49,8 @@ class Case:
     exact: bool = False
     tolerance: float | None = None
     """This share of the peak applies only if it is tighter than the usual rule."""
+    family: str = ""
+    """`all_cases` sets this to the name of the file that made the case."""
 
     def __str__(self):
         return f"{self.op}: {self.name}"
@@ -111,16 +113,23 @@ def cases(*ops):
     return register
 
 
+def all_families():
+    return [module.name for module in pkgutil.iter_modules(families.__path__)]
+
+
+def import_family(name):
+    return importlib.import_module(f"{families.__name__}.{name}")
+
+
 def all_cases(ops=(), family_names=()):
     """Make the cases of these ops and families, or of all. No case depends on the choice."""
-    for module in pkgutil.iter_modules(families.__path__):
-        if not family_names or module.name in family_names:
-            importlib.import_module(f"{families.__name__}.{module.name}")
     made = []
-    for op, make in _MAKERS:
-        family = make.__module__.rpartition(".")[2]
-        if (not ops or op in ops) and (not family_names or family in family_names):
-            made += make(op, Draw(zlib.crc32(f"{op} {make.__name__}".encode())))
+    for family in family_names or all_families():
+        module = import_family(family)
+        for op, make in _MAKERS:
+            if make.__module__ == module.__name__ and (not ops or op in ops):
+                draw = Draw(zlib.crc32(f"{op} {make.__name__}".encode()))
+                made += [case.but(family=family) for case in make(op, draw)]
     return list(_named_apart(made))
 
 

@@ -26,12 +26,11 @@ class Verdict(NamedTuple):
 
 def judge_runtime(runtime, op_list, cases, references, modes=(False, True)):
     """Run the cases with XNNPACK off and on. With no op list, `check` is left unjudged."""
-    answers = {xnnpack: our_answers(runtime, cases, xnnpack) for xnnpack in modes}
-    verdicts = []
-    for index, (case, reference) in enumerate(zip(cases, references, strict=True)):
-        ours = {xnnpack: answers[xnnpack][index] for xnnpack in modes}
-        verdicts.append(judge(case, reference, ours, op_list and objections(case, op_list)))
-    return verdicts
+    answers = our_answers(runtime, cases, modes)
+    return [
+        judge(case, reference, ours, op_list and objections(case, op_list))
+        for case, reference, ours in zip(cases, references, answers, strict=True)
+    ]
 
 
 def objections(case, op_list):

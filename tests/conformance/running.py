@@ -3,6 +3,7 @@
 import hashlib
 import os
 import pickle
+import resource
 import sqlite3
 import subprocess
 import tempfile
@@ -19,6 +20,7 @@ WORKER = Path(__file__).with_name("worker.py")
 CACHE = Path(__file__).parents[2] / ".pytest_cache" / "conformance.sqlite"
 OUR_MODULE = "tflite_runtime.interpreter"
 REFERENCE_MODULE = "ai_edge_litert.interpreter"
+MOST_MEMORY = 2**30
 
 # New memory is filled with one of these bytes, so that what a kernel leaves unwritten shows.
 FILLS = (0x45, 0xC3)
@@ -46,14 +48,20 @@ class LocalPython:
     def work(self, scratch, *flags):
         files = [scratch / "jobs", scratch / "answers"]
         environment = os.environ | WORKER_ENVIRONMENT | {"PYTHONPATH": str(self._folder)}
-        subprocess.run(
-            [self._python, WORKER, self.module, *files, *flags], env=environment, check=True
-        )
+        command = [self._python, WORKER, self.module, *files, *flags]
+        subprocess.run(command, env=environment, check=True, preexec_fn=_limit_memory)
 
 
-def our_answers(runtime, cases, xnnpack):
-    jobs = [_job(case, xnnpack, FILLS[0]) for case in cases]
-    return [_decode(*answer) for answer in _run(runtime, jobs)]
+def _limit_memory():
+    """A kernel that takes garbage for a size must not fill the machine's memory."""
+    resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
+
+
+def our_answers(runtime, cases, modes):
+    """Return a mapping for each case, from each setting of XNNPACK to its answer."""
+    jobs = [_job(case, xnnpack, FILLS[0]) for case in cases for xnnpack in modes]
+    answers = iter(_run(runtime, jobs))
+    return [{xnnpack: _decode(*next(answers)) for xnnpack in modes} for _ in cases]
 
 
 def reference_answers(reference, cases, cache=CACHE):

@@ -1,4 +1,4 @@
-"""Says how close an output must be. Every exception to the rules is in this file."""
+"""Says how close an output must be. Each family lists its exceptions to these rules."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from builder.models.summary import Port
 from builder.verify.proof.compare import compare
+from conformance.case import import_family
 from conformance.operands import FLOATS, SIGNED, UNSIGNED
 from tensor_data import type_of
 
@@ -22,7 +23,7 @@ MOVES_DATA = {
 
 
 class Allowance(NamedTuple):
-    """An exception, for the cases of `op` that have `words` in their names."""
+    """An exception, for the cases of `op` in one family that have `words` in their names."""
 
     op: str
     words: str
@@ -32,11 +33,13 @@ class Allowance(NamedTuple):
     only_xnnpack: bool = False
 
 
-EXCEPTIONS: list[Allowance] = []
+def exceptions_of(family_name):
+    """Return the list `EXCEPTIONS` of a family's file, which need not have one."""
+    return getattr(import_family(family_name), "EXCEPTIONS", []) if family_name else []
 
 
 def exception_for(case, xnnpack):
-    for allowance in EXCEPTIONS:
+    for allowance in exceptions_of(case.family):
         applies = xnnpack or not allowance.only_xnnpack
         if applies and allowance.op == case.op and allowance.words in case.name:
             return allowance
