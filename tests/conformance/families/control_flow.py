@@ -73,9 +73,23 @@ def loops(op, draw):
     def negate(body, carried):
         return [body.op("NEG", carried, body.tensors[carried[0]])]
 
+    def expecting(case, turns, *values):
+        return case.but(expected=[np.array([turns], np.int32), *(each.values for each in values)])
+
     for kind in KINDS:
-        yield loop(kind, [draw(kind, (2, 3)), draw(kind, (2, 3))], 2, lambda _, carried: carried)
-    yield loop("swapping", [draw("float32", (5,)), draw("float32", (5,))], 3, swap)
+        pair = [draw(kind, (2, 3)), draw(kind, (2, 3))]
+        yield expecting(loop(kind, pair, 2, lambda _, carried: carried), 2, *pair)
+    for kind in ("float32", "string"):
+        pair = [draw(kind, (5,)), draw(kind, (5,))]
+        yield expecting(loop(f"swapping {kind}", pair, 3, swap), 3, *pair[::-1])
+    pair = [draw("float32", (2, 3)), draw("float32", (2, 3))]
+    lagging = loop(
+        "keeping the last turn's value",
+        pair,
+        1,
+        lambda body, both: [*grow(body, both[:1]), both[0]],
+    )
+    yield expecting(lagging, 1, fed(np.tile(pair[0].values, (2, 1))), pair[0])
     for turns in (0, 1, 3):
         yield loop(f"{turns} turns", [draw("float32", (2, 3))], turns, negate)
         yield loop(f"growing for {turns} turns", [draw("float32", (2, 3))], turns, grow)
@@ -135,8 +149,9 @@ def hash_tables(op, draw):
         name = f"{key_kind} to {value_kind} {shape}"
         return Case(op, name, [graph, setup], [[sought.values]] * 2, exact=True)
 
-    for kind in KINDS if op == "HASHTABLE_FIND" else ["int64"]:
+    for kind in ("int64", "int32", "float32") if op == "HASHTABLE_FIND" else ["int64"]:
         yield lookup("string", kind, (12,))
         yield lookup(kind, "string", (12,))
     for shape in [(2, 3, 2), (0,)]:
         yield lookup("int64", "string", shape)
+    yield lookup("string", "string", (3,))

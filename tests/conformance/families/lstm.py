@@ -3,13 +3,24 @@
 from dataclasses import dataclass
 from itertools import product
 
+import numpy as np
 import tflite
 
 from conformance.case import Version, cases, one_op
-from conformance.families.recurrent import FEATURES, STEPS, TANH, hybrid_version, weights
+from conformance.families.recurrent import (
+    FEATURES,
+    NO_SCALE,
+    PER_CHANNEL,
+    STEPS,
+    TANH,
+    both_ways,
+    hybrid_version,
+    real,
+    weights,
+)
 from conformance.operands import KINDS, result, state
 
-CELLS, PROJECTED, AUX_FEATURES = 6, 4, 3
+CELLS, PROJECTED = 6, 4
 ONE_STEP, ONE_WAY, BOTH_WAYS = "LSTM", "UNIDIRECTIONAL_SEQUENCE_LSTM", "BIDIRECTIONAL_SEQUENCE_LSTM"
 TABLES = {
     ONE_STEP: "LSTMOptions",
@@ -31,7 +42,7 @@ class Cell:
     projection: bool = False
     layer_norm: bool = False
     diagonal: bool = False
-    aux: bool = False
+    aux: int | str = 0  # This is the width of an auxiliary input, or "unweighted".
 
     @property
     def is_integer(self):
@@ -82,6 +93,39 @@ class Cell:
         return [*gates, self.output()] if self.is_integer else []
 
 
+def lstm_stepper(parameters, aux_weights, options):
+    """Return one step of a float cell, for `both_ways`."""
+    values = [real(operand) for operand in parameters]
+    of_input, of_last, biases = values[0:4], values[4:8], values[11:15]
+    of_memory = [*values[8:10], None, values[10]]
+    projection, projection_bias = values[15:]
+
+    def clipped(array, option):
+        return np.clip(array, -options[option], options[option]) if option in options else array
+
+    def step(row, extra, last):
+        last_output, memory = last or (None, 0)
+
+        def total(gate, memory):
+            summed = row @ of_input[gate].T + biases[gate]
+            summed += 0 if extra is None else extra @ real(aux_weights[gate]).T
+            summed += 0 if last is None else last_output @ of_last[gate].T
+            return summed if of_memory[gate] is None else summed + of_memory[gate] * memory
+
+        def opening(gate, memory):
+            return 1 / (1 + np.exp(-total(gate, memory)))
+
+        kept = opening(1, memory)
+        admitted = 1 - kept if of_input[0] is None else opening(0, memory)
+        memory = clipped(kept * memory + admitted * np.tanh(total(2, memory)), "CellClip")
+        output = opening(3, memory) * np.tanh(memory)
+        if projection is not None:
+            output = clipped(output @ projection.T + projection_bias, "ProjClip")
+        return output, (output, memory)
+
+    return step
+
+
 def version_of(op, cell, options):
     if cell.diagonal:
         return Version(4, "diagonal recurrent weights")
@@ -104,16 +148,27 @@ def lstm(op, name, draw, kind, weight_kind, **variant):
     inputs, widths = [draw(kind, (*leading, FEATURES)), *cell.parameters()], [cell.width]
     if op == BOTH_WAYS:
         inputs += [*cell.parameters(), *cell.states(), *cell.states()]
-        inputs += [draw(kind, (*leading, AUX_FEATURES)) if cell.aux else None]
+        is_weighted = cell.aux not in (0, "unweighted")
+        aux_shape = (*leading, cell.aux if is_weighted else FEATURES)
+        inputs += [draw(kind, aux_shape) if cell.aux else None]
         for _ in ("forward", "backward"):
-            inputs += cell.gates(weight_kind, CELLS, AUX_FEATURES, present=cell.aux)
+            inputs += cell.gates(weight_kind, CELLS, cell.aux, present=is_weighted)
         widths = [2 * cell.width] if options.get("MergeOutputs") else widths * 2
     else:
         inputs += [*cell.states(), *cell.norms()]
     outputs = [cell.output(*leading, width) for width in widths]
     table = {TABLES[op]: {"FusedActivationFunction": TANH, **options}}
     version = version_of(op, cell, options)
-    return one_op(op, name, inputs, outputs, version, intermediates=cell.intermediates(), **table)
+    case = one_op(op, name, inputs, outputs, version, intermediates=cell.intermediates(), **table)
+    # Runtimes have lost their place in a merged batch, and in an auxiliary input of another width.
+    if cell.aux in (0, FEATURES) and not (options.get("MergeOutputs") and cell.batch > 1):
+        return case
+    steppers = [
+        lstm_stepper(inputs[1:18], inputs[40:44], options),
+        lstm_stepper(inputs[18:35], inputs[44:48], options),
+    ]
+    expected = both_ways(inputs[0], inputs[39], is_weighted, steppers, options)
+    return case.but(calls=case.calls[:1], expected=expected)
 
 
 @cases(*TABLES)
@@ -122,6 +177,7 @@ def lstms(op, draw):
         yield lstm(op, kind, draw, kind, kind)
         yield lstm(op, f"{kind} weights", draw, "float32", kind)
     yield lstm(op, "qint16 by qint8", draw, "qint16", "qint8")
+    yield lstm(op, PER_CHANNEL, draw, "float32", PER_CHANNEL).but(undefined=NO_SCALE)
 
     forms = [("float32", "float32"), ("float32", "qint8")]
     variants = [{"coupled": True}, {"peephole": True}, {"projection": True}, {"batch": 5}]
@@ -130,7 +186,12 @@ def lstms(op, draw):
     if op != ONE_STEP:
         variants += [{"TimeMajor": True}]
     if op == BOTH_WAYS:
-        variants += [{"MergeOutputs": True}, {"aux": True}]
+        variants += [{"MergeOutputs": True}, {"MergeOutputs": True, "batch": 1}]
+        variants += [{"MergeOutputs": True, "TimeMajor": True}, {"aux": FEATURES, "batch": 0}]
+        everything = {"peephole": True, "projection": True, "CellClip": 0.5, "ProjClip": 0.25}
+        variants += [{"aux": FEATURES, **everything}, {"aux": 3, "coupled": True, **everything}]
+        for aux, time_major in product((3, 9, "unweighted"), (False, True)):
+            variants += [{"aux": aux, "TimeMajor": time_major}]
     else:
         forms += [("qint8", "qint8")]
         variants += [{"layer_norm": True}, {"layer_norm": True, "coupled": True, "peephole": True}]
@@ -139,6 +200,24 @@ def lstms(op, draw):
     if op == ONE_WAY:
         for kind in ("float32", "qint8"):
             yield lstm(op, f"diagonal, {kind} weights", draw, "float32", kind, diagonal=True)
+
+
+@cases(ONE_STEP)
+def sparse_cells(op, draw):
+    """Sparse weights come in blocks of 1 by 16, and only with a projection."""
+    size = 32
+
+    def matrix():
+        dense = weights(draw, "qint8", size, size)
+        dense.values[::2, :16] = 0
+        return dense.sparse((1, 16))
+
+    biases = [weights(draw, "float32", size) for _ in range(4)]
+    inputs = [draw("float32", (2, size)), *(matrix() for _ in range(8)), *[None] * 3, *biases]
+    inputs += [matrix(), None, *(state("float32", (2, size)) for _ in range(2))]
+    outputs, options = [result("float32", (2, size))], {"FusedActivationFunction": TANH}
+    version = Version(3, "int8 weights")
+    yield one_op(op, "sparse weights", inputs, outputs, version, LSTMOptions=options)
 
 
 @cases(ONE_STEP)
@@ -155,7 +234,7 @@ def basic_cells(op, draw):
         return case
 
     shape = (4 * CELLS, FEATURES + CELLS)
-    for kind in KINDS:
+    for kind in ("float32", "float16", "int32", "qint8", "quint8", "qint16"):
         parameters = [weights(draw, kind, *shape), weights(draw, kind, 4 * CELLS)]
         yield basic(
             f"basic, {kind}", draw(kind, (2, FEATURES)), *parameters, state(kind, (2, CELLS))

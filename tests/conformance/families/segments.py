@@ -57,6 +57,10 @@ def scattered(op, draw):
     yield dense("one value for all", "float32", fed([1, 4, 5]), fed([7]), ())
     yield dense("one index", "float32", fed(2), constant([5]), ())
     yield dense("rank 4", "float32", fed([[1, 0, 2, 1]]), constant([2, 1, 3, 2]), (1,))
+    outside = dense("index 5 of 5", "float32", fed([1, 5]), constant([5]), (2,))
+    yield outside.but(invalid="an index is out of range")
+    too_few = dense("two values for three", "float32", fed([0, 1, 2]), constant([5]), (2,))
+    yield too_few.but(invalid="values are missing")
     yield dense("no indices", "float32", fed(np.zeros((0, 2), np.int32)), constant([2, 2]), (0,))
 
 
@@ -80,10 +84,17 @@ def densified(op, draw):
 
 @cases("HASHTABLE_LOOKUP")
 def keyed_rows(op, draw):
-    def lookup(name, sought, rows):
-        count = len(sought)
-        outputs = [rows.like((count, *rows.shape[1:])), result("uint8", (count,))]
-        return one_op(op, name, [fed(sought), constant([-11, 0, 7, 1234]), rows], outputs)
+    def lookup(name, sought, rows, keys=(-11, 0, 7, 1234)):
+        found = np.zeros((len(sought), *rows.shape[1:]), rows.values.dtype)
+        if rows.tensor.type == "string":
+            found.fill(b"")
+        for position, key in enumerate(sought):
+            if key in keys:
+                found[position] = rows.values[keys.index(key)]
+        hits = np.isin(sought, keys).astype(np.uint8)
+        outputs = [rows.like(found.shape), result("uint8", hits.shape)]
+        case = one_op(op, name, [fed(sought), constant(keys), rows], outputs)
+        return case.but(expected=[found, hits])
 
     for kind in KINDS:
         yield lookup(
@@ -91,6 +102,9 @@ def keyed_rows(op, draw):
         )
     yield lookup("rank 4", [7, 8], draw("float32", (4, 2, 1, 3)).constant())
     yield lookup("nothing sought", [], draw("float32", (4, 3)))
+    yield lookup("int4 rows that share a byte", [7, 1, -11], draw("int4", (4, 3)))
+    far_apart = (-(2**31), -5, 2**30, 2**31 - 1)
+    yield lookup("keys far apart", far_apart, draw("float32", (4, 3)), far_apart)
 
 
 @cases("EMBEDDING_LOOKUP_SPARSE")
@@ -103,7 +117,8 @@ def combined_rows(op, draw):
         return one_op(op, name, inputs, outputs, EmbeddingLookupSparseOptions=options)
 
     for kind in KINDS:
-        yield combined(kind, draw(kind, (4, 6)).constant())
+        case = combined(kind, draw(kind, (4, 6)).constant())
+        yield case if kind == "float32" else case.but(undefined="it reads any table as float32")
     for combiner in ("SUM", "MEAN", "SQRTN"):
         yield combined(combiner, draw("float32", (4, 3, 5)), combiner)
     beyond = combined("row 4 of 4", draw("float32", (4, 3)), ids=(0, 4, 1))

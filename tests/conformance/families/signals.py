@@ -2,6 +2,7 @@
 
 from itertools import product
 
+import numpy as np
 import tflite
 
 from conformance.case import Version, cases, one_op
@@ -103,19 +104,37 @@ def projections(op, draw):
         yield project(f"{form}, weighted: {weighted}", draw("int32", (7,)), form, weighted)
 
 
+def narrowly_rounded(values, bits, low, high):
+    """Round to 2**bits - 1 even levels, which are shifted so that one of them is zero."""
+    steps = 2**bits - 2
+    step = (high - low) / steps
+    below_zero = np.clip(np.floor(-low / step + 0.5), 0, steps)
+    levels = np.clip(np.floor(values / step + 0.5), -below_zero, steps - below_zero)
+    return (levels * step).astype(np.float32)
+
+
 @cases("FAKE_QUANT")
 def rounded(op, draw):
     def fake(name, source, bits=8, low=-2.9, high=3.3, narrow=False):
         options = {"Min": low, "Max": high, "NumBits": bits, "NarrowRange": narrow}
         version = Version(2, "the narrow range") if narrow else None
-        return one_op(op, name, [source], [source.like()], version, FakeQuantOptions=options)
+        case = one_op(op, name, [source], [source.like()], version, FakeQuantOptions=options)
+        if narrow:  # The reference registers this version, and then refuses what it added.
+            return case.but(expected=[narrowly_rounded(source.values, bits, low, high)])
+        return case
 
     for kind in KINDS:
-        yield fake(kind, draw(kind, (3, 7)))
+        case = fake(kind, draw(kind, (3, 7)))
+        yield case if kind == "float32" else case.but(undefined="it reads any input as float32")
     for shape, bits in [((), 16), ((2, 1, 2, 3, 2, 3), 4), ((0, 2), 8)]:
         yield fake(f"{shape} in {bits} bits", draw("float32", shape), bits)
     yield fake("a range without zero", draw("float32", (19,)), low=0.5)
-    yield fake("narrow", draw("float32", (19,)), narrow=True)
+    for bits, low in [(8, -2.9), (3, -2.9), (2, 0.0), (4, 0.5)]:
+        source = draw("float32", (19,))
+        yield fake(f"narrow, {bits} bits from {low}", source, bits, low, narrow=True)
+    no_levels = fake("narrow, 2 bits", draw("float32", (3,)), 2, narrow=True)
+    no_levels.graphs[0].nodes[0].options[1]["NumBits"] = 0
+    yield no_levels.but(name="narrow, no bits", invalid="there are no levels to round to")
 
 
 @cases("NumericVerify")
