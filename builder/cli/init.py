@@ -6,7 +6,7 @@ import click
 from pydantic import TypeAdapter, ValidationError
 
 from builder.cli.output import say
-from builder.models.reader import read_models
+from builder.models.reader import expand_patterns, read_models
 from builder.planning.selection import unsupported
 from builder.planning.tensorflow_model import read_tensorflow_model, tensorflow_format
 from builder.recipe.schema import Runtime
@@ -35,13 +35,13 @@ def command(models: tuple[Path, ...], name: str | None, out: Path, force: bool) 
     if name is not None:
         _require_valid_name(name)
     tensorflow_paths = [_checked_path(path) for path in models if tensorflow_format(path)]
-    tflite_models = read_models(path for path in models if not tensorflow_format(path))
+    tflite_paths = list(expand_patterns(path for path in models if not tensorflow_format(path)))
+    tflite_models = read_models(tflite_paths)
     problems = [problem for model in tflite_models for problem in unsupported(model, Runtime())]
     for problem in problems:
         Progress().warn(str(problem))
 
-    paths = [model.path for model in tflite_models] + tensorflow_paths
-    text = starter_recipe(paths, out.parent, name)
+    text = starter_recipe(tflite_paths + tensorflow_paths, out.parent, name)
     if str(out) == "-":
         click.echo(text, nl=False)
         return

@@ -1,4 +1,4 @@
-"""`inspect` shows what is in .tflite files and TensorFlow models."""
+"""`inspect` shows what is in .tflite files, bundles and TensorFlow models."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass

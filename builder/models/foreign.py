@@ -4,17 +4,37 @@ from pathlib import Path
 
 from builder.support.errors import InputError
 
+HEAD_BYTES = 256
+"""This much of its start tells what a file is."""
+
 _CONVERT = "Name it in a recipe, with its usual suffix, and `build` will convert it to .tflite."
 _DOWNLOAD = "Download the model again, from its raw link."
+_UNPACK = "Unpack it and name the .tflite files inside, or end a MediaPipe bundle's name in .task."
+_UNKNOWN = "not a TensorFlow Lite model: it lacks the TFL3 mark"
 
+_ZIP_MEMBER_MARK = b"PK\x03\x04"
 _ONNX_VERSION_TAG = 0x08
 # The version is followed by the producer's name, the graph or the list of op sets.
 _ONNX_SECOND_TAGS = (0x12, 0x3A, 0x42)
 
 
+def has_model_mark(head: bytes) -> bool:
+    return head[4:8] == b"TFL3"
+
+
 def not_a_model(path: Path, head: bytes) -> InputError:
     """Return the error for a file that starts with `head` and is no TensorFlow Lite model."""
     what, remedy = _identify(path.suffix.lower(), head)
+    return InputError(f"{path} is {what}.", remedy)
+
+
+def not_a_bundle(path: Path, head: bytes) -> InputError:
+    """Return the error for a .task file that starts with `head` and does not open as a zip."""
+    what, remedy = _identify(path.suffix.lower(), head)
+    if _ZIP_MEMBER_MARK in head:
+        what, remedy = "a truncated or corrupt bundle", "Export, copy or download it again."
+    elif what == _UNKNOWN:
+        what, remedy = "not a MediaPipe bundle, which is a zip of models", _DOWNLOAD
     return InputError(f"{path} is {what}.", remedy)
 
 
@@ -29,7 +49,7 @@ def _identify(suffix: str, head: bytes) -> tuple[str, str]:
     if head.startswith(b"PK"):
         if suffix == ".keras" or b"keras" in head or b"metadata.json" in head[:64]:
             return "a Keras model, not a .tflite model", _CONVERT
-        return "a zip archive, not a .tflite model", "Unpack it and name the .tflite files inside."
+        return "a zip archive, not a .tflite model", _UNPACK
     if head.startswith(b"\x1f\x8b"):
         return "compressed with gzip", "Unpack it first."
     if head.lstrip().lower().startswith((b"<!doctype", b"<html")):
@@ -41,7 +61,7 @@ def _identify(suffix: str, head: bytes) -> tuple[str, str]:
         return "a TensorFlow graph, not a .tflite model", _CONVERT
     if len(head) < 8:
         return "truncated: it is too short to be a model", _DOWNLOAD
-    return "not a TensorFlow Lite model: it lacks the TFL3 mark", "Name a .tflite file."
+    return _UNKNOWN, "Name a .tflite file."
 
 
 def _opens_like_onnx(head: bytes) -> bool:

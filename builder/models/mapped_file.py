@@ -7,9 +7,9 @@ import mmap
 import struct
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
-from builder.models.foreign import not_a_model
+from builder.models.foreign import HEAD_BYTES, has_model_mark, not_a_model
 from builder.support.allowance import Allowance
 from builder.support.errors import InputError
 from builder.support.input_files import bad_path, open_file
@@ -39,23 +39,30 @@ _LONGEST_STRING = 16 * MIB
 _REMEDY = "Split the model, or export it again if it is corrupt."
 
 
+class ModelBudget:
+    """This bounds the work on one file of this size, which is a model or a bundle of them."""
+
+    def __init__(self, path: Path, size: int) -> None:
+        most_tables = MAX_TABLES + size // BYTES_PER_EXTRA_TABLE
+        self.tables = _allowance(path, most_tables, "tensors, nodes and buffers")
+        self.numbers = _allowance(path, MAX_NUMBERS, "operands and dimensions")
+        self.names = _allowance(path, MAX_BYTES_OF_NAMES, "bytes of names")
+        self.ports = _allowance(path, MAX_PORTS, "inputs and outputs")
+        self.op_codes = _allowance(path, MAX_OP_CODES, "kinds of op")
+        self.strings = _allowance(path, GIB, "bytes of text")
+
+
 class MappedFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, data: "_StrictMap", budget: ModelBudget) -> None:
         self.path = path
-        self.data = _map_model(path)
-        self.size = len(self.data)
-        most_tables = MAX_TABLES + self.size // BYTES_PER_EXTRA_TABLE
-        self._tables = self._allowance(most_tables, "tensors, nodes and buffers")
-        self._numbers = self._allowance(MAX_NUMBERS, "operands and dimensions")
-        self._names = self._allowance(MAX_BYTES_OF_NAMES, "bytes of names")
-        self.ports = self._allowance(MAX_PORTS, "inputs and outputs")
-        self.op_codes = self._allowance(MAX_OP_CODES, "kinds of op")
-        self.data.strings = self._allowance(GIB, "bytes of text")
+        self.data = data
+        self.size = len(data)
+        self._budget = budget
+        self.ports = budget.ports
+        self.op_codes = budget.op_codes
+        self.data.strings = budget.strings
         can_release = hasattr(mmap, "MADV_DONTNEED")
         self._releases_pages = can_release and self.size > _LARGEST_KEPT_IN_MEMORY
-
-    def _allowance(self, limit: int, what: str) -> Allowance:
-        return Allowance(limit, f"{self.path} has more than {limit:,} {what}.", _REMEDY)
 
     def _length(self, table: Any, field: str) -> int:
         length: int = getattr(table, f"{field}Length")()
@@ -66,21 +73,21 @@ class MappedFile:
     def numbers(self, table: Any, field: str) -> list[int]:
         """Read a vector of numbers, such as the `Inputs` of a node."""
         length = self._length(table, field)
-        self._numbers.spend(length)
+        self._budget.numbers.spend(length)
         return getattr(table, f"{field}AsNumpy")().tolist() if length else []
 
     def name(self, raw: bytes | None) -> str:
         """Decode a name that the summary will keep."""
         raw = raw or b""
-        self._allowance(MAX_NAME_BYTES, "bytes in one name").spend(len(raw))
-        self._names.spend(len(raw))
+        _allowance(self.path, MAX_NAME_BYTES, "bytes in one name").spend(len(raw))
+        self._budget.names.spend(len(raw))
         return raw.decode(errors="replace")
 
     def items(self, table: Any, field: str) -> Iterator[Any]:
         """Walk a vector of tables, such as the `Tensors` of a subgraph."""
         item_at: Callable[[int], Any] = getattr(table, field)
         length = self._length(table, field)
-        self._tables.spend(length)
+        self._budget.tables.spend(length)
         for index in range(length):
             yield item_at(index)
             # The kernel maps up to 2 MB of weights around each table. Hand them back.
@@ -104,20 +111,29 @@ def checked_item(items: Sequence[T], index: int) -> T:
     return items[index]
 
 
-def _map_model(path: Path) -> "_StrictMap":
+def map_path(path: Path) -> "_StrictMap":
     remedy = "Name a .tflite file, or a pattern of them."
     try:
         if path.is_dir() or not (path.exists() or path.is_symlink()):
             problem = "is a folder, not a .tflite file" if path.is_dir() else "matches no file"
             raise InputError(f"{path} {problem}.", remedy)
         with open_file(path, remedy) as file:
-            head = file.read(256)
-            if head[4:8] != b"TFL3":
-                raise not_a_model(path, head)
-            return _StrictMap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            return map_model(path, file)
     except OSError as error:
         unreadable = InputError(f"Cannot read {path}: {error.strerror}.", "Check the file.")
         raise bad_path(error) or unreadable from error
+
+
+def map_model(path: Path, file: IO[bytes]) -> "_StrictMap":
+    """Map an open file. The path only names it in an error."""
+    head = file.read(HEAD_BYTES)
+    if not has_model_mark(head):
+        raise not_a_model(path, head)
+    return _StrictMap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def _allowance(path: Path, limit: int, what: str) -> Allowance:
+    return Allowance(limit, f"{path} has more than {limit:,} {what}.", _REMEDY)
 
 
 class _StrictMap(mmap.mmap):

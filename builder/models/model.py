@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from builder.models.summary import ModelSummary
 from builder.models.test_data import TestData
@@ -22,7 +23,13 @@ class Model:
 
     @cached_property
     def sha256(self) -> str:
-        return file_digest(self.summary.path)
+        member = self.summary.member
+        return member.sha256 if member else file_digest(self.summary.path)
+
+    def content(self) -> Path | bytes:
+        """Return the model's file or, if it is in a bundle, its bytes."""
+        member = self.summary.member
+        return member.read() if member else self.summary.path
 
     def identity(self) -> list[object]:
         """Return data that changes whenever the model's proof could."""

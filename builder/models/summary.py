@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
+from builder.models.bundle import BundleMember
+
 
 @dataclass(frozen=True)
 class OpUse:
@@ -61,6 +63,8 @@ class ModelSummary:
     quantized: bool
     metadata: tuple[str, ...]
     """These are only the names of the model's metadata entries."""
+    member: BundleMember | None = None
+    """A model from a bundle has this. Its path leads into the bundle, and cannot be opened."""
 
     @property
     def subgraphs(self) -> int:

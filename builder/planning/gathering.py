@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from builder.models.model import Model
-from builder.models.reader import read_model
+from builder.models.reader import BundleReader, read_model
+from builder.models.summary import ModelSummary
 from builder.models.test_data import CheckedArrays, read_test_data
 from builder.planning.cpp_names import with_usable_classes
 from builder.planning.repeated_models import entries_by_model
@@ -27,25 +28,27 @@ def gather_models(
     recipe: Recipe, folder: Path
 ) -> tuple[tuple[Model, ...], tuple[TensorFlowModel, ...]]:
     """Return the .tflite models, and then those that must first be converted."""
-    entries = entries_by_model(recipe.models)
-    file_name_counts = Counter(path.name for path, _ in entries)
+    errors: list[InputError] = []
+    bundled: dict[Path, ModelSummary] = {}
+    entries = entries_by_model(_with_bundles_opened(recipe.models, bundled, errors))
+    short_names = {path: _short_name(path, bundled.get(path)) for path, _ in entries}
+    name_counts = Counter(short_names[path] for path, _ in entries)
     models: list[Model] = []
     tensorflow_models: list[TensorFlowModel] = []
-    errors: list[InputError] = []
     checked_arrays: CheckedArrays = set()
     for path, entry in entries:
         try:
             if tensorflow_format(path):
                 tensorflow_models.append(read_tensorflow_model(path, entry))
                 continue
-            summary = read_model(path)
+            summary = bundled.get(path) or read_model(path)
             errors += _misplaced_keys(path, entry)
             errors += unsupported(summary, recipe.runtime, own_tree=recipe.source.is_own)
             test_data = None
             if entry.test_data:
                 test_data = read_test_data(entry.test_data, summary, checked_arrays)
-            name = path.name
-            if file_name_counts[name] > 1:
+            name = short_names[path]
+            if name_counts[name] > 1:
                 name = Path(os.path.relpath(path, folder)).as_posix()
             models.append(Model(name, summary, test_data, entry.tolerance))
         except InputError as error:
@@ -54,6 +57,39 @@ def gather_models(
     return tuple(models), tuple(
         with_usable_classes(list(_with_unique_stems(tensorflow_models, models)))
     )
+
+
+def _with_bundles_opened(
+    entries: Sequence[ModelEntry], bundled: dict[Path, ModelSummary], errors: list[InputError]
+) -> list[ModelEntry]:
+    """Put each bundle's models in its place, as if a pattern had matched them.
+
+    Their summaries are added to `bundled`, and each damaged bundle is added to `errors`.
+    """
+    reader = BundleReader()
+    errors_by_text: dict[str, InputError] = {}
+
+    def paths_at(path: Path) -> list[Path]:
+        try:
+            models = {model.path: model for model in reader.models_at(path)}
+        except InputError as error:
+            errors_by_text[str(error)] = error
+            return []
+        bundled.update(models)
+        return list(models) or [path]
+
+    opened = []
+    for entry in entries:
+        paths = tuple(found for path in entry.path for found in paths_at(path))
+        opened.append(entry.model_copy(update={"path": paths}))
+    errors += errors_by_text.values()
+    return opened
+
+
+def _short_name(path: Path, bundled: ModelSummary | None) -> str:
+    """A model in a bundle is named with its bundle, as in hand.task/detector.tflite."""
+    member = bundled.member if bundled else None
+    return "/".join(path.parts[-len(Path(member.name).parts) - 1 :]) if member else path.name
 
 
 def _misplaced_keys(path: Path, entry: ModelEntry) -> Iterator[InputError]:

@@ -6,7 +6,9 @@ Where os.path is used, it is because pathlib would raise on a name that cannot e
 import os
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from pydantic import ValidationInfo
 
 from builder.recipe.inheritance import InheritedText
 from builder.recipe.validators import single_text
+from builder.support.bundle_paths import paths_into_bundles
 from builder.support.errors import InputError, closest_match
 from builder.support.patterns import FileSearch
 from builder.support.terminal_text import printable
@@ -24,6 +27,8 @@ _GIT_ADDRESS = re.compile(r"(?!-|\w+::)[^\x00-\x1f]+")
 # Comparing names is slow, so only this many are searched for one like a missing file's.
 _MOST_NEIGHBOURS = 2_000
 _MOST_SUGGESTIONS = 50
+
+_Matcher = Callable[[Path, str, FileSearch], tuple[Path, ...]]
 
 
 @dataclass
@@ -37,6 +42,15 @@ class PathContext:
 
 def find_files(value: object, info: ValidationInfo) -> tuple[Path, ...]:
     """Find what a path or pattern names, relative to the file in which it is written."""
+    return _find(value, info, _matches)
+
+
+def find_models(value: object, info: ValidationInfo) -> tuple[Path, ...]:
+    """A model's path may also lead into a bundle."""
+    return _find(value, info, _model_matches)
+
+
+def _find(value: object, info: ValidationInfo, matches: _Matcher) -> tuple[Path, ...]:
     text = single_text(value)
     context = _context(info)
     folder = value.folder if isinstance(value, InheritedText) else context.folder
@@ -45,7 +59,7 @@ def find_files(value: object, info: ValidationInfo) -> tuple[Path, ...]:
         # No user or file has a NUL in its name, and the system's calls raise for one.
         if "\0" not in pattern:
             pattern = os.path.expanduser(pattern)  # noqa: PTH111
-            if found := _matches(folder, pattern, context.search):
+            if found := matches(folder, pattern, context.search):
                 return found
     except InputError as error:
         # Every later pattern would be refused too, so the rest of the recipe is not read.
@@ -103,6 +117,11 @@ def _matches(folder: Path, pattern: str, search: FileSearch) -> tuple[Path, ...]
         if matches := search.matches(spelling, folder):
             return tuple(matches)
     return ()
+
+
+def _model_matches(folder: Path, pattern: str, search: FileSearch) -> tuple[Path, ...]:
+    find = partial(_matches, folder, search=search)
+    return find(pattern) or tuple(paths_into_bundles(pattern, find))
 
 
 def _similar_name(missing: Path) -> str | None:

@@ -63,8 +63,8 @@ class Section(BaseModel):
 
 
 class ModelEntry(Section):
-    path: values.FilePattern
-    """Name a .tflite, Keras or frozen graph file, a SavedModel, or a pattern such as *.tflite."""
+    path: values.ModelPattern
+    """Name a .tflite, .task, Keras or frozen graph file, a SavedModel, or a pattern of them."""
     test_data: values.File | None = None
     """This .npz file of inputs and expected outputs takes the place of the reference runtime."""
     tolerance: values.Tolerance | None = None

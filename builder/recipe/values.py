@@ -10,7 +10,7 @@ from typing import Annotated
 
 from pydantic import PlainValidator
 
-from builder.recipe.paths import find_file, find_files, find_folder, git_address
+from builder.recipe.paths import find_file, find_files, find_folder, find_models, git_address
 from builder.recipe.transforms import parse_transforms
 from builder.recipe.validators import OneOrMore as OneOrMore
 from builder.recipe.validators import (
@@ -161,6 +161,7 @@ Size = Annotated[int, parsed_by(parse_size), written_as("string", "integer")]
 # These describe the models.
 File = Annotated[Path, PlainValidator(find_file), written_as("string")]
 FilePattern = Annotated[tuple[Path, ...], PlainValidator(find_files), written_as("string")]
+ModelPattern = Annotated[tuple[Path, ...], PlainValidator(find_models), written_as("string")]
 Text = Annotated[str, parsed_by(str), written_as("string")]
 Tolerance = Annotated[float, parsed_by(_parse_tolerance), written_as("number")]
 Shape = Annotated[tuple[int, ...], PlainValidator(_parse_shape), written_as("array", "string")]

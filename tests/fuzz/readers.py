@@ -216,6 +216,22 @@ def flatbuffer(random):
     return Input(files, random.choice(commands))
 
 
+def bundle(random):
+    model = one_op_model()
+    members = {"a.tflite": model, "b.tflite": model, "labels.txt": b"cat"}
+    roll = random.random()
+    if roll < 0.5:
+        content = mutated_zip(random, members)
+    elif roll < 0.75:
+        content = write_zip(members | {"inner.task": bytes(2) + mutated_zip(random, members)})
+    else:
+        content = write_zip(members | {"b.tflite": mutate_bytes(random, model)})
+    path = random.choice(("m.task", "m.task", "*.task", "m.task/b.tflite", "m.task/inner.task"))
+    files = {"m.task": bytes(random.choice((0, 2, 4))) + content, "r.yaml": recipe_of(f"'{path}'")}
+    commands = (["inspect", path], ["init", path, "--out", "-"], ["plan", "r.yaml"])
+    return Input(files, random.choice(commands))
+
+
 _RECIPE = {
     "format": 1,
     "name": "demo",
@@ -332,15 +348,16 @@ def lock_file(random):
 
 # Each reader has its share of a hundred inputs. The last two take longest.
 READERS = {
-    "elf": (elf, 14),
+    "elf": (elf, 12),
     "ar": (ar, 8),
-    "zip": (zip_archive, 10),
-    "tar": (tar_archive, 10),
+    "zip": (zip_archive, 9),
+    "tar": (tar_archive, 9),
     "nested": (nested, 6),
     "class": (class_file, 8),
     "npz": (npz, 10),
     "keras": (keras, 3),
     "flatbuffers": (flatbuffer, 11),
+    "bundle": (bundle, 4),
     "yaml": (yaml_recipe, 9),
     "glob": (glob, 4),
     "op-list": (op_list, 4),

@@ -89,7 +89,7 @@ def _package_files(build: PreparedBuild, binaries: Sequence[Binary]) -> Files:
     selection = build.runtime.selection
     # Flex is selected by the types and attributes of each node, so it needs the real models.
     flex_models = {
-        f"flex_{number}.tflite": model.summary.path
+        f"flex_{number}.tflite": model.content()
         for number, model in enumerate(build.runtime.models)
         if any(op.flex for op in model.summary.ops)
     }

@@ -77,7 +77,7 @@ def time_model(
 ) -> list[Timing]:
     """Time each of the model's signatures on each thread count."""
     candidates = candidate_cases(model)
-    files = {**program, "model": model.summary.path}
+    files = {**program, "model": model.content()}
     # One script does everything, so that the files are sent to a board only once.
     script = ["chmod +x bench"]
     planned: list[tuple[EntryPoint, int]] = []

@@ -48,13 +48,21 @@ def run_on_device(
         if failure := _compile_runner(engine, android_image, library, folder):
             return [ModelRun(failure=f"the runner does not link with it: {failure}")] * len(models)
         for number, model in enumerate(models):
-            shutil.copyfile(model.summary.path, folder / f"{number}.tflite")
+            _copy_model(model, folder / f"{number}.tflite")
             calls = [as_call(case) for case in cases[number]]
             (folder / f"{number}.calls").write_bytes(encode_calls(calls))
         with device.holding(folder) as remote:
             return [
                 _run_model(device, remote, number, Path(scratch)) for number in range(len(models))
             ]
+
+
+def _copy_model(model: Model, target: Path) -> None:
+    content = model.content()
+    if isinstance(content, Path):
+        shutil.copyfile(content, target)
+    else:
+        target.write_bytes(content)
 
 
 def _compile_runner(

@@ -77,7 +77,7 @@ class _ModelUnderProof:
             for number, encoded in enumerate(self._encoded_candidates)
         }
         self.paths = ModelFiles(f"models/{name}.tflite", list(calls_files))
-        self.files: Files = {self.paths.model: model.summary.path, **calls_files}
+        self.files: Files = {self.paths.model: model.content(), **calls_files}
 
     def chosen_cases(self, results: Path) -> list[Case]:
         chosen = (results / f"{self.name}.calls").read_bytes()
