@@ -2,9 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 # These count the engine's containers and memory, so nothing runs beside them.
 ALONE := tests/e2e/test_lifecycle.py
-export PYTHON
+CORPUS ?= build/corpus
+CORPUS_TOOLS ?= build/corpus-tools
+export PYTHON CORPUS
 
 .PHONY: demo test fuzz e2e slow upstream remote lint engine generated
+.PHONY: corpus corpus-test corpus-proofs corpus-check corpus-sizes
 
 demo: engine  ## Set everything up, then build the example recipe
 	$(BIN)/tflite-builder build configs/doorbell.yaml
@@ -39,6 +42,27 @@ lint: .venv/installed
 generated: .venv/installed  ## Write the committed files that code produces
 	$(BIN)/python scripts/make_example_models.py
 	$(BIN)/tflite-builder schema > docs/recipe.schema.json
+
+corpus: $(CORPUS_TOOLS)/keras/installed $(CORPUS_TOOLS)/torch/installed  ## Export today's models
+	PYTHONPATH=scripts $(CORPUS_TOOLS)/keras/bin/python -m corpus.from_keras "$(CORPUS)"
+	PYTHONPATH=scripts $(CORPUS_TOOLS)/torch/bin/python -m corpus.from_torch "$(CORPUS)"
+
+corpus-test: corpus-proofs corpus-check corpus-sizes  ## After `make corpus`. Too slow for CI
+
+corpus-proofs: engine
+	$(BIN)/pytest -rA tests/corpus/test_proofs.py
+
+corpus-check: engine
+	$(BIN)/pytest -rA tests/corpus/test_check.py
+
+corpus-sizes: engine
+	$(BIN)/pytest -rA tests/corpus/test_extension_sizes.py
+
+$(CORPUS_TOOLS)/%/installed: scripts/corpus/%-requirements.txt
+	@sh scripts/provision.sh python
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --no-compile --requirement $<
+	@touch $@
 
 engine: .venv/installed
 	@sh scripts/provision.sh engine
