@@ -6,7 +6,7 @@ CORPUS ?= build/corpus
 CORPUS_TOOLS ?= build/corpus-tools
 export PYTHON CORPUS
 
-.PHONY: demo test fuzz e2e slow upstream remote lint engine generated
+.PHONY: demo test fuzz e2e slow conformance upstream remote lint engine generated
 .PHONY: corpus corpus-test corpus-proofs corpus-check corpus-sizes
 
 demo: engine  ## Set everything up, then build the example recipe
@@ -26,6 +26,9 @@ e2e: engine  ## Real builds on a real engine
 
 slow: engine  ## Real builds that are too slow for CI, such as a runtime with every op
 	$(BIN)/pytest tests/slow
+
+conformance: engine  ## Every op against the reference, which writes docs/ops.md. Too slow for CI
+	PYTHONPATH=tests:scripts $(BIN)/python -m conformance.suite $(if $(PART),--part $(PART))
 
 upstream: engine  ## A patched fork through TensorFlow's own rules. Too slow for CI
 	$(BIN)/pytest tests/upstream

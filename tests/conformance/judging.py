@@ -24,13 +24,18 @@ class Verdict(NamedTuple):
     problems: tuple[str, ...] = ()
 
 
-def judge_runtime(runtime, op_list, cases, references, modes=(False, True)):
-    """Run the cases with XNNPACK off and on. With no op list, `check` is left unjudged."""
+def judge_runtime(runtime, op_list, cases, references, modes=(False, True), built_for=None):
+    """Run the cases with XNNPACK off and on. With no op list, `check` is left unjudged.
+
+    A selective runtime is `built_for` some cases. It may lack the others, if `check` says so.
+    """
     answers = our_answers(runtime, cases, modes)
-    return [
-        judge(case, reference, ours, op_list and objections(case, op_list))
-        for case, reference, ours in zip(cases, references, answers, strict=True)
-    ]
+    verdicts = []
+    for case, reference, ours in zip(cases, references, answers, strict=True):
+        may_lack = built_for is not None and case not in built_for
+        missing = op_list and objections(case, op_list)
+        verdicts.append(judge(case, reference, ours, missing, may_lack))
+    return verdicts
 
 
 def objections(case, op_list):
@@ -55,12 +60,12 @@ def standing(case, reference):
     return reference
 
 
-def judge(case, reference, ours, missing):
+def judge(case, reference, ours, missing, may_lack=False):
     """`ours` has an answer for each setting of XNNPACK. `missing` is None if it is unknown."""
     reference = standing(case, reference)
     right_calls = reference.calls or _supplied(case)
     is_ours_alone = case.op not in REGISTERED and case.expected is not None
-    must_run = reference.state == "ran" or is_ours_alone
+    must_run = (reference.state == "ran" or is_ours_alone) and not (may_lack and missing)
 
     problems = []
     if missing and must_run:

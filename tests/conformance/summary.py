@@ -3,25 +3,8 @@
 from collections import Counter
 
 from conformance.case import REGISTERED
-from conformance.judging import FAILED, PASSED
-
-
-def versions_of(op):
-    first, last = REGISTERED.get(op, (1, 1))
-    return range(first, last + 1)
-
-
-def version_of(case):
-    return case.version.number if case.version else versions_of(case.op)[0]
-
-
-def passed_versions(op, verdicts):
-    """A version passes if a case that shows it passes, and none of its cases fails."""
-    numbers = {PASSED: set(), FAILED: set()}
-    for verdict in verdicts:
-        if verdict.case.op == op and verdict.status in numbers:
-            numbers[verdict.status].add(version_of(verdict.case))
-    return sorted((numbers[PASSED] - numbers[FAILED]) & set(versions_of(op)))
+from conformance.judging import FAILED
+from conformance.records import record_of, version_statuses
 
 
 def describe(verdict):
@@ -34,18 +17,18 @@ def print_summary(verdicts, verbose=False):
     for verdict in verdicts:
         if verbose or verdict.status == FAILED:
             print(describe(verdict))
-    ops = sorted({verdict.case.op for verdict in verdicts})
-    passed = {op: passed_versions(op, verdicts) for op in ops}
-    for op in ops:
-        if lacking := [number for number in versions_of(op) if number not in passed[op]]:
-            print(f"{op} does not pass in version {', '.join(map(str, lacking))}")
-    built_in = [op for op in ops if op in REGISTERED]
+    records = [record_of(verdict) for verdict in verdicts]
+    statuses = {op: version_statuses(op, records) for op in sorted({each.op for each in records})}
+    for op, versions in statuses.items():
+        if lacking := [str(number) for number, status in versions.items() if status == FAILED]:
+            print(f"{op} does not pass in version {', '.join(lacking)}")
+    if failing := [record.family for record in records if record.status == FAILED]:
+        print(f"Failures: {_counts(failing)}")
     print(f"{len(verdicts)} cases: {_counts(verdict.status for verdict in verdicts)}")
     print(f"The reference: {_counts(verdict.reference.state for verdict in verdicts)}")
-    print(
-        f"{sum(len(passed[op]) for op in built_in)} of "
-        f"{sum(len(versions_of(op)) for op in built_in)} versions of {len(built_in)} ops pass"
-    )
+    built_in = [op for op in statuses if op in REGISTERED]
+    versions = [status for op in built_in for status in statuses[op].values()]
+    print(f"{len(versions)} versions of {len(built_in)} built-in ops: {_counts(versions)}")
 
 
 def _counts(words):
@@ -53,4 +36,4 @@ def _counts(words):
 
 
 def _one_line(message):
-    return " ".join(message.split())[:260]
+    return " ".join(message.split())[:400]
