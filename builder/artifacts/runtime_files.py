@@ -7,10 +7,11 @@ from builder.artifacts.packing import files_in
 from builder.compile.job import Binary
 from builder.formats.op_list import ListedOp, OpList
 from builder.planning.selection import Selection
-from builder.planning.trimming.kernels import accepted_types
+from builder.planning.trimming.kernels import held_ops
 from builder.prepare.prepared_build import PreparedBuild
+from builder.toolchain.form_text import form_text
 from builder.toolchain.platforms import PLATFORMS, Platform
-from builder.toolchain.runtime_tables import RUNTIME_TYPES
+from builder.toolchain.runtime_tables import RUNTIME_TYPES, TREE_TYPES
 
 
 def licence_files(built: Path, binary: Binary, prefix: str = "") -> dict[str, bytes]:
@@ -39,13 +40,14 @@ def platform_named_by(symbols_path: str) -> Platform:
 def op_list_json(build: PreparedBuild, binaries: Sequence[Binary], api: str | None = None) -> bytes:
     """Write the list of ops, from which `check` tells whether another model would run."""
     selection = build.runtime.selection
+    has_only_the_trees_types = build.runtime.workspace.is_upstream and not build.source.is_own
     op_list = OpList(
         name=build.product.name,
         version=build.product.version,
         runtime=build.tree.version,
         xnnpack=selection.xnnpack,
         ops=_listed_ops(selection),
-        types=list(RUNTIME_TYPES),
+        types=list(TREE_TYPES if has_only_the_trees_types else RUNTIME_TYPES),
         platforms=[binary.platform.name for binary in binaries],
         min_sdk=binaries[0].min_sdk,
         api=api,
@@ -54,19 +56,17 @@ def op_list_json(build: PreparedBuild, binaries: Sequence[Binary], api: str | No
 
 
 def _listed_ops(selection: Selection) -> list[ListedOp]:
-    types_by_kernel = accepted_types(selection)
-    ops = []
-    for kernel in selection.kernels:
-        min_version, max_version = kernel.versions
-        ops.append(
-            ListedOp(
-                name=kernel.op,
-                custom=kernel.custom,
-                min_version=min_version,
-                max_version=max_version,
-                types=types_by_kernel.get(kernel),
-            )
+    ops = [
+        ListedOp(
+            name=op.name,
+            custom=op.custom,
+            min_version=op.versions[0],
+            max_version=op.versions[1],
+            types=op.types,
+            forms=[form_text(form) for _, form in op.forms],
         )
+        for op in held_ops(selection)
+    ]
     for name in selection.flex_ops:
         ops.append(ListedOp(name=name, custom=True, min_version=1, max_version=1))
     return ops

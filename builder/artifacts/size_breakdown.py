@@ -18,7 +18,7 @@ from elftools.elf.elffile import ELFFile
 from builder.formats.manifest import SizeRecord
 from builder.models.model import Model
 from builder.planning.runtime_plan import RuntimePlan
-from builder.planning.selection import Selection
+from builder.planning.selection import Selection, serving_kernels
 from builder.planning.trimming.xnnpack import microkernel_paths, trim_xnnpack
 
 _KERNELS = "Built-in kernels"
@@ -117,7 +117,7 @@ def _model_sizes(runtime: RuntimePlan, part_sizes: Counter[str]) -> dict[str, in
 def _ops_by_part(selection: Selection) -> _OpsByPart:
     ops_by_part = defaultdict(set)
     for kernel in selection.kernels:
-        for source in kernel.sources:
+        for source in kernel.sources + kernel.our_sources:
             ops_by_part[PurePosixPath(source).name].add(kernel.op)
     if selection.xnnpack:
         for op, configs in trim_xnnpack(selection).configs.items():
@@ -134,11 +134,11 @@ def _microkernel_family(path_start: str) -> str:
 
 def _selection_for(model: Model, selection: Selection) -> Selection:
     """Narrow the selection to what this one model uses."""
-    types_by_op: dict[str, tuple[str, ...]] = {}
-    for op in model.summary.ops:
-        types_by_op[op.name] = types_by_op.get(op.name, ()) + op.types
-    kernels = tuple(kernel for kernel in selection.kernels if kernel.op in types_by_op)
-    return replace(selection, kernels=kernels, op_types=types_by_op)
+    offer = defaultdict(list)
+    for kernel in selection.kernels:
+        offer[kernel.key].append(kernel)
+    kernel_types = serving_kernels(model.summary.ops, offer)
+    return replace(selection, kernels=tuple(kernel_types), kernel_types=kernel_types)
 
 
 def _sized_symbols(debug_file: bytes) -> Iterator[_SizedSymbol]:

@@ -7,8 +7,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from builder.cli.output import say
 from builder.models.reader import expand_patterns, read_models
-from builder.planning.selection import unsupported
 from builder.planning.tensorflow_model import read_tensorflow_model, tensorflow_format
+from builder.planning.unsupported import unsupported
 from builder.recipe.schema import Runtime
 from builder.recipe.starter import starter_recipe
 from builder.recipe.values import Name

@@ -11,12 +11,12 @@ from builder.cli.output import json_option, print_json, print_rows, say
 from builder.guest.tensorflow_messages import GraphPort, SignatureSummary
 from builder.models.reader import read_models
 from builder.models.summary import EntryPoint, ModelSummary, OpUse, Port
-from builder.planning.selection import unsupported
 from builder.planning.tensorflow_model import (
     TensorFlowModel,
     read_tensorflow_model,
     tensorflow_format,
 )
+from builder.planning.unsupported import unsupported
 from builder.recipe.schema import Runtime
 from builder.support.progress import Progress
 from builder.support.units import format_file_size
@@ -54,13 +54,24 @@ def _tflite_json(model: ModelSummary) -> dict[str, Any]:
         "path": str(model.path),
         "bytes": model.size,
         "subgraphs": model.subgraphs,
-        "ops": [{**asdict(op), "flex": op.flex} for op in model.ops],
+        "ops": [_op_json(op) for op in model.ops],
         "types": model.types,
         "flex_ops": sorted({op.name for op in model.ops if op.flex}),
         "custom_ops": sorted({op.name for op in model.ops if op.custom and not op.flex}),
         **_entry_json(model.main),
         "signatures": [{"key": entry.key, **_entry_json(entry)} for entry in model.signatures],
         "problems": [error.message for error in unsupported(model, Runtime())],
+    }
+
+
+def _op_json(op: OpUse) -> dict[str, Any]:
+    return {
+        "name": op.name,
+        "version": op.version,
+        "custom": op.custom,
+        "nodes": op.nodes,
+        "types": op.types,
+        "flex": op.flex,
     }
 
 

@@ -2,14 +2,19 @@
 
 from collections.abc import Mapping
 from pathlib import PurePosixPath
+from typing import Annotated
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from builder.formats.stored_list import StoredList
 from builder.support.errors import InputError
 
 FILENAME = "tflite-builder-ops.json"
 FORMAT = 1
+
+# Each node of a model is held to each form of its op, so a damaged list must not have many.
+_MOST_FORMS = 200
+_FormText = Annotated[str, Field(max_length=10_000)]
 
 
 class ListedOp(BaseModel):
@@ -21,6 +26,8 @@ class ListedOp(BaseModel):
     max_version: int
     types: tuple[str, ...] | None = None
     """These are given only if the op serves fewer types than the runtime has."""
+    forms: Annotated[list[_FormText], Field(max_length=_MOST_FORMS)] | None = None
+    """A node runs if it fits one of these. Lists from the first release have none."""
 
 
 class OpList(BaseModel):
@@ -52,8 +59,12 @@ def find_op_list(members: Mapping[str, bytes]) -> OpList | None:
     except ValidationError:
         found = None
     if found is None or found.format > FORMAT:
-        raise InputError(
-            f"The artifact's {FILENAME} is damaged, or from a later release.",
-            "Upgrade tflite-builder, or build the artifact again.",
-        )
+        raise unreadable_list()
     return found
+
+
+def unreadable_list() -> InputError:
+    return InputError(
+        f"The artifact's {FILENAME} is damaged, or from a later release.",
+        "Upgrade tflite-builder, or build the artifact again.",
+    )

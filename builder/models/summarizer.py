@@ -12,21 +12,16 @@ import tflite
 from flatbuffers.number_types import Int32Flags
 
 from builder.models.mapped_file import MappedFile, checked_item
+from builder.models.operands import first_bytes_of_fields, read_operand
 from builder.models.summary import EntryPoint, ModelSummary, OpUse, Port
 from builder.support.errors import InputError
+from builder.toolchain.forms import NodeTraits, Operand
+from builder.toolchain.model_format import op_name, type_name
 
 _SCHEMA_VERSION = 3
 _BUILTIN_CODE_SLOT = 10
 _OMITTED_OPERAND = -1
 _MOST_DIMENSIONS = 256
-
-
-def _names_by_code(enum: type) -> dict[int, str]:
-    return {code: name for name, code in vars(enum).items() if name.isupper()}
-
-
-_OP_NAMES = _names_by_code(tflite.BuiltinOperator)
-_TYPE_NAMES = _names_by_code(tflite.TensorType)
 
 
 class _OpCode(NamedTuple):
@@ -42,7 +37,8 @@ class Summarizer:
         self._subgraphs: list[Any] = []
         self._op_codes: list[_OpCode] = []
         self._node_counts: Counter[_OpCode] = Counter()
-        self._types_by_op: defaultdict[_OpCode, set[str]] = defaultdict(set)
+        # The inner dictionaries are sets that keep the order of the model's nodes.
+        self._traits_by_op: defaultdict[_OpCode, dict[NodeTraits, None]] = defaultdict(dict)
         self._quantized = False
         # For a subgraph and the output of a DEQUANTIZE node, this gives the node's input.
         self._dequantized_from: dict[tuple[int, int], int] = {}
@@ -84,29 +80,36 @@ class Summarizer:
                 raise ValueError("weights end after the file does")
 
     def _read_nodes(self, subgraph_index: int) -> tuple[str, ...]:
-        """Count a subgraph's nodes and note their types. Return the op of each."""
+        """Count a subgraph's nodes and note their traits. Return the op of each."""
         subgraph = self._subgraphs[subgraph_index]
         subgraph.Name()
-        types = [self._read_tensor_type(tensor) for tensor in self._file.items(subgraph, "Tensors")]
+        tensors = [self._read_tensor(tensor) for tensor in self._file.items(subgraph, "Tensors")]
         op_names = []
         for node in self._file.items(subgraph, "Operators"):
             inputs = self._file.numbers(node, "Inputs")
             outputs = self._file.numbers(node, "Outputs")
             node.CustomOptionsAsNumpy()
-            if (options := node.BuiltinOptions()) is not None:
-                self._file.require_whole_table(options)
+            traits = NodeTraits(
+                _operands(tensors, inputs), _operands(tensors, outputs), self._read_options(node)
+            )
 
             op = checked_item(self._op_codes, node.OpcodeIndex())
             op_names.append(op.name)
             self._node_counts[op] += 1
-            operands = [index for index in inputs + outputs if index != _OMITTED_OPERAND]
-            self._types_by_op[op].update(checked_item(types, index) for index in operands)
+            self._traits_by_op[op][traits] = None
             if op.name == "DEQUANTIZE" and inputs and outputs:
                 self._dequantized_from[subgraph_index, outputs[0]] = inputs[0]
         return tuple(op_names)
 
-    def _read_tensor_type(self, tensor: Any) -> str:
-        """Check a tensor and note whether it is quantised. Return its type."""
+    def _read_options(self, node: Any) -> bytes:
+        options = node.BuiltinOptions() or node.BuiltinOptions2()
+        if options is None:
+            return b""
+        self._file.require_whole_table(options)
+        return first_bytes_of_fields(options)
+
+    def _read_tensor(self, tensor: Any) -> Operand:
+        """Check a tensor, and note whether it is quantised."""
         tensor.Name()
         tensor.ShapeAsNumpy()
         # Buffer 0 stands for no data, even in a model that lists no buffers.
@@ -117,12 +120,16 @@ class Summarizer:
             quantization.ScaleAsNumpy()
             quantization.ZeroPointAsNumpy()
             self._quantized = True
-        return _type_name(tensor)
+        operand = read_operand(tensor)
+        # These encodings keep their scales in tensors of their own.
+        self._quantized |= operand.encoding in ("block", "axes")
+        return operand
 
     def _op_uses(self) -> Iterator[OpUse]:
         for op, nodes in sorted(self._node_counts.items()):
-            types = tuple(sorted(self._types_by_op[op]))
-            yield OpUse(op.name, op.version, op.custom, nodes, types)
+            traits = tuple(self._traits_by_op[op])
+            types = tuple(sorted({name for node in traits for name in node.types}))
+            yield OpUse(op.name, op.version, op.custom, nodes, types, traits)
 
     def _main_ports(self, field: str) -> tuple[Port, ...]:
         tensor_indexes = self._file.numbers(self._subgraphs[0], field)
@@ -154,7 +161,7 @@ class Summarizer:
         has_zero_point = quantization and quantization.ZeroPointLength()
         return Port(
             name=self._file.name(tensor.Name()) if name is None else name,
-            type=_type_name(tensor),
+            type=type_name(tensor.Type()),
             shape=shape,
             declared_shape=declared_shape or shape,
             step=quantization.Scale(0) if has_scale else 0.0,
@@ -168,6 +175,12 @@ class Summarizer:
         return subgraph.Tensors(tensor_index)
 
 
+def _operands(tensors: list[Operand], indexes: list[int]) -> tuple[Operand | None, ...]:
+    return tuple(
+        None if index == _OMITTED_OPERAND else checked_item(tensors, index) for index in indexes
+    )
+
+
 def _op_code(file: MappedFile, table: Any) -> _OpCode:
     file.op_codes.spend()
     # The runtime takes the larger of the old and new fields. The accessor picks by another rule.
@@ -175,9 +188,4 @@ def _op_code(file: MappedFile, table: Any) -> _OpCode:
     code = max(table.DeprecatedBuiltinCode(), new_field)
     if code == tflite.BuiltinOperator.CUSTOM:
         return _OpCode(file.name(table.CustomCode()), table.Version(), custom=True)
-    return _OpCode(_OP_NAMES.get(code, f"BUILTIN_{code}"), table.Version(), custom=False)
-
-
-def _type_name(tensor: Any) -> str:
-    code = tensor.Type()
-    return _TYPE_NAMES.get(code, f"type_{code}").lower()
+    return _OpCode(op_name(code), table.Version(), custom=False)

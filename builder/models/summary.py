@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from builder.models.bundle import BundleMember
+from builder.toolchain.forms import NodeTraits
+from builder.toolchain.runtime_tables import OpKey
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,12 @@ class OpUse:
     nodes: int
     types: tuple[str, ...]
     """Its nodes read and write tensors of these types."""
+    traits: tuple[NodeTraits, ...] = ()
+    """Nodes that are alike to a kernel have one entry between them."""
+
+    @property
+    def key(self) -> OpKey:
+        return OpKey(self.name, self.custom)
 
     @property
     def flex(self) -> bool:

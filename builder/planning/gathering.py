@@ -12,12 +12,12 @@ from builder.models.summary import ModelSummary
 from builder.models.test_data import CheckedArrays, read_test_data
 from builder.planning.cpp_names import with_usable_classes
 from builder.planning.repeated_models import entries_by_model
-from builder.planning.selection import unsupported
 from builder.planning.tensorflow_model import (
     TensorFlowModel,
     read_tensorflow_model,
     tensorflow_format,
 )
+from builder.planning.unsupported import unsupported
 from builder.recipe.schema import ModelEntry, Recipe
 from builder.support.errors import InputError, raise_together
 
@@ -43,7 +43,7 @@ def gather_models(
                 continue
             summary = bundled.get(path) or read_model(path)
             errors += _misplaced_keys(path, entry)
-            errors += unsupported(summary, recipe.runtime, own_tree=recipe.source.is_own)
+            errors += unsupported(summary, recipe.runtime, recipe.source)
             test_data = None
             if entry.test_data:
                 test_data = read_test_data(entry.test_data, summary, checked_arrays)

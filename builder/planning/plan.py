@@ -12,6 +12,7 @@ from builder.planning.gathering import gather_models
 from builder.planning.product import Product
 from builder.planning.runtime_plan import RuntimePlan, plan_runtime
 from builder.planning.tensorflow_model import TensorFlowModel
+from builder.planning.unsupported import beyond_the_tree
 from builder.planning.workspace import workspace_conflicts
 from builder.recipe.schema import Recipe, Source
 from builder.support.errors import InputError, raise_together, suggest
@@ -64,6 +65,10 @@ def obstacles(plan: Plan, runtime: RuntimePlan) -> Iterator[InputError]:
     selection = runtime.selection
     for_android = plan.needs_ndk(plan.artifacts)
     yield from workspace_conflicts(plan.source, selection, for_android=for_android)
+    if runtime.workspace.is_upstream:
+        reason = runtime.workspace.reason
+        for model in runtime.models:
+            yield from beyond_the_tree(model.summary, plan.recipe.runtime, plan.source, reason)
 
     gpu_can_ship = any(options.can_hold_gpu_delegate for options in plan.artifacts.values())
     if selection.gpu and not gpu_can_ship:

@@ -18,9 +18,10 @@ class RuntimePlan:
 
 def plan_runtime(recipe: Recipe, models: Sequence[Model]) -> RuntimePlan:
     summaries = [model.summary for model in models]
-    selection = select(summaries, recipe.runtime, own_tree=recipe.source.is_own)
+    selection = select(summaries, recipe.runtime, recipe.source)
     workspace = choose_workspace(recipe.source, selection)
     if workspace.is_upstream:
+        selection = select(summaries, recipe.runtime, recipe.source, with_ours=False)
         # TensorFlow's own rules select by op alone, so every op keeps all its types.
-        selection = replace(selection, op_types={}, half_precision=True)
+        selection = replace(selection, kernel_types={}, half_precision=True)
     return RuntimePlan(tuple(models), selection, workspace)

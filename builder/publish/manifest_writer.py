@@ -21,7 +21,7 @@ from builder.formats.manifest import (
 from builder.models.model import Model
 from builder.planning.plan import Plan
 from builder.prepare.prepared_build import PreparedBuild
-from builder.prepare.sources.patches import patch_files
+from builder.recipe.patches import patch_files
 from builder.toolchain.pins import pins
 
 _MAX_SAMPLES = 120

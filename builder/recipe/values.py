@@ -26,7 +26,7 @@ from builder.support.errors import suggest
 from builder.support.units import MIB, parse_size
 from builder.toolchain.pins import android_pins, numpy_versions
 from builder.toolchain.platforms import Platform, find_platform
-from builder.toolchain.runtime_tables import RUNTIME_TYPES, stock_kernels
+from builder.toolchain.runtime_tables import RUNTIME_TYPES, slim_kernels
 
 MAX_JOBS = 1024
 
@@ -80,12 +80,12 @@ def _parse_api_level(text: str) -> int:
 
 
 def _parse_op_name(text: str) -> str:
-    for op in stock_kernels():
+    for op in slim_kernels():
         if op.casefold() == text.casefold():
             return op
     if text.startswith("Flex"):
         raise ValueError(f"{text[:80]} is a Select TF op.\nOnly a model can ask for one of those.")
-    raise ValueError(f"the runtime has no op {text[:80]!r}.\n{suggest(text, stock_kernels())}")
+    raise ValueError(f"the runtime has no op {text[:80]!r}.\n{suggest(text, slim_kernels())}")
 
 
 def _parse_tensor_type(text: str) -> str:

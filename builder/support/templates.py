@@ -10,6 +10,11 @@ import jinja2
 from builder.support.units import format_file_size, format_memory
 
 _PLAIN_IN_C = string.ascii_letters + string.digits + "_ "
+_IRREGULAR_TYPES = {
+    "bfloat16": "BFloat16",
+    "float8_e4m3fn": "Float8E4M3FN",
+    "float8_e5m2": "Float8E5M2",
+}
 
 
 def template_renderer(package: str) -> Callable[..., str]:
@@ -36,7 +41,7 @@ def _c_character(byte: int) -> str:
 
 def c_type(name: str) -> str:
     """Spell a tensor type as the C API does, such as kTfLiteUInt8."""
-    return "kTfLite" + name.capitalize().replace("Uint", "UInt")
+    return "kTfLite" + _IRREGULAR_TYPES.get(name, name.capitalize().replace("Uint", "UInt"))
 
 
 @cache

@@ -4,6 +4,7 @@ The files themselves say what each entry is for.
 """
 
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -168,7 +169,8 @@ def numpy_versions() -> dict[str, list[str]]:
     return {series: python.numpy for series, python in pins().targets.pythons.items()}
 
 
-def read_config(name: str) -> Any:
+def read_config(name: str | Path) -> Any:
+    """Read a YAML file of ours. A relative name is in the toolchain's folder of configs."""
     # The loader in C is ten times faster, but PyYAML can be installed without it.
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     return yaml.load((TOOLCHAIN_CONFIG / name).read_bytes(), loader)

@@ -1,35 +1,53 @@
 """Says from an artifact's list of ops, with no engine, whether a model will run on it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
-from builder.formats.op_list import ListedOp, OpList
+from builder.formats.op_list import ListedOp, OpList, unreadable_list
 from builder.models.summary import ModelSummary, OpUse
+from builder.toolchain.form_text import misfits, parse_form
+from builder.toolchain.forms import ON_TRUST, Form
+from builder.toolchain.runtime_tables import OpKey, tree_forms
+
+# Many models are often held to one list.
+_parse_form = lru_cache(maxsize=4096)(parse_form)
 
 
 def missing_for(model: ModelSummary, op_list: OpList) -> Iterator[str]:
     """Name each thing that the model needs and the runtime does not have."""
-    # A custom op may have the same name as a built-in one.
-    listed_ops = {(listed.name, listed.custom): listed for listed in op_list.ops}
+    listed_ops = {OpKey(listed.name, listed.custom): listed for listed in op_list.ops}
+    unknown_types = [name for name in model.types if name not in op_list.types]
     for op in model.ops:
-        if missing := _missing_for_op(op, listed_ops.get((op.name, op.custom))):
-            yield missing
-    for type_name in model.types:
-        if type_name not in op_list.types:
-            yield f"the type {type_name}"
+        if op.key in listed_ops:
+            yield from _missing_in_op(op, listed_ops[op.key], op_list)
+        else:
+            yield _describe(op)
+    for type_name in unknown_types:
+        yield f"the type {type_name}"
 
 
-def _missing_for_op(op: OpUse, listed: ListedOp | None) -> str | None:
-    if listed is None:
-        return _describe(op)
+def _missing_in_op(op: OpUse, listed: ListedOp, op_list: OpList) -> Sequence[str]:
     if not listed.min_version <= op.version <= listed.max_version:
         versions = f"{listed.min_version} to {listed.max_version}"
-        return f"version {op.version} of {op.name} (it has {versions})"
-    # An op lists its types only if its kernel was trimmed to them.
+        return [f"version {op.version} of {op.name} (it has {versions})"]
+    # An op lists its types only if its kernels were trimmed to them.
     if listed.types:
         missing_types = [name for name in op.types if name not in listed.types]
         if missing_types:
-            return f"{', '.join(missing_types)} in {op.name} (it has {', '.join(listed.types)})"
-    return None
+            return [f"{', '.join(missing_types)} in {op.name} (it has {', '.join(listed.types)})"]
+    # A type that the runtime does not know at all is named once, for the whole model.
+    nodes = [node for node in op.traits if node.types.issubset(op_list.types)]
+    return misfits(op.name, nodes, _forms_of(listed, op_list.runtime))
+
+
+def _forms_of(listed: ListedOp, release: str) -> Sequence[Form]:
+    if listed.forms is None:
+        # An artifact that lists no forms holds only the kernels of its release's own tree.
+        return tree_forms(release).get(listed.name, ON_TRUST)
+    try:
+        return [_parse_form(text) for text in listed.forms]
+    except ValueError as error:
+        raise unreadable_list() from error
 
 
 def _describe(op: OpUse) -> str:

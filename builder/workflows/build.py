@@ -29,11 +29,11 @@ from builder.planning.plan import Plan
 from builder.prepare.conversion.worker import TensorFlowWorker, memory_for
 from builder.prepare.prepared_build import prepare_build
 from builder.prepare.resolved_build import ResolvedBuild, resolve_build
-from builder.prepare.sources.patches import patch_files
 from builder.publish.manifest_writer import manifest_for
 from builder.publish.output_folder import OutputFolder
 from builder.publish.report import render_report
 from builder.publish.reuse import kinds_to_build, reusable_artifacts
+from builder.recipe.patches import patch_files
 from builder.support.errors import CheckError
 from builder.support.progress import Progress
 from builder.verify.proof.cases import require_cases

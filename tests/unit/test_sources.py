@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from builder.prepare.sources.patches import read_patch
+from builder.recipe.patches import read_patch
 from builder.prepare.sources.resolve import ndk_release, resolve_tree
 from builder.support.errors import InputError, SetupError
 from builder.support.progress import Progress

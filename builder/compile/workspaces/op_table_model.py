@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import flatbuffers
 import tflite
 
+from builder.toolchain.model_format import op_code
 from builder.toolchain.runtime_tables import Kernel
 
 # The schema's first field for an op's code is one signed byte. Larger codes put this in it.
@@ -17,7 +18,7 @@ def op_table_model(kernels: Iterable[Kernel]) -> bytes:
     codes = []
     for kernel in kernels:
         name = builder.CreateString(kernel.op) if kernel.custom else None
-        number = tflite.BuiltinOperator.CUSTOM if kernel.custom else _number(kernel.op)
+        number = tflite.BuiltinOperator.CUSTOM if kernel.custom else op_code(kernel.op)
         for version in kernel.versions:
             tflite.OperatorCodeStart(builder)
             tflite.OperatorCodeAddDeprecatedBuiltinCode(builder, min(number, _LARGEST_OLD_CODE))
@@ -36,8 +37,3 @@ def op_table_model(kernels: Iterable[Kernel]) -> bytes:
     tflite.ModelAddOperatorCodes(builder, table)
     builder.Finish(tflite.ModelEnd(builder), b"TFL3")
     return bytes(builder.Output())
-
-
-def _number(op: str) -> int:
-    """The op's code. Our reader names an op that is newer than its schema BUILTIN_CODE."""
-    return int(getattr(tflite.BuiltinOperator, op, op.removeprefix("BUILTIN_")))

@@ -6,18 +6,32 @@ from pathlib import Path
 
 from builder.compile.job import Bazel, BazelJob, Binary, Invocation, classes_of
 from builder.compile.workspaces.companions import companion_files
+from builder.compile.workspaces.form_tables import form_tables
 from builder.containers.engine.archives import Files
 from builder.planning.selection import Selection
-from builder.planning.trimming.kernels import accepted_types, trimmed_files
+from builder.planning.trimming.kernels import held_ops, our_files, trimmed_files
 from builder.planning.trimming.xnnpack import microkernel_paths, trim_xnnpack
-from builder.prepare.sources.patches import patch_files
+from builder.recipe.patches import patch_files
 from builder.support.folders import NATIVE, files_under
 from builder.support.templates import template_renderer
 from builder.toolchain import image_paths
+from builder.toolchain.model_format import OP_CODES
 from builder.toolchain.pins import numpy_versions, pins
 from builder.toolchain.platforms import PLATFORMS, Platform
 
 render = template_renderer("builder.compile.workspaces")
+
+_KERNEL_PATCHES = NATIVE / "slim/patches/tensorflow/kernels"
+# runtime/forms.h has these names.
+_ENCODING_CONSTANTS = {
+    "plain": "kPlain",
+    "tensor": "kPerTensor",
+    "channel": "kPerChannel",
+    "block": "kPerBlock",
+    "axes": "kPerAxes",
+    "sparse": "kSparse",
+    "sparse_channel": "kSparsePerChannel",
+}
 
 
 def slim_job(
@@ -48,6 +62,7 @@ def slim_job(
 def workspace_files(selection: Selection, *, whole_xnnpack: bool = False) -> Files:
     """Every file of the workspace. `whole_xnnpack` is for upstream's delegate, which is not cut."""
     trim = trim_xnnpack(selection)
+    ops = held_ops(selection)
     unused_references = [
         kind for kind in ("binary", "unary") if f"{kind}_reference" in trim.cut_configs
     ]
@@ -58,12 +73,18 @@ def workspace_files(selection: Selection, *, whole_xnnpack: bool = False) -> Fil
             pythons={python: versions[-1] for python, versions in numpy_versions().items()},
             selection=selection,
             trimmed_files=trimmed_files(selection),
+            our_files=our_files(selection),
+            patched_kernels=sorted(patch.stem for patch in _KERNEL_PATCHES.glob("*.patch")),
             trim=trim,
             microkernels=["src/"] if whole_xnnpack else microkernel_paths(trim.kept_configs),
             unused_references=[] if whole_xnnpack else unused_references,
         ),
         "op_resolver.cc": render(
-            "slim/op_resolver.cc", kernels=selection.kernels, accepted=accepted_types(selection)
+            "slim/op_resolver.cc",
+            ops=ops,
+            op_codes=OP_CODES,
+            tables=form_tables(ops),
+            encodings=_ENCODING_CONSTANTS,
         ),
         "delegation.h": render("slim/delegation.h", trim=trim),
         "xnnpack_cuts.c": render("slim/xnnpack_cuts.c", trim=trim),

@@ -13,7 +13,7 @@ from builder.compile.workspaces.slim import workspace_files
 from builder.containers.engine.archives import Files
 from builder.planning.custom_ops import upstream_function
 from builder.prepare.prepared_build import PreparedBuild
-from builder.prepare.sources.patches import patch_files
+from builder.recipe.patches import patch_files
 from builder.support.folders import NATIVE, files_under
 from builder.support.templates import template_renderer
 from builder.toolchain import image_paths

@@ -68,15 +68,19 @@ class _Delegation:
 
 
 def trim_xnnpack(selection: Selection) -> XnnpackTrim:
-    delegated = {}
-    configs = {}
+    delegated: dict[str, tuple[str, ...]] = {}
+    configs: dict[str, frozenset[str]] = {}
     for kernel in selection.kernels:
         if delegation := _delegation_of(kernel, selection):
             # The delegate goes by a node's built-in code, which all custom ops share.
             builtin_code = "CUSTOM" if kernel.custom else kernel.op
-            delegated[builtin_code] = delegation.types
-            configs[kernel.op] = delegation.configs
+            delegated[builtin_code] = _joined(delegated.get(builtin_code, ()), delegation.types)
+            configs[kernel.op] = delegation.configs.union(configs.get(kernel.op, ()))
     return XnnpackTrim(delegated, configs, selection.half_precision)
+
+
+def _joined(types: tuple[str, ...], more_types: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name for name in _DELEGATED_TYPES if name in types + more_types)
 
 
 def microkernel_paths(configs: Iterable[str]) -> list[str]:
@@ -91,12 +95,15 @@ def _delegation_of(kernel: Kernel, selection: Selection) -> _Delegation | None:
         if op not in xnnpack_ops.MEDIAPIPE_OPS:
             return None
         return _computing(xnnpack_ops.MEDIAPIPE_OPERATIONS, ("float32",), ["x32_unpool"], selection)
+    if kernel.is_ours:
+        # The delegate is as old as the tree, so it would misread the nodes that need our kernels.
+        return None
     if op in xnnpack_ops.BYTE_MOVING_CONFIGS:
         return _Delegation(_DELEGATED_TYPES, frozenset(xnnpack_ops.BYTE_MOVING_CONFIGS[op]))
     if op == "DENSIFY":
         return _computing(xnnpack_ops.SPARSE_OPERATIONS, ("float32",), ["transpose"], selection)
 
-    types = tuple(name for name in _DELEGATED_TYPES if name in selection.types_of(op))
+    types = tuple(name for name in _DELEGATED_TYPES if name in selection.types_of(kernel))
     if op not in xnnpack_ops.OPERATIONS or not types:
         return None
     is_quantized = "int8" in types or "uint8" in types

@@ -12,8 +12,8 @@ from builder.models.summary import ModelSummary
 from builder.models.test_data import read_test_data
 from builder.planning.artifact_options import XlaRequest
 from builder.planning.plan import Plan
-from builder.planning.selection import unsupported
 from builder.planning.tensorflow_model import TensorFlowModel
+from builder.planning.unsupported import unsupported
 from builder.prepare.conversion.accuracy import check_accuracy
 from builder.prepare.conversion.job_files import graph_source
 from builder.prepare.conversion.transform_steps import step_records, transform_warnings
@@ -99,7 +99,7 @@ def _read_converted(source: TensorFlowModel, path: Path, plan: Plan) -> Model | 
     # The converter is newer than the runtime, and can write what that lacks. The error must name
     # the user's file, and not our temporary one.
     as_named = replace(summary, path=Path(f"{source.path}, once converted,"))
-    raise_together(unsupported(as_named, plan.recipe.runtime, own_tree=plan.source.is_own))
+    raise_together(unsupported(as_named, plan.recipe.runtime, plan.source))
 
     options = source.options
     test_data = read_test_data(options.test_data, summary) if options.test_data else None

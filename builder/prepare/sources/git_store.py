@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from builder.containers.network import remember_proxies
-from builder.prepare.sources.patches import read_patch
+from builder.recipe.patches import read_patch
 from builder.support.errors import InputError, SetupError
 from builder.support.folders import state_folder
 from builder.support.locks import named_lock

@@ -1,17 +1,18 @@
-// A trimmed kernel is compiled for some tensor types only. This header has what makes its code for
-// the other types unreachable, and the guard that keeps those types from it.
+// A trimmed kernel is compiled for some tensor types only. This header has sets of types, and what
+// makes a kernel's code for the other types unreachable. forms.h keeps those types from the kernel.
 #ifndef TFLITE_BUILDER_RUNTIME_TYPES_H_
 #define TFLITE_BUILDER_RUNTIME_TYPES_H_
 
 #include <cstdint>
 #include <initializer_list>
 
+#include "runtime/newer_schema.h"
 #include "tensorflow/lite/core/c/common.h"
 
 namespace tflite_builder {
 
 // Each bit stands for the TfLiteType of that number.
-using TypeSet = uint64_t;
+using TypeSet = uint32_t;
 
 template <typename... Type>
 constexpr TypeSet Types(Type... types) {
@@ -28,23 +29,6 @@ inline TfLiteType FindType(TypeSet types, const TfLiteContext& context, const Tf
     }
   }
   return kTfLiteNoType;
-}
-
-// Wraps `kernel` so that it refuses a node with any type but those `kept`, before its own code runs.
-template <TfLiteRegistration* (*kernel)(), TfLiteType... kept>
-const TfLiteRegistration* OnlyFor() {
-  static const TfLiteRegistration guarded = [] {
-    TfLiteRegistration registration = *kernel();
-    registration.prepare = [](TfLiteContext* context, TfLiteNode* node) {
-      const TfLiteType cut = FindType(~Types(kept...), *context, *node);
-      if (cut == kTfLiteNoType) return kernel()->prepare(context, node);
-      TF_LITE_KERNEL_LOG(context, "This selective runtime has this op, but not for type %s. Build it "
-                         "with this model, or with runtime.extra_types.", TfLiteTypeGetName(cut));
-      return kTfLiteError;
-    };
-    return registration;
-  }();
-  return &guarded;
 }
 
 // No tensor's type equals this. rules/edit.py puts it in a kernel's comparisons in place of each

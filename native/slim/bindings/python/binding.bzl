@@ -13,10 +13,12 @@ def python_binding():
         name = "interpreter_wrapper",
         src = _WRAPPER + "interpreter_wrapper.cc",
         patches = [
+            PATCHES + "python_newer_ops.patch",
             PATCHES + "python_no_abseil_format.patch",
             PATCHES + "python_no_reference_kernels.patch",
             PATCHES + "python_xnnpack_for_signatures.patch",
         ],
+        includes = ["runtime/newer_schema.h"],
     )
 
     edited_source(
@@ -45,6 +47,11 @@ def python_binding():
             ],
             # pybind11 reports errors to Python by throwing.
             copts = COPTS + ["-fexceptions"],
-            deps = [":headers", "@image//:python" + python, "@slim//bindings/python:str_format"],
+            deps = [
+                ":headers",
+                "@image//:python" + python,
+                "@slim//bindings/python:str_format",
+                "@slim//runtime:types",
+            ],
             alwayslink = True,
         )
