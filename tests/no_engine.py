@@ -61,4 +61,6 @@ def _content_of(name):
             symbols=["_ZN3ruy7ContextD2Ev"],
             build_id=bytes.fromhex(read_build_id(library)),
         )
+    if name.endswith("/interpreter.py"):
+        return b"own_path = 'tflite_runtime', 'interpreter'"
     return java_classes_jar() if name.endswith(".jar") else b""

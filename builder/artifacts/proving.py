@@ -55,7 +55,7 @@ def run_models(
     # The reference runs in the container even if only a device is compared with it.
     runs = prover.run(models, [runner for _, runner in on_linux])
     for (file, runner), outcomes in zip(on_linux, runs.outcomes, strict=True):
-        checks[file] += runs.checks(models, outcomes, runner.title)
+        checks[file] += runs.checks(models, outcomes, runner.title, runner.api)
     for file, library, device in on_android:
         assert android_image, "no device is chosen without an NDK"
         checks[file] += _run_on_android(library, device, android_image(), models, runs, prover)

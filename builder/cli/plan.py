@@ -1,6 +1,7 @@
 """`plan` shows what would be built, and in how much memory."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import click
 from builder.cli import options
 from builder.cli.output import json_option, print_json, print_rows, say
 from builder.cli.script_flags import ScriptFlags, script_options
+from builder.planning.apis import Api, UncarriedPort, cannot_carry, uncarried_ports
 from builder.planning.memory.budget import MARGIN, memory_needed, resource_request
 from builder.planning.plan import Plan
 from builder.recipe.transforms import order_warnings
@@ -83,7 +85,23 @@ def _describe_plan(plan: Plan, kinds: Sequence[str]) -> dict[str, Any]:
             {"kind": kind, **plan.artifacts[kind].describe(plan.product, selection)}
             for kind in kinds
         ],
+        "uncarried_ports": [
+            {"artifact": kind, "api": api.name, "model": model, **asdict(port)}
+            for kind, api, model, ports in _uncarried(plan, kinds)
+            for port in ports
+        ],
     }
+
+
+def _uncarried(
+    plan: Plan, kinds: Sequence[str]
+) -> Iterator[tuple[str, Api, str, list[UncarriedPort]]]:
+    """For each kind and model, give the ports that the kind's API cannot carry, if any."""
+    for kind in kinds:
+        artifact = plan.artifacts[kind]
+        for model in plan.runtime.models if artifact.has_interpreter else ():
+            if ports := uncarried_ports(model.summary, artifact.language_api):
+                yield kind, artifact.language_api, model.name, ports
 
 
 def _describe_memory(forecast: MemoryForecast) -> dict[str, Any]:
@@ -111,6 +129,7 @@ def _print_plan(plan: Plan, kinds: Sequence[str]) -> None:
     models = [model.name for model in plan.runtime.models]
     models += [model.path.name for model in plan.tensorflow_models]
     ops = selection.op_names
+    op_count = len(ops)
     if plan.tensorflow_models:
         ops = [*ops, "and those that conversion brings"]
 
@@ -119,13 +138,17 @@ def _print_plan(plan: Plan, kinds: Sequence[str]) -> None:
         ("workspace", f"{workspace.name}: {workspace.reason}"),
         *(("for size", cost) for cost in selection.given_up),
         ("models", _as_text(models)),
-        (f"{len(selection.op_names)} ops", _as_text(ops)),
+        (f"{op_count} op" if op_count == 1 else f"{op_count} ops", _as_text(ops)),
     ]
     for kind in kinds:
         settings = plan.artifacts[kind].describe(plan.product, selection)
+        if not plan.needs_ndk([kind]):
+            settings.pop("min_sdk", None)
         rows.append((kind, "; ".join(f"{key} {_as_text(settings[key])}" for key in settings)))
     say(str(plan.product), bold=True)
     print_rows(rows)
+    for kind, api, model, ports in _uncarried(plan, kinds):
+        say(f"  In the {kind}, for {model}, {cannot_carry(api, ports)}.")
     if plan.needs_ndk(kinds):
         say("  It needs the Android NDK: see --accept-android-licenses and --ndk of `build`.")
 

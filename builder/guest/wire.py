@@ -11,6 +11,9 @@ message to RESULTS.error. Numbers are little-endian uint32; a list or string fol
 
 An empty signature key means the first subgraph, with tensors in its order. Strings are laid out as
 in a TensorFlow Lite tensor: their count, then count + 1 offsets, then their bytes.
+
+A type that NumPy lacks travels as one that it has. int2 and int4 are int8, and uint4 is uint8, with
+a value to a byte. bfloat16 is the uint16, and a float8 is the int8, that has the same bits.
 """
 
 import io

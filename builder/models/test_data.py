@@ -16,6 +16,7 @@ import numpy as np
 
 from builder.guest.wire import Array, Tensors
 from builder.models.npz_file import MAX_BYTES, NpzFile, StoredArray, open_npz
+from builder.models.port_values import as_type, numpy_type
 from builder.models.summary import EntryPoint, ModelSummary, Port
 from builder.support.errors import InputError
 
@@ -117,8 +118,8 @@ def _port_arrays(stacks: Sequence[_Stack]) -> list[_PortArray]:
 
 
 def _loaded_bytes(array: StoredArray, port: Port) -> int:
-    if port.type in np.sctypeDict:
-        return array.size * np.dtype(port.type).itemsize
+    if (dtype := numpy_type(port.type)) is not None:
+        return array.size * dtype.itemsize
     return array.size * (array.dtype.itemsize + _BYTES_PER_STRING)
 
 
@@ -201,7 +202,7 @@ def _load_stack(path: Path, file: NpzFile, stack: _Stack) -> Iterator[Case]:
 
 def _load_array(path: Path, file: NpzFile, name: str, port: Port) -> Array:
     stored = file.arrays[name]
-    values = np.empty(stored.size, object if port.type == "string" else port.type)
+    values = np.empty(stored.size, object if port.type == "string" else numpy_type(port.type))
     filled = 0
     for piece in _converted_pieces(path, file, name, port):
         values[filled : filled + len(piece)] = piece
@@ -240,14 +241,15 @@ def _as_port_type(path: Path, name: str, array: Array, port: Port) -> Array:
     """Floats may be rounded to the port's precision. Anything else must convert exactly."""
     if port.type == "string" and np.issubdtype(array.dtype, np.character):
         return (_encoded(array) if array.dtype.kind == "U" else array).astype(object)
-    if port.type in np.sctypeDict and array.dtype.kind in _NUMERIC_KINDS:
+    dtype = numpy_type(port.type)
+    if dtype is not None and array.dtype.kind in _NUMERIC_KINDS:
         with np.errstate(all="ignore"):
-            converted = array.astype(port.type)
+            converted = as_type(array, port.type)
         if np.issubdtype(converted.dtype, np.inexact) or np.array_equal(converted, array):
             return converted
     raise InputError(
         f"{path}: {name} holds {array.dtype} values that are not {port.type}, as the model needs.",
-        f"Save it as {port.type}.",
+        f"Save it as {port.type if dtype is None else dtype}, with values that fit.",
     )
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from builder.formats.maven import Coordinates
+from builder.planning.apis import C_API, Api
 from builder.planning.product import Product
 from builder.planning.runtime_plan import RuntimePlan
 from builder.planning.selection import Selection
@@ -42,6 +43,8 @@ class ArtifactOptions(Section):
 
     # An artifact with an interpreter runs .tflite files. Any other runs only what is inside it.
     has_interpreter: ClassVar[bool] = True
+    # Programs set the inputs and read the outputs through this, if the artifact has an interpreter.
+    language_api: ClassVar[Api] = C_API
     can_hold_flex_ops: ClassVar[bool] = False
     can_hold_gpu_delegate: ClassVar[bool] = False
 

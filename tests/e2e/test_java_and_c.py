@@ -19,6 +19,7 @@ from builder.verify.proof.prover import Prover
 from fake_artifacts import write_files
 from helpers import EXAMPLES, build, checks_of, one_op_model, run, write_recipe
 from model_writer import Graph, Tensor, write_model
+from port_models import NUMBERS_THAT_JAVA_LACKS, passing_model
 from real_models import download_wheel
 from sboms import ALWAYS_LINKED, PYTHON_HEADERS, XNNPACK_AND_ITS_PARTS, Sbom
 from stages import binaries_of, packages_of, prepared
@@ -64,6 +65,20 @@ def test_the_sbom_tells_the_languages_and_architectures_apart(built):
     assert jar == arm | intel | {"openjdk"}
     assert not jar & (PYTHON_HEADERS | {"fft2d"})
     assert {sbom.composition_of(suffix) for suffix in suffixes} == {"complete"}
+
+
+@pytest.mark.parametrize("artifact", ["*.jar", "*-c-linux-aarch64.tar.gz"])
+def test_c_carries_the_types_that_java_skips(built, artifact):
+    models = [f"--model={passing_model(name)}" for name in NUMBERS_THAT_JAVA_LACKS]
+    checks = json.loads(run("verify", path_of(built, artifact), "--json", *models).stdout)["checks"]
+    outputs = [check for check in checks if check["name"].startswith("outputs of")]
+    assert len(outputs) >= len(models)
+    for check in outputs:
+        if artifact == "*.jar":
+            assert "the Java API cannot carry" in check["reason"]
+        # The reference cannot set an int2 input.
+        elif "int2.tflite" not in check["name"]:
+            assert check["status"] == "passed"
 
 
 def test_only_keeps_the_other_artifacts(built):

@@ -24,6 +24,7 @@ from builder.publish.store.retention import Retention
 from builder.publish.store.store import Store
 from builder.support.digests import file_digest
 from builder.support.errors import CheckError
+from fuzz.containers import write_zip
 from no_engine import compile_nothing, stand_in_for_the_engine
 from sboms import Sbom
 
@@ -90,6 +91,37 @@ def test_only_what_has_changed_is_built(night):
     assert list(map(str, builds_of("bell"))) == [first["bell"]["version"], third["bell"]["version"]]
     assert (STORE / "bell/latest").resolve().name == third["bell"]["version"]
     assert_sound()
+
+
+def test_the_index_has_a_page_for_each_name_that_the_wheels_have_had(night):
+    def links(page):
+        return re.findall(r">([^<]+)</a>", (STORE / "bell/simple" / page).read_text())
+
+    night()
+    assert links("index.html") == ["tflite-runtime"]
+    Path("base.yaml").write_text("artifacts: {wheel: {python: 3.11, package: ai_edge_litert}}")
+    night()
+    assert links("index.html") == ["tflite-runtime", "ai-edge-litert"]
+    (old,), (new,) = links("tflite-runtime/index.html"), links("ai-edge-litert/index.html")
+    assert old.startswith("tflite_runtime-2.14.1+bell.")
+    assert new.startswith("ai_edge_litert-2.4.1+bell.")
+    assert "pkg:pypi/ai-edge-litert@2.4.1" in (STORE / "bell/latest/sbom.cdx.json").read_text()
+    night("--keep=1", "--keep-days=0")
+    assert links("tflite-runtime/index.html") == []
+
+
+def test_a_bundle_is_built_again_only_if_one_of_its_models_changes(night):
+    def write_bundle(labels, model):
+        members = {"a.tflite": Path(model).read_bytes(), "labels.txt": labels}
+        Path("b.task").write_bytes(write_zip(members))
+
+    Path("bell.yaml").write_text("extends: base.yaml\nname: bell\nmodels: b.task")
+    write_bundle(b"cat", "chime.tflite")
+    night()
+    write_bundle(b"dog", "chime.tflite")
+    assert night()["bell"]["status"] == "unchanged"
+    write_bundle(b"dog", "person_float.tflite")
+    assert night()["bell"]["changes"][0] == "models changed: b.task/a.tflite"
 
 
 def test_a_failure_stops_nothing_else_and_moves_nothing(night, monkeypatch):

@@ -118,7 +118,9 @@ def test_an_op_name_stays_text_in_cpp():
 
 
 def test_the_wheel_meets_a_requirement_on_the_stock_package():
-    version = wheel_version(prepared(write_recipe("version: 1.10-RC1", name="My__Door-")))
+    version = wheel_version(
+        prepared(write_recipe("version: 1.10-RC1", name="My__Door-")), "tflite_runtime"
+    )
     assert version == "2.14.1+my.door.1.9.99999999999999.4rc.1.of.1.10"
     assert version in SpecifierSet("==2.14.1")
 

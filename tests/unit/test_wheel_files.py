@@ -13,6 +13,7 @@ from builder.verify.audit.elf import read_elf
 from builder.verify.audit.manylinux import oldest_glibc, parse_platform_tag
 from fake_artifacts import linux_library, write_files
 from helpers import write_recipe
+from port_models import passing_model
 from stages import binaries_of, packages_of, prepared
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -105,3 +106,19 @@ def test_verify_imports_none_of_auditwheels_code_for_linux():
     Path("libruntime.so").write_bytes(linux_library())
     modules = modules_imported_by("verify", "libruntime.so")
     assert [name for name in modules if name.startswith("auditwheel")] == ["auditwheel"]
+
+
+@pytest.mark.parametrize(("port_type", "more"), [("float16", []), ("bfloat16", ["ml-dtypes"])])
+def test_a_wheel_requires_ml_dtypes_only_for_a_bfloat16_port(port_type, more):
+    build = prepared(write_recipe(models=f"[chime.tflite, {passing_model(port_type)}]"))
+    (binary,) = binaries_of(build, "wheel")
+    write_files("built", {binary.path: linux_library(), binary.symbols: b""})
+    (wheel,) = packages_of(build, "wheel", "built")
+    assert [package.name for package in wheel.requires] == ["python", "numpy", *more]
+
+
+def test_the_upstream_workspace_cannot_make_an_ai_edge_litert_wheel(cli):
+    wheel = "wheel: {package: ai_edge_litert}"
+    result = cli("plan", write_recipe("source: {workspace: upstream}", artifacts=wheel))
+    assert result.code == 2
+    assert "promises today's ops" in result.err

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from builder.formats.maven import Coordinates
+from builder.planning.apis import JAVA_API
 from builder.planning.artifact_options import DEFAULT_MIN_SDK, ArtifactOptions, Maven
 from builder.planning.product import Product
 from builder.planning.selection import Selection
@@ -32,6 +33,7 @@ class Aar(ArtifactOptions):
     file: values.Name | None = Field(None, exclude=True)
     """The file's name without .aar. The default is NAME-VERSION."""
 
+    language_api = JAVA_API
     can_hold_flex_ops = True
     can_hold_gpu_delegate = True
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pydantic import Field
 
 from builder.formats.maven import Coordinates
+from builder.planning.apis import JAVA_API
 from builder.planning.artifact_options import ArtifactOptions, Maven
 from builder.planning.product import Product
 from builder.planning.runtime_plan import RuntimePlan
@@ -17,6 +18,8 @@ class Jar(ArtifactOptions):
     """Android's Java API, for Linux JVMs."""
 
     maven: Maven = Field(Maven(), exclude=True)
+
+    language_api = JAVA_API
 
     def problems(
         self, runtime: RuntimePlan, tensorflow_models: Sequence[TensorFlowModel]

@@ -1,1 +1,1 @@
-"""A wheel is a drop-in replacement for the tflite-runtime package."""
+"""A wheel is a drop-in replacement for tflite-runtime, or for ai-edge-litert's interpreter."""

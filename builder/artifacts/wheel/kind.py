@@ -8,10 +8,10 @@ from packaging.requirements import Requirement
 from packaging.version import Version
 
 from builder.artifacts.kind import Kind, PackedArtifact
-from builder.artifacts.packing import files_in
 from builder.artifacts.runtime_files import licence_files, op_list_json, symbol_files
 from builder.artifacts.wheel.audit import audit_wheel
-from builder.artifacts.wheel.options import Wheel
+from builder.artifacts.wheel.options import LITERT, Wheel, distribution_name
+from builder.artifacts.wheel.python_modules import python_modules
 from builder.artifacts.wheel.runners import wheel_runners
 from builder.artifacts.wheel.writer import wheel_bytes
 from builder.compile.job import PYTHON_MODULES, Binary, python_interface
@@ -29,7 +29,6 @@ from builder.verify.proof.runners import Runner
 
 render = template_renderer("builder.artifacts.wheel")
 
-_PYTHON_PACKAGE = "tflite_runtime"
 _EXTENSION = "_pywrap_tensorflow_interpreter_wrapper.so"
 
 
@@ -43,7 +42,8 @@ class WheelKind(Kind[Wheel]):
         ]
 
     def pack(self, build: PreparedBuild, options: Wheel, built: Path) -> list[PackedArtifact]:
-        return [_pack_wheel(build, binary, built) for binary in self.binaries(build, options)]
+        binaries = self.binaries(build, options)
+        return [_pack_wheel(build, options.package, binary, built) for binary in binaries]
 
     def own_sources(self) -> list[SourceRecord]:
         version = pins().pypi.headers["pybind11"]
@@ -59,33 +59,37 @@ class WheelKind(Kind[Wheel]):
         return wheel_runners(path, members, engine_arch)
 
 
-def wheel_version(build: PreparedBuild) -> str:
+def wheel_version(build: PreparedBuild, package: str) -> str:
     """Name the product in a local version, so the wheel meets any requirement on the stock one."""
     local = pip_local_version(build.product.name, build.product.version)
-    return str(Version(f"{build.tree.version}+{local}"))
+    # As ai-edge-litert, the wheel has the version of the release that its kernels are held to.
+    reference = pins().pypi.reference[distribution_name(LITERT)]
+    stock = reference if package == LITERT else build.tree.version
+    return str(Version(f"{stock}+{local}"))
 
 
-def _pack_wheel(build: PreparedBuild, binary: Binary, built: Path) -> PackedArtifact:
+def _pack_wheel(build: PreparedBuild, package: str, binary: Binary, built: Path) -> PackedArtifact:
     extension = (built / binary.path).read_bytes()
     abi = "cp" + str(binary.python).replace(".", "")
     # The tag comes from what the extension imports, so the wheel installs wherever it can run.
     glibc = oldest_glibc([read_elf(extension)])
     tag = f"{abi}-{abi}-manylinux_2_{glibc}_{binary.platform.linux_machine.machine}"
-    version = wheel_version(build)
-    filename = f"{_PYTHON_PACKAGE}-{version}-{tag}.whl"
+    version = wheel_version(build, package)
+    modules = python_modules(package, built / PYTHON_MODULES)
+    filename = f"{package}-{version}-{tag}.whl"
     members = {
-        f"{_PYTHON_PACKAGE}/__init__.py": render("init.py", version=version).encode(),
-        **files_in(built / PYTHON_MODULES, f"{_PYTHON_PACKAGE}/"),
-        f"{_PYTHON_PACKAGE}/{_EXTENSION}": extension,
-        f"{_PYTHON_PACKAGE}/{op_list.FILENAME}": op_list_json(build, [binary]),
-        **_dist_info_files(build, binary, built, tag),
+        f"{package}/__init__.py": render("init.py", version=version).encode(),
+        **{f"{package}/{name}": source for name, source in modules.items()},
+        f"{package}/{_EXTENSION}": extension,
+        f"{package}/{op_list.FILENAME}": op_list_json(build, [binary]),
+        **_dist_info_files(build, package, binary, built, tag),
     }
     return PackedArtifact(
         name=filename,
         content=wheel_bytes(filename, members),
         platforms=(binary.platform,),
         symbols=symbol_files(built, [binary], f"{abi}/{_EXTENSION}"),
-        purl=str(PackageURL("pypi", None, _PYTHON_PACKAGE, version, {"file_name": filename})),
+        purl=str(PackageURL("pypi", None, package, version, {"file_name": filename})),
         requires=_requirements(members),
     )
 
@@ -111,17 +115,35 @@ def _requirements(members: Members) -> list[RequirementRecord]:
     return [python, *packages]
 
 
-def _dist_info_files(build: PreparedBuild, binary: Binary, built: Path, tag: str) -> Members:
-    version = wheel_version(build)
+def _dist_info_files(
+    build: PreparedBuild, package: str, binary: Binary, built: Path, tag: str
+) -> Members:
+    version = wheel_version(build, package)
     licences = licence_files(built, binary)
     metadata = render(
-        "METADATA", product=build.product, version=version, python=binary.python, licences=licences
+        "METADATA",
+        name=distribution_name(package),
+        needs_ml_dtypes=_has_bfloat16_port(build),
+        product=build.product,
+        version=version,
+        python=binary.python,
+        licences=licences,
     )
-    folder = f"{_PYTHON_PACKAGE}-{version}.dist-info"
+    folder = f"{package}-{version}.dist-info"
     files = {f"{folder}/licenses/{name}": text for name, text in licences.items()}
     files[f"{folder}/METADATA"] = metadata.encode()
     files[f"{folder}/WHEEL"] = render("WHEEL", tag=tag).encode()
     return files
+
+
+def _has_bfloat16_port(build: PreparedBuild) -> bool:
+    """NumPy has that type only through ml_dtypes, which no other model needs."""
+    return any(
+        port.type == "bfloat16"
+        for model in build.runtime.models
+        for entry in (model.summary.main, *model.summary.signatures)
+        for port in entry.inputs + entry.outputs
+    )
 
 
 KIND = WheelKind()

@@ -3,22 +3,32 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
+from typing import Annotated, Literal
 
+from builder.planning.apis import PYTHON_API
 from builder.planning.artifact_options import ArtifactOptions
 from builder.planning.runtime_plan import RuntimePlan
 from builder.planning.tensorflow_model import TensorFlowModel
 from builder.recipe import values
-from builder.recipe.validators import OneOrMore
+from builder.recipe.validators import OneOrMore, choice
 from builder.support.errors import InputError
 from builder.toolchain.pins import numpy_versions
 from builder.toolchain.platforms import Platform
 
+TFLITE_RUNTIME = "tflite_runtime"
+LITERT = "ai_edge_litert"
+
 
 class Wheel(ArtifactOptions):
-    """A drop-in replacement for the tflite-runtime package."""
+    """A drop-in replacement for tflite-runtime, or for the interpreter of ai-edge-litert."""
 
+    package: Annotated[
+        Literal["tflite_runtime", "ai_edge_litert"], choice(TFLITE_RUNTIME, LITERT)
+    ] = "tflite_runtime"
+    """Programs import the interpreter from this package, and pip knows the wheel by its name."""
     python: OneOrMore[values.Python] = tuple(numpy_versions())
 
+    language_api = PYTHON_API
     can_hold_flex_ops = True
 
     def problems(
@@ -28,6 +38,11 @@ class Wheel(ArtifactOptions):
             yield InputError(
                 "TensorFlow's own rules cannot put custom ops in a wheel.",
                 "Build the wheel from a recipe of its own, in the slim workspace.",
+            )
+        if self.package == LITERT and runtime.workspace.is_upstream:
+            yield InputError(
+                f"`package: {LITERT}` promises today's ops, which TensorFlow's own rules lack.",
+                f"Build in the slim workspace, or write `package: {TFLITE_RUNTIME}`.",
             )
         machines = Counter(platform.linux_machine.machine for platform in self.archs)
         for machine, count in machines.items():
@@ -43,6 +58,11 @@ class Wheel(ArtifactOptions):
     def combinations(self) -> list[tuple[Platform, str]]:
         """Pair each platform with each Python, because every pair needs a wheel of its own."""
         return list(product(self.archs, self.python))
+
+
+def distribution_name(package: str) -> str:
+    """pip and its indexes spell a package's name with hyphens."""
+    return package.replace("_", "-")
 
 
 OPTIONS = Wheel

@@ -8,6 +8,7 @@ from packaging.tags import Tag, compatible_tags, cpython_tags
 from builder.artifacts.wheel.modules import interpreter_package
 from builder.artifacts.wheel.tags import linux_targets, wheel_tags
 from builder.containers.engine.container import WORK
+from builder.planning.apis import PYTHON_API
 from builder.toolchain import image_paths
 from builder.toolchain.pins import numpy_versions
 from builder.toolchain.platforms import PLATFORMS, Platform
@@ -91,6 +92,7 @@ def _python_runners(
                 "OPENBLAS_NUM_THREADS": "1",
             },
             files={f"{folder}/{wheel.name}": wheel},
+            api=PYTHON_API,
         )
 
     return [runner(numpy) for numpy in numpy_versions()[python]]

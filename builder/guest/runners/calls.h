@@ -10,6 +10,16 @@
 
 enum { kMaxRank = 16 };
 
+// An artifact's headers may be older than these types, so they go by their numbers.
+enum { kInt4Type = 18, kInt2Type = 20, kUInt4Type = 21 };
+
+// Returns 8 unless several values share a byte. The first of those is in the lowest bits.
+static int PackedBits(const TfLiteTensor* tensor) {
+  const int type = TfLiteTensorType(tensor);
+  if (type == kInt2Type) return 2;
+  return type == kInt4Type || type == kUInt4Type ? 4 : 8;
+}
+
 typedef struct {
   char* name;
   char* type;
@@ -44,7 +54,18 @@ static void ReadInput(FILE* file, Input* input) {
   input->data = ReadBytes(file, input->size);
 }
 
-static TfLiteStatus FillTensor(TfLiteTensor* tensor, const Input* input) {
+static void PackInput(Input* input, int bits) {
+  const int per_byte = 8 / bits;
+  for (uint32_t i = 0; i < input->size; ++i) {
+    const int value = input->data[i] & ((1 << bits) - 1);
+    const int earlier_values = i % per_byte ? input->data[i / per_byte] : 0;
+    input->data[i / per_byte] = earlier_values | value << (i % per_byte * bits);
+  }
+  input->size = (input->size + per_byte - 1) / per_byte;
+}
+
+static TfLiteStatus FillTensor(TfLiteTensor* tensor, Input* input) {
+  if (PackedBits(tensor) < 8) PackInput(input, PackedBits(tensor));
   if (TfLiteTensorType(tensor) == kTfLiteString) {
     // The C API has no call for strings. They own their memory, which the runtime frees.
     free(tensor->data.raw);

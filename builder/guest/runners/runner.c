@@ -44,17 +44,44 @@ static void WriteBytes(FILE* file, const void* bytes, size_t size) {
   if (size) fwrite(bytes, 1, size, file);
 }
 
-static void WriteTensor(FILE* file, const char* name, const TfLiteTensor* tensor) {
-  // These are NumPy's names for the types, in the order of TfLiteType.
+static void WriteUnpacked(FILE* file, const TfLiteTensor* tensor) {
+  const int bits = PackedBits(tensor);
+  const int per_byte = 8 / bits;
+  const int levels = 1 << bits;
+  const int is_signed = (int)TfLiteTensorType(tensor) != kUInt4Type;
+  const unsigned char* bytes = TfLiteTensorData(tensor);
+  uint32_t count = 1;
+  for (int i = 0; i < TfLiteTensorNumDims(tensor); ++i) count *= TfLiteTensorDim(tensor, i);
+  WriteNumber(file, count);
+  for (uint32_t i = 0; i < count; ++i) {
+    const int value = (bytes[i / per_byte] >> (i % per_byte * bits)) % levels;
+    fputc(is_signed && value >= levels / 2 ? value - levels : value, file);
+  }
+}
+
+// Returns the name of the NumPy type that the tensor travels as.
+static const char* TypeName(const TfLiteTensor* tensor) {
+  // These are in the order of TfLiteType. The last row is for the types that NumPy lacks.
   static const char* const kTypes[] = {
-      "",        "float32", "int32",      "uint8",  "int64", "string", "bool",   "int16", "complex64",
-      "int8",    "float16", "float64", "complex128", "uint64", "",     "",       "uint32", "uint16", ""};
-  const char* type = kTypes[TfLiteTensorType(tensor)];
+      "",          "float32", "int32",   "uint8",   "int64",      "string", "bool", "int16",
+      "complex64", "int8",    "float16", "float64", "complex128", "uint64", "",     "",
+      "uint32",    "uint16",
+      "int8",      "uint16",  "int8",    "uint8",   "int8",       "int8"};
+  const size_t type = TfLiteTensorType(tensor);
+  return type < sizeof kTypes / sizeof *kTypes ? kTypes[type] : "";
+}
+
+static void WriteTensor(FILE* file, const char* name, const TfLiteTensor* tensor) {
+  const char* type = TypeName(tensor);
   WriteBytes(file, name, strlen(name));
   WriteBytes(file, type, strlen(type));
   WriteNumber(file, TfLiteTensorNumDims(tensor));
   for (int i = 0; i < TfLiteTensorNumDims(tensor); ++i) WriteNumber(file, TfLiteTensorDim(tensor, i));
-  WriteBytes(file, TfLiteTensorData(tensor), TfLiteTensorByteSize(tensor));
+  if (PackedBits(tensor) < 8) {
+    WriteUnpacked(file, tensor);
+  } else {
+    WriteBytes(file, TfLiteTensorData(tensor), TfLiteTensorByteSize(tensor));
+  }
 }
 
 static TfLiteStatus MakeCall(TfLiteInterpreter* interpreter, FILE* calls, FILE* results) {

@@ -1,9 +1,10 @@
 """What lets pip and Maven read a store. Each function takes builds' folders, oldest first."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
+from builder.artifacts.wheel.options import LITERT, TFLITE_RUNTIME, distribution_name
 from builder.formats.manifest import read_manifest
 from builder.formats.maven import Coordinates, metadata_files
 from builder.publish.own_files import own_files, remove_files
@@ -12,20 +13,25 @@ from builder.support.templates import template_renderer
 
 render = template_renderer("builder.publish")
 
-_PROJECT = "tflite-runtime"
+_PACKAGES = (TFLITE_RUNTIME, LITERT)
 
 
 def write_simple_index(product: Path, builds: Sequence[Path]) -> None:
-    """Write the two pages of a PEP 503 index, if the product has ever had a wheel."""
+    """Write a PEP 503 index, with a page for each package that the product's wheels have had."""
     wheels = {
         name: (f"../../{build.name}/{name}", digest)
         for build in builds
         for digest, name in _wheels_in(build)
     }
     index = product / "simple"
-    if not wheels and not index.exists():
-        return
-    pages = {index / _PROJECT: wheels, index: {_PROJECT: (f"{_PROJECT}/", None)}}
+    pages: dict[Path, Mapping[str, tuple[str, str | None]]] = {}
+    for package in _PACKAGES:
+        own = {name: link for name, link in wheels.items() if name.startswith(f"{package}-")}
+        folder = index / distribution_name(package)
+        if own or folder.exists():
+            pages[folder] = own
+    if pages:
+        pages[index] = {folder.name: (f"{folder.name}/", None) for folder in pages}
     for folder, links in pages.items():
         page = render("store/simple.html", title=product.name, links=links)
         atomic_files.write_file(folder / "index.html", page.encode())

@@ -1,12 +1,14 @@
 """Chooses the calls that a proof makes on a model, and makes up their inputs."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from builder.guest.wire import Array, Call
 from builder.models.model import Model
 from builder.models.npz_file import MAX_BYTES, is_possible_shape
+from builder.models.port_values import HANDLE_TYPES, as_type, for_runner, integer_range, numpy_type
 from builder.models.summary import EntryPoint, Port
 from builder.models.test_data import Case
 from builder.support.errors import InputError
@@ -32,7 +34,7 @@ def require_cases(model: Model) -> None:
         for port in entry_point.inputs:
             if not is_possible_shape(port.shape) or port.elements * _BYTES_PER_DRAW > MAX_BYTES:
                 raise _cannot_make_input(model, port, f"has shape {list(port.shape[:40])}")
-            if port.type != "string" and port.type not in np.sctypeDict:
+            if port.type != "string" and numpy_type(port.type) is None:
                 raise _cannot_make_input(model, port, f"has type {port.type}")
             drawn_bytes += port.elements * _BYTES_PER_DRAW
             if drawn_bytes > _MAX_DRAWN_BYTES:
@@ -43,17 +45,31 @@ def candidate_cases(model: Model) -> list[list[Case]]:
     """Return alternative lists of cases, which make the same calls with different values."""
     require_cases(model)
     given = model.test_data.load_cases() if model.test_data else []
+    given = [case for case in given if not passes_handles(case.entry)]
     entry_points = _entry_points_left(model)
     has_plain_integers = any(map(_takes_plain_integers, entry_points))
-    integer_ranges = _INTEGER_RANGES if has_plain_integers else _INTEGER_RANGES[:1]
-    return [given + _seeded_cases(entry_points, integer_range) for integer_range in integer_ranges]
+    plain_ranges = _INTEGER_RANGES if has_plain_integers else _INTEGER_RANGES[:1]
+    return [given + _seeded_cases(entry_points, plain_range) for plain_range in plain_ranges]
 
 
 def as_call(case: Case) -> Call:
-    return Call(case.entry.key or "", case.inputs, [port.name for port in case.entry.outputs])
+    inputs = [
+        (name, for_runner(values, port.type))
+        for port, (name, values) in zip(case.entry.inputs, case.inputs, strict=True)
+    ]
+    return Call(case.entry.key or "", inputs, [port.name for port in case.entry.outputs])
+
+
+def passes_handles(entry_point: EntryPoint) -> bool:
+    """No API can call such an entry point, so the proof does not try."""
+    return any(port.type in HANDLE_TYPES for port in entry_point.inputs + entry_point.outputs)
 
 
 def _entry_points_left(model: Model) -> list[EntryPoint]:
+    return [entry for entry in _uncovered_entry_points(model) if not passes_handles(entry)]
+
+
+def _uncovered_entry_points(model: Model) -> list[EntryPoint]:
     """List the ways to call the model that the user's test data does not cover."""
     summary = model.summary
     if not model.test_data:
@@ -69,34 +85,33 @@ def _takes_plain_integers(entry_point: EntryPoint) -> bool:
     return any("int" in port.type and not port.step for port in entry_point.inputs)
 
 
-def _seeded_cases(entry_points: Sequence[EntryPoint], integer_range: tuple[int, int]) -> list[Case]:
+def _seeded_cases(entry_points: Sequence[EntryPoint], plain_range: tuple[int, int]) -> list[Case]:
     random = np.random.default_rng(0)
     cases = []
     for entry_point in entry_points:
         for _ in range(_CALLS_PER_ENTRY_POINT):
             inputs = [
-                (port.name, _random_input(port, random, integer_range))
-                for port in entry_point.inputs
+                (port.name, _random_input(port, random, plain_range)) for port in entry_point.inputs
             ]
             cases.append(Case(entry_point, inputs))
     return cases
 
 
-def _random_input(port: Port, random: np.random.Generator, integer_range: tuple[int, int]) -> Array:
+def _random_input(port: Port, random: np.random.Generator, plain_range: tuple[int, int]) -> Array:
     if port.type == "string":
         words = np.array(_WORDS, dtype=object)
         return np.asarray(words[random.integers(len(words), size=port.shape)], dtype=object)
     if port.type == "bool":
         return np.asarray(random.random(port.shape) < 0.5)
     if "int" not in port.type:
-        return np.asarray(random.uniform(-1, 1, port.shape)).astype(port.type)
+        return as_type(np.asarray(random.uniform(-1, 1, port.shape)), port.type)
 
-    low, high = integer_range
-    if port.step:
-        # Every value of a quantised input has a meaning, so the whole range is used.
-        limits = np.iinfo(port.type)
-        low, high = limits.min, limits.max
-    return np.asarray(random.integers(low, high, port.shape, port.type, endpoint=True))
+    low, high = integer_range(port.type)
+    # Every value of a quantised input has a meaning, so its whole range is used.
+    if not port.step:
+        low, high = plain_range[0], min(plain_range[1], high)
+    dtype: Any = numpy_type(port.type)
+    return np.asarray(random.integers(low, high, port.shape, dtype, endpoint=True))
 
 
 def _cannot_make_input(model: Model, port: Port, problem: str) -> InputError:

@@ -7,7 +7,10 @@ from pathlib import Path
 from builder.formats.checks import Check, skipped, verdict
 from builder.guest.wire import Results, Tensors, decode_results
 from builder.models.model import Model
+from builder.models.port_values import from_runner
 from builder.models.test_data import Case
+from builder.planning.apis import C_API, Api, cannot_carry, uncarried_ports
+from builder.verify.proof.cases import passes_handles
 from builder.verify.proof.compare import Comparison, compare
 
 _REMEDY = "Check any test_data. To accept the difference, give the model a `tolerance`."
@@ -34,6 +37,31 @@ def read_model_run(path: Path) -> ModelRun:
 
 
 def judge(
+    model: Model,
+    cases: Sequence[Case],
+    where: str,
+    outcome: ModelRun,
+    reference: ModelRun,
+    api: Api = C_API,
+) -> list[Check]:
+    """Check a model's run, and show as skipped whatever the API could not carry."""
+    uncarried = uncarried_ports(model.summary, api)
+    if not uncarried:
+        return _judge_calls(model, cases, where, outcome, reference)
+
+    reason = cannot_carry(api, uncarried)
+    was_refused = not outcome.crashed and api.refusal and api.refusal in outcome.failure
+    if was_refused or (outcome.results and not cases):
+        return [
+            skipped(f"{check} {model.name} ({where})", reason) for check in ("runs", "outputs of")
+        ]
+    checks = _judge_calls(model, cases, where, outcome, reference)
+    if any(map(passes_handles, (model.summary.main, *model.summary.signatures))):
+        checks.append(skipped(f"other calls of {model.name} ({where})", reason))
+    return checks
+
+
+def _judge_calls(
     model: Model, cases: Sequence[Case], where: str, outcome: ModelRun, reference: ModelRun
 ) -> list[Check]:
     """Check first that the model ran, and then that its outputs are right."""
@@ -133,6 +161,10 @@ def _compare_call(
         if expected_name == port.name:
             del remaining[0]
             comparison = compare(
-                actual, expected, port, quantized=model.summary.quantized, tolerance=model.tolerance
+                from_runner(actual, port.type),
+                from_runner(expected, port.type),
+                port,
+                quantized=model.summary.quantized,
+                tolerance=model.tolerance,
             )
             yield port.name, comparison

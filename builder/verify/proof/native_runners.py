@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from builder.planning.apis import JAVA_API
 from builder.support.folders import PACKAGE
 from builder.toolchain import image_paths
 from builder.toolchain.interfaces import JNI_LIBRARY
@@ -76,4 +77,5 @@ def java_runner(
             f"{folder}/runtime.jar": jar,
             **({f"{folder}/{JNI_LIBRARY}": library} if library else {}),
         },
+        api=JAVA_API,
     )

@@ -27,6 +27,7 @@ from builder.guest.prove_messages import (
 from builder.guest.wire import encode_calls
 from builder.models.model import Model
 from builder.models.test_data import Case
+from builder.planning.apis import C_API, Api
 from builder.support.errors import NotEnoughMemoryError, SetupError
 from builder.support.progress import Progress, Update
 from builder.support.units import MIB, format_memory
@@ -53,13 +54,13 @@ class ProofRuns:
     outcomes: list[list[ModelRun]]  # Each runner has one run for each model.
 
     def checks(
-        self, models: Sequence[Model], outcomes: Sequence[ModelRun], where: str
+        self, models: Sequence[Model], outcomes: Sequence[ModelRun], where: str, api: Api = C_API
     ) -> list[Check]:
         """Judge one runner's outcomes against the reference."""
         checks = []
         rows = zip(models, self.cases, outcomes, self.reference, strict=True)
         for model, cases, outcome, reference in rows:
-            checks += judge(model, cases, where, outcome, reference)
+            checks += judge(model, cases, where, outcome, reference, api)
         return checks
 
 

@@ -8,6 +8,7 @@ from packaging.version import Version
 
 from builder.containers.engine.archives import Files
 from builder.containers.engine.container import WORK
+from builder.planning.apis import C_API, PYTHON_API, Api
 from builder.toolchain import image_paths
 from builder.toolchain.pins import pins
 from builder.toolchain.platforms import Platform
@@ -22,6 +23,7 @@ class Runner:
     setup: Sequence[Sequence[str]] = ()  # These commands compile or install it first.
     environment: Mapping[str, str] = field(default_factory=dict)
     files: Files = field(default_factory=dict)
+    api: Api = C_API
 
 
 def reference_runner() -> Runner:
@@ -29,6 +31,7 @@ def reference_runner() -> Runner:
         title=f"ai-edge-litert {pins().pypi.reference['ai-edge-litert']}",
         argv=["python3", "-m", "guest.run_python", "ai_edge_litert"],
         environment={"PYTHONPATH": f"{WORK}:{image_paths.REFERENCE_RUNTIME}"},
+        api=PYTHON_API,
     )
 
 
