@@ -11,13 +11,13 @@ from builder.planning.trimming.xnnpack import trim_xnnpack
 from builder.support.folders import NATIVE
 from builder.support.units import GIB
 from builder.toolchain import image_paths
-from builder.toolchain.runtime_tables import RUNTIME_TYPES, stock_kernels
+from builder.toolchain.runtime_tables import TREE_TYPES, stock_kernels
 from native.slim.rules import edit
 
 LITE = "tensorflow/lite/"
 PARSERS = LITE + "core/api/flatbuffer_conversions.cc"
 DELEGATE = LITE + "delegates/xnnpack/xnnpack_delegate.cc"
-PATCHES = sorted((NATIVE / "slim/patches/tensorflow").glob("*.patch"))
+PATCHES = sorted((NATIVE / "slim/patches/tensorflow").rglob("*.patch"))
 EVERY_OP = Selection(tuple(stock_kernels().values()), {}, xnnpack=True, all_ops=True)
 
 
@@ -51,7 +51,7 @@ def test_each_hunk_quotes_one_line_that_occurs_once(source, patch):
 @pytest.mark.parametrize("name", sorted(TRIMMABLE_FILES))
 def test_each_trimmable_kernel_has_something_to_trim(source, name):
     text = source(LITE + name)
-    assert edit.cut_types(text, RUNTIME_TYPES) != text
+    assert edit.cut_types(text, TREE_TYPES) != text
     assert edit.keep_functions(text, trimmed_files(EVERY_OP)[name].functions) != text
 
 

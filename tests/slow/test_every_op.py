@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from builder.formats.op_list import find_op_list
-from builder.toolchain.runtime_tables import stock_kernels
+from builder.toolchain.runtime_tables import slim_kernels
 from builder.verify.audit.archive import read_archive
 from helpers import build, run, write_recipe
 from model_writer import Graph, Tensor, write_model
@@ -44,7 +44,7 @@ def test_a_runtime_with_every_op_runs_unforeseen_models():
     manifest = build(write_recipe("runtime: {ops: all}", artifacts="c_library: {archs: aarch64}"))
     library = Path(manifest["folder"], manifest["artifacts"][0]["path"])
     listed = find_op_list(read_archive(library, ""))
-    assert {op.name for op in listed.ops} == stock_kernels().keys()
+    assert {op.name for op in listed.ops} == slim_kernels().keys()
 
     models = write_unforeseen_models()
     report = run("verify", library, "--json", *(f"--model={model}" for model in models))

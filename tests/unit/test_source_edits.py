@@ -10,7 +10,7 @@ import pytest
 
 from builder.support.folders import NATIVE
 from builder.support.templates import c_type
-from builder.toolchain.runtime_tables import RUNTIME_TYPES
+from builder.toolchain.runtime_tables import TREE_TYPES
 from native.slim.rules import edit
 
 needs_patch = pytest.mark.skipif(not shutil.which("patch"), reason="`patch` is not installed")
@@ -81,13 +81,13 @@ def test_includes_come_first_and_leave_the_line_numbers_alone(edited):
     assert edited(SOURCE, includes=["ours.h"]) == f'#include "ours.h"\n#line 1 "sum.cc"\n{SOURCE}'
 
 
-@pytest.mark.parametrize("name", RUNTIME_TYPES)
+@pytest.mark.parametrize("name", TREE_TYPES)
 def test_each_type_can_be_cut_alone(name):
     def kernel(type_name):
         constant = c_type(type_name)
         return f"case {constant}: if (a == {constant} || b !=\n {constant}) Use({constant});"
 
-    others = "\n".join(kernel(other) for other in RUNTIME_TYPES if other != name)
+    others = "\n".join(kernel(other) for other in TREE_TYPES if other != name)
     cut = f" if (a == kCut || b !=\n kCut) Use({c_type(name)});"
     assert edit.cut_types(kernel(name) + others, [name]) == cut + others
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from builder.recipe.patches import read_patch
 from builder.prepare.sources.resolve import ndk_release, resolve_tree
+from builder.recipe.patches import read_patch
 from builder.support.errors import InputError, SetupError
 from builder.support.progress import Progress
 from builder.workflows.plan import read_recipe

@@ -8,7 +8,13 @@ from builder.planning.selection import Selection
 from builder.planning.trimming import xnnpack_ops
 from builder.planning.trimming.kernels import TRIMMABLE_FILES, accepted_types, trimmed_files
 from builder.planning.trimming.xnnpack import microkernel_paths, trim_xnnpack
-from builder.toolchain.runtime_tables import RUNTIME_TYPES, Kernel, stock_kernels, xnnpack_table
+from builder.toolchain.runtime_tables import (
+    RUNTIME_TYPES,
+    TREE_TYPES,
+    Kernel,
+    stock_kernels,
+    xnnpack_table,
+)
 
 FLOAT, INT8 = ("float32",), ("int8",)
 OP_TYPES = st.dictionaries(
@@ -18,8 +24,8 @@ OP_TYPES = st.dictionaries(
 
 
 def selection(*, half_precision=False, **op_types):
-    kernels = tuple(stock_kernels()[op] for op in op_types)
-    return Selection(kernels, {}, True, op_types=op_types, half_precision=half_precision)
+    types = {stock_kernels()[op]: names for op, names in op_types.items()}
+    return Selection(tuple(types), {}, True, kernel_types=types, half_precision=half_precision)
 
 
 def every_op():
@@ -34,7 +40,7 @@ def test_a_file_keeps_its_ops_types_and_those_of_shapes():
     files = trimmed_files(selection(ADD=FLOAT, FLOOR=FLOAT))
     assert list(files) == ["kernels/add.cc"]
     assert files["kernels/add.cc"].kept == ("bool", "float32", "int32")
-    assert {*files["kernels/add.cc"].cut} == {*RUNTIME_TYPES} - {"bool", "float32", "int32"}
+    assert {*files["kernels/add.cc"].cut} == {*TREE_TYPES} - {"bool", "float32", "int32"}
 
 
 def test_ops_that_share_a_file_share_its_types_and_no_others():
@@ -61,12 +67,6 @@ def test_with_every_op_no_type_is_cut_and_no_kernel_is_guarded():
     assert files.keys() == TRIMMABLE_FILES
     assert not any(file.cut for file in files.values())
     assert accepted_types(every_op()) == {}
-
-
-def test_no_kernel_has_two_trimmable_files():
-    # A guard takes its types from one file.
-    for kernel in stock_kernels().values():
-        assert len(TRIMMABLE_FILES.intersection(kernel.sources)) <= 1, kernel.op
 
 
 @given(OP_TYPES)

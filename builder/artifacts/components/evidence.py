@@ -17,7 +17,7 @@ CUSTOM_OPS = "custom-ops"
 # A file belongs to the first project whose pattern is found in its path.
 _PATH_PATTERNS = {
     CUSTOM_OPS: r"^(selection|tflite_builder)/custom_ops/",
-    OUR_CODE: r"^(bindings|runtime|selection|tflite_builder|external/slim)/",
+    OUR_CODE: r"^(bindings|kernels|runtime|selection|tflite_builder|external/slim)/",
     "tensorflow": r"^(tensorflow|third_party)/",
     "ruy": r"^external/image/sources/ruy-",
     "pybind11": r"^external/image/pypi/headers/pybind11/",
