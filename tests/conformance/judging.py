@@ -38,14 +38,19 @@ def judge_runtime(runtime, op_list, cases, references, modes=(False, True), buil
     return verdicts
 
 
-def objections(case, op_list):
-    """Return what `check` would say that the runtime lacks."""
+def summary_of(case):
+    """Read the case's model as the product does."""
     with tempfile.NamedTemporaryFile(suffix=".tflite", buffering=0) as file:
         file.write(case.model)
-        try:
-            return list(missing_for(read_model(Path(file.name)), op_list))
-        except InputError as error:
-            return [str(error)]
+        return read_model(Path(file.name))
+
+
+def objections(case, op_list):
+    """Return what `check` would say that the runtime lacks."""
+    try:
+        return list(missing_for(summary_of(case), op_list))
+    except InputError as error:
+        return [str(error)]
 
 
 def standing(case, reference):
