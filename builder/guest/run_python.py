@@ -52,7 +52,7 @@ def run_model(interpreter: Any, calls: list[Call]) -> Results:
 
 def _as_input(value: Array, detail: dict[str, Any] | None) -> Array:
     if detail and _is_bfloat16(detail["dtype"]):
-        return value.view(detail["dtype"])
+        return np.asarray(value.view(detail["dtype"]))
     # Strings come off the wire as objects, and go to the interpreter as an array of bytes.
     return value.astype(bytes) if value.dtype == object else value
 

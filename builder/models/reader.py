@@ -27,7 +27,7 @@ def read_model(path: Path) -> ModelSummary:
 def read_models(paths: Iterable[Path]) -> list[ModelSummary]:
     """Read every model, or report together all those that cannot be read."""
     bundles = BundleReader()
-    models = []
+    models: list[ModelSummary] = []
     errors: dict[str, InputError] = {}
     for path in expand_patterns(paths):
         try:

@@ -14,11 +14,25 @@ def python_binding():
         src = _WRAPPER + "interpreter_wrapper.cc",
         patches = [
             PATCHES + "python_newer_ops.patch",
+            PATCHES + "python_newer_types.patch",
             PATCHES + "python_no_abseil_format.patch",
             PATCHES + "python_no_reference_kernels.patch",
             PATCHES + "python_xnnpack_for_signatures.patch",
         ],
-        includes = ["runtime/newer_schema.h"],
+        includes = ["bindings/python/tensor_values.h", "runtime/newer_schema.h"],
+    )
+
+    edited_source(
+        name = "numpy_types",
+        src = _WRAPPER + "numpy.cc",
+        patches = [PATCHES + "python_numpy_types.patch"],
+        includes = ["bindings/python/tensor_values.h"],
+    )
+
+    edited_source(
+        name = "python_module",
+        src = _WRAPPER + "interpreter_wrapper_pybind11.cc",
+        patches = [PATCHES + "python_own_class.patch"],
     )
 
     edited_source(
@@ -39,11 +53,12 @@ def python_binding():
             srcs = [
                 # The edited header comes first, so that its include guard shuts out the original.
                 ":error_reporter_header",
-                _WRAPPER + "numpy.cc",
+                ":numpy_types",
                 ":error_reporter",
                 ":interpreter_wrapper",
-                _WRAPPER + "interpreter_wrapper_pybind11.cc",
+                ":python_module",
                 _WRAPPER + "python_utils.cc",
+                "@slim//bindings/python:tensor_values.cc",
             ],
             # pybind11 reports errors to Python by throwing.
             copts = COPTS + ["-fexceptions"],
@@ -51,6 +66,7 @@ def python_binding():
                 ":headers",
                 "@image//:python" + python,
                 "@slim//bindings/python:str_format",
+                "@slim//bindings/python:tensor_values",
                 "@slim//runtime:types",
             ],
             alwayslink = True,
