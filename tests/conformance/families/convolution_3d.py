@@ -6,7 +6,7 @@ import numpy as np
 import tflite
 
 from conformance.case import cases, one_op
-from conformance.operands import KINDS, fed
+from conformance.operands import KINDS, constant, fed, result
 
 SAME, VALID = tflite.Padding.SAME, tflite.Padding.VALID
 WINDOW = (2, 3, 2)
@@ -48,3 +48,12 @@ def volumes(op, draw):
         yield convolution(op, name, draw, "float32", padding, steps)
     yield convolution(op, "nothing constant", draw, "float32", is_fed=True)
     yield convolution(op, "empty", draw, "float32", batch=0)
+
+
+@cases("CONV_3D_TRANSPOSE")
+def too_many_channels(op, draw):
+    shape = (1, 1, 1, 1, 2)
+    inputs = [constant(shape), *(draw("float32", (1, 1, 1, 1, 1)) for _ in range(2))]
+    options = {"Padding": VALID, "StrideD": 1, "StrideH": 1, "StrideW": 1}
+    case = one_op(op, "two channels", inputs, [result("float32", shape)], Conv3DOptions=options)
+    yield case.but(invalid="the weights give one channel")

@@ -8,7 +8,7 @@ from conformance.case import Version, cases, one_op
 from conformance.operands import KINDS, QUANTIZED, constant, fed, result
 
 SAME, VALID = tflite.Padding.SAME, tflite.Padding.VALID
-RELU6 = tflite.ActivationFunctionType.RELU6
+RELU6, TANH = tflite.ActivationFunctionType.RELU6, tflite.ActivationFunctionType.TANH
 WINDOWS = {
     "overlapping": ((2, 7, 6, 19), (3, 3), (2, 2), SAME),
     "uneven": ((1, 9, 5, 3), (2, 4), (3, 1), VALID),
@@ -44,6 +44,12 @@ def pools(op, draw):
         source = draw(kind, (1, 4, 4, 5))
         yield pool(op, f"{kind} with ReLU6", source, (2, 2), (1, 1), VALID, version, RELU6)
 
+    def activated(name, kind, activation):
+        return pool(op, name, draw(kind, (1, 2, 2, 3)), (2, 2), (1, 1), VALID, None, activation)
+
+    yield activated("with tanh", "float32", TANH).but(undefined="it ignores the activation")
+    yield activated("int8 with ReLU6", "int8", RELU6).but(undefined="it divides by a scale of 0")
+
 
 @cases("L2_NORMALIZATION")
 def unit_vectors(op, draw):
@@ -56,10 +62,21 @@ def unit_vectors(op, draw):
 
     for kind in KINDS:
         yield normalized(kind, kind, draw(kind, (2, 3, 7)))
-    shapes = [(1,), (37,), (2, 1, 3, 17), (0, 4), (2, 1, 2, 1, 3)]
+    shapes = [
+        (1,),
+        (37,),
+        (2, 1, 3, 17),
+        (0, 4),
+        (2, 1, 2, 1, 3),
+        (1, 2, 1, 2, 1, 67),
+        (2, 1, 1, 2, 1),
+    ]
     for kind, shape in product(("float32", "qint8", "quint8"), shapes):
         yield normalized(f"{kind} {shape}", kind, draw(kind, shape))
-    yield normalized("zeros", "float32", draw("float32", (2, 5), 0, 0))
+    for shape in [(2, 5), (1, 1, 1, 2, 5)]:
+        yield normalized(f"zeros {shape}", "float32", draw("float32", shape, 0, 0))
+        yield normalized(f"qint8 zeros {shape}", "qint8", draw("qint8", shape, 5, 5, zero_point=5))
+    yield normalized("a scalar", "float32", draw("float32", ())).but(invalid="it has no axis")
 
 
 @cases("LOCAL_RESPONSE_NORMALIZATION")
@@ -98,9 +115,21 @@ def resized(op, draw):
     for kind in KINDS:
         yield resize(kind, kind, (1, 3, 4, 2), constant([5, 7]))
     modes = (None, "AlignCorners", "HalfPixelCenters")
-    for kind, mode in product(("float32", *QUANTIZED), modes):
+    kinds = ["float32", *QUANTIZED] if is_bilinear else ["float32", *QUANTIZED, "float16"]
+    for kind, mode in product(kinds, modes):
         for size in ([10, 14], [40, 56], [3, 11], [1, 1]):
             name = f"{kind} to {size}, {mode or 'plain'}"
             yield resize(name, kind, (2, 5, 7, 8), constant(size), mode)
-    yield resize("a fed size", "float32", (1, 1, 3, 19), fed([4, 2]))
-    yield resize("empty", "float32", (0, 2, 2, 3), constant([4, 4]))
+    for kind in ["float32"] if is_bilinear else ["float32", "int32"]:
+        yield resize(f"{kind}, a fed size", kind, (1, 1, 3, 19), fed([4, 2]))
+        yield resize(f"{kind}, empty", kind, (0, 2, 2, 3), constant([4, 4]))
+        no_pixels = resize(f"{kind}, from no pixels", kind, (1, 0, 2, 1), constant([3, 3]))
+        yield no_pixels.but(invalid="the image has no pixels")
+
+        source = draw(kind, (1, 3, 5, 2))
+        outputs, both = [source.like((1, 7, 4, 2))], {table: dict.fromkeys(modes[1:], True)}
+        version = version_of(kind, "HalfPixelCenters")
+        inputs = [source, constant([7, 4])]
+        yield one_op(op, f"{kind}, both modes", inputs, outputs, version, **both)
+        one_side = one_op(op, f"{kind}, one side", [source, constant([7])], outputs, **{table: {}})
+        yield one_side.but(invalid="the size has no width")

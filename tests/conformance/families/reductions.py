@@ -17,6 +17,7 @@ VERSIONS = {
     "REDUCE_ANY": {},
     "REDUCE_ALL": {},
 }
+NARROW_INTEGERS = ("int8", "uint8", "int16")
 SHAPES_AND_AXES = [
     ((2, 5, 3, 7), [1, 2]),
     ((2, 5, 3, 7), [-1]),
@@ -25,6 +26,8 @@ SHAPES_AND_AXES = [
     ((2, 1, 2, 1, 2, 3, 2, 2), [1, 4, 7]),
     ((5, 3), [0, 1]),
     ((5, 3), []),
+    ((5, 1), [1]),
+    ((2, 1, 2, 1, 2, 2, 3), [0, 1, 2, 3, 4, 5]),
     ((), []),
     ((0, 3), [1]),
     ((3, 0), [1]),
@@ -40,25 +43,45 @@ def reduction(op, name, source, axes, keep=False, constant_axes=True, **quantiza
     return one_op(op, name, inputs, outputs, version, ReducerOptions={"KeepDims": keep})
 
 
+def with_identity(case):
+    """A sum of nothing is 0, and a product is 1. Quantised, the reference writes neither."""
+    output, identity = case.outputs[0], {"SUM": 0, "REDUCE_PROD": 1}.get(case.op)
+    if case.calls[0][0].size or output.scale is None or identity is None:
+        return case
+    stored = round(identity / output.scale) + output.zero_point
+    return case.but(expected=[np.full(output.shape, stored, output.type)])
+
+
 @cases(*VERSIONS)
 def reduced_types(op, draw):
     for kind in KINDS:
-        yield reduction(op, kind, draw(kind, (2, 3, 5)), [1])
+        source = draw(kind, (2, 3, 5))
+        case = reduction(op, kind, source, [1])
+        if op == "SUM" and kind in NARROW_INTEGERS:
+            case = case.but(expected=[source.values.sum(1, dtype=kind)])
+        if op == "MEAN" and kind in NARROW_INTEGERS:
+            case = case.but(undefined="it divides by a scale of 0")
+        yield case
 
 
 @cases(*VERSIONS)
 def reduced_shapes(op, draw):
     kinds = ["bool"] if op in ("REDUCE_ANY", "REDUCE_ALL") else ["float32", "qint8"]
+    if op == "SUM":
+        kinds.append("qint16")
     for kind, (shape, axes) in product(kinds, SHAPES_AND_AXES):
         if op == "REDUCE_PROD" and kind == "qint8" and len(axes) > 1:
             continue  # A long product only saturates.
         source, name = draw(kind, shape), f"{kind} {shape} over {axes}"
-        yield reduction(op, f"{name}, kept", source, axes, keep=True)
-        yield reduction(op, f"{name}, fed axes", source, axes, constant_axes=False)
+        yield with_identity(reduction(op, f"{name}, kept", source, axes, keep=True))
+        yield with_identity(reduction(op, f"{name}, fed axes", source, axes, constant_axes=False))
     source = draw(kinds[0], (2, 3))
     yield reduction(op, "constant input", source.constant(), [0])
-    bad_axis = one_op(op, "axis 2 of 2", [source, fed([2])], [source.like([2])], ReducerOptions={})
-    yield bad_axis.but(invalid="the axis is out of range")
+    for kind, keep in product(kinds, (False, True)):
+        source, name = draw(kind, (2, 3)), f"{kind}, axis 2 of 2{', kept' if keep else ''}"
+        inputs, options = [source, fed([2]).constant(keep)], {"KeepDims": keep}
+        bad_axis = one_op(op, name, inputs, [source.like()], ReducerOptions=options)
+        yield bad_axis.but(invalid="the axis is out of range")
 
 
 @cases("MEAN", "SUM")
@@ -85,6 +108,8 @@ def positions(op, draw):
         yield position(f"{kind} {shape}", draw(kind, shape), fed(-1, "int64"), "int64")
     yield position("ties", draw("int32", (4, 40), 0, 2), constant([1]))
     yield position("empty", draw("float32", (0, 3)), constant([1]))
+    empty_axis = position("along an empty axis", draw("float32", (3, 0)), constant([1]))
+    yield empty_axis.but(invalid="there is no position")
 
 
 @cases("CUMSUM")

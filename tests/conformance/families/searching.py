@@ -26,6 +26,10 @@ def largest(op, draw):
     yield top("ties", draw("int32", (3, 40), 0, 3), constant(25))
     yield top("an int16 count", draw("float32", (2, 9)), constant(4, "int16"))
     yield top("int16 positions", draw("float32", (2, 9)), constant(4), "int16")
+    with_nan = fed([1, np.nan, 3, 2, np.nan, 0, -np.inf], "float32")
+    yield top("NaN", with_nan, constant(6))
+    long_row = fed(np.arange(2**15 + 1, dtype=np.float32))
+    yield top("past int16", long_row, constant(1), "int16").but(invalid="the position does not fit")
     yield top("5 of 4", draw("float32", (4,)), fed(5)).but(invalid="there are too few values")
 
 
@@ -54,8 +58,9 @@ def true_positions(op, draw):
         if kind != "string":
             values[::2, 1::2] = 0
         yield where(kind, fed(values, kind))
-    for shape in [(), (19,), (2, 1, 3, 2, 1, 2), (0, 3)]:
+    for shape in [(19,), (2, 1, 3, 2, 1, 2), (0, 3)]:
         yield where(f"{shape}", draw("bool", shape))
+    yield where("a scalar", draw("bool", ())).but(invalid="a scalar has no positions")
     yield where("constant", draw("bool", (3, 4)).constant())
     yield where("all false", fed(np.zeros((2, 3), bool)))
 
@@ -127,7 +132,8 @@ def detections(op, draw):
         return one_op(op, name, inputs, outputs, CustomOptions=options)
 
     for kind in KINDS:
-        yield detect(kind, kind)
+        undefined = "it multiplies everything by a scale of 0" if kind == "uint8" else None
+        yield detect(kind, kind).but(undefined=undefined)
     for kind in ("float32", "quint8"):
         yield detect(f"{kind}, fast", kind, regular=False)
     yield detect("room to spare", boxes=3, classes=1, limit=9)
