@@ -125,10 +125,11 @@ def test_sparse_layouts_are_kept_only_for_sparse_weights(more_ops, sparse):
     assert ("create_convolution2d_nchw_f32" not in trim.cut_operators) == sparse
 
 
-def test_of_custom_ops_only_mediapipes_are_delegated():
-    trim = trim_xnnpack(custom("MaxUnpooling2D"))
+def test_of_custom_ops_only_mediapipes_convolution_is_delegated():
+    trim = trim_xnnpack(custom("Convolution2DTransposeBias"))
     assert trim.delegated == {"CUSTOM": FLOAT}
-    assert "x32_unpool" in trim.configs["MaxUnpooling2D"]
+    assert "f32_gemm" in trim.configs[trim.custom_op]
+    assert trim_xnnpack(custom("MaxUnpooling2D")).custom_op is None
     assert trim_xnnpack(custom("ADD")).delegated == {}
 
 
@@ -154,7 +155,6 @@ def test_the_tables_name_only_what_exists():
     for operations in (
         *xnnpack_ops.OPERATIONS.values(),
         xnnpack_ops.SPARSE_OPERATIONS,
-        xnnpack_ops.MEDIAPIPE_OPERATIONS,
     ):
         for operation in operations:
             assert configs & {f"{spelling}_{operation}" for spelling in spellings}, operation

@@ -31,6 +31,11 @@ class XnnpackTrim:
         return "DENSIFY" in self.delegated
 
     @property
+    def custom_op(self) -> str | None:
+        """The name of the custom op that may be delegated."""
+        return xnnpack_ops.DELEGATED_CUSTOM_OP if "CUSTOM" in self.delegated else None
+
+    @property
     def kept_configs(self) -> set[str]:
         # XNNPACK may copy a tensor in any graph.
         return {"xx_copy"}.union(*self.configs.values())
@@ -92,9 +97,9 @@ def _delegation_of(kernel: Kernel, selection: Selection) -> _Delegation | None:
     """Return None if the op is left to its own kernel."""
     op = kernel.op
     if kernel.custom:
-        if op not in xnnpack_ops.MEDIAPIPE_OPS:
+        if op != xnnpack_ops.DELEGATED_CUSTOM_OP:
             return None
-        return _computing(xnnpack_ops.MEDIAPIPE_OPERATIONS, ("float32",), ["x32_unpool"], selection)
+        return _computing(xnnpack_ops.OPERATIONS["TRANSPOSE_CONV"], ("float32",), (), selection)
     if kernel.is_ours:
         # The delegate is as old as the tree, so it would misread the nodes that need our kernels.
         return None

@@ -96,9 +96,8 @@ SPARSE_OPERATIONS = (
     *_REDUCTION,
 )
 
-# These are the only custom ops that the delegate knows.
-MEDIAPIPE_OPS = ("Convolution2DTransposeBias", "MaxPoolingWithArgmax2D", "MaxUnpooling2D")
-MEDIAPIPE_OPERATIONS = ("gemm", "gemm_nr2", "argmaxpool")
+# The delegate also knows MediaPipe's two pooling ops, but it numbers a window's places otherwise.
+DELEGATED_CUSTOM_OP = "Convolution2DTransposeBias"
 
 # A float32 graph that runs in float16 converts its tensors at the edges.
 HALF_PRECISION_CONFIGS = ("f16_to_f32_cvt", "f32_to_f16_cvt", "f16_to_qs8_cvt", "qs8_to_f16_cvt")
