@@ -210,6 +210,7 @@ class PrepareJob(TensorFlowJob[PrepareFindings]):
 
     transforms: tuple[str, ...]
     quantize: Quantization
+    per_channel_dense: bool  # If it is false, a dense layer's weights share one scale.
     needs_tflite: bool
     compare: bool  # A .tflite file is wanted for its size, so a failure to make it is only a note.
     cpp_class: str

@@ -61,7 +61,7 @@ def prepare_build(
     xla_requests = (options.xla_request() for options in artifacts.values())
     xla = next(filter(None, xla_requests), None)
     conversions = [
-        convert_model(source, plan, xla, worker, scratch / source.stem, reuse=reuse)
+        convert_model(source, plan, resolved.tree, xla, worker, scratch / source.stem, reuse=reuse)
         for source in plan.tensorflow_models
     ]
 

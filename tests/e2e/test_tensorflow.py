@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tflite
 
 from builder.containers.engine.container import ContainerSpec
 from builder.containers.images.tensorflow import ensure_tensorflow
@@ -47,6 +48,18 @@ int main() {
 
 def run_json(*arguments):
     return json.loads(run(*arguments, "--json").stdout)
+
+
+def scales_of_dense_layers(path):
+    """Count the scales in the weights of each dense layer."""
+    model = tflite.Model.GetRootAs(path.read_bytes())
+    graph = model.Subgraphs(0)
+    return [
+        graph.Tensors(node.Inputs(1)).Quantization().ScaleLength()
+        for node in map(graph.Operators, range(graph.OperatorsLength()))
+        if model.OperatorCodes(node.OpcodeIndex()).BuiltinCode()
+        == tflite.BuiltinOperator.FULLY_CONNECTED
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -141,6 +154,7 @@ def test_one_recipe_takes_keras_to_a_verified_int8_model_and_a_wheel():
     int8, pair = run_json("inspect", *paths)["models"]
     assert "CONV_2D" in [op["name"] for op in int8["ops"]]
     assert all("int8" in op["types"] for op in int8["ops"])
+    assert scales_of_dense_layers(paths[0]) == [64]
     assert [signature["key"] for signature in pair["signatures"]] == ["encode"]
 
     assert [sizes["cpp_class"] for sizes in aot["classes"]] == ["ClassifierInt8", "Pair"]

@@ -4,16 +4,20 @@ import re
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from builder.guest.tensorflow_messages import TransformStep
+from builder.guest.tensorflow_messages import PrepareFindings, TransformStep
 from builder.prepare.conversion.accuracy import check_accuracy
 from builder.prepare.conversion.transform_steps import transform_warnings
+from builder.prepare.prepared_build import prepare_build
+from builder.prepare.sources.tree import Tree
 from builder.recipe.transforms import order_warnings, parse_transforms
 from builder.support.errors import CheckError
 from builder.workflows.plan import plan_recipe
@@ -156,6 +160,30 @@ def test_one_model_can_be_converted_in_two_ways():
         ("my_net", "MyNet"),
         ("my_net_dynamic", "MyNetDynamic"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("workspace", "tree", "per_channel"),
+    [
+        ("slim", Tree(), True),
+        ("upstream", Tree(), False),
+        ("upstream", Tree("2.9.3"), False),
+        ("upstream", Tree("2.16.2"), False),
+        ("upstream", Tree("2.17.0"), True),
+    ],
+)
+def test_dense_layers_are_per_channel_wherever_the_runtime_can_run_them(
+    workspace, tree, per_channel
+):
+    recipe = write_recipe(
+        f"source: {{workspace: {workspace}}}", models="{path: graph.pb, quantize: dynamic}"
+    )
+    worker = Mock()
+    worker.run_cached.return_value = PrepareFindings([], [], tflite_error=None, xla=None)
+    build = replace(resolved(recipe), tree=tree)
+    prepare_build(build, ["wheel"], worker, Path("scratch"), reuse=False)
+    _title, _model, job, _out = worker.run_cached.call_args.args
+    assert job.per_channel_dense is per_channel
 
 
 def test_the_fingerprint_follows_a_model_and_its_options():

@@ -20,6 +20,8 @@ def convert(
     models: Sequence[FrozenModel],
     quantize: Quantization,
     calibration: Mapping[str, Sequence[PortValues]],
+    *,
+    per_channel_dense: bool,
 ) -> bytes:
     """Return the .tflite file. `calibration` has the samples of each signature."""
 
@@ -36,8 +38,8 @@ def convert(
         functions = {model.signature: _as_function(model) for model in models}
         tf.saved_model.save(tf.Module(), folder, functions)
         converter = tf.lite.TFLiteConverter.from_saved_model(folder, list(functions))
-        # A scale per channel would need a version of FULLY_CONNECTED that the pinned runtime lacks.
-        converter._experimental_disable_per_channel_quantization_for_dense_layers = True
+        if not per_channel_dense:
+            converter._experimental_disable_per_channel_quantization_for_dense_layers = True
         if quantize != "none":
             converter.optimizations = [tf.lite.Optimize.DEFAULT]
         if quantize == "float16":

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from packaging.version import Version
+
 from builder.formats.checks import Check
 from builder.formats.manifest import ConversionRecord
 from builder.guest.tensorflow_messages import TFLITE_FILE, PrepareFindings, PrepareJob, XlaFindings
@@ -19,7 +21,11 @@ from builder.prepare.conversion.job_files import graph_source
 from builder.prepare.conversion.transform_steps import step_records, transform_warnings
 from builder.prepare.conversion.worker import TensorFlowWorker
 from builder.prepare.conversion.xla_model import XlaModel, read_xla_model
+from builder.prepare.sources.tree import Tree
 from builder.support.errors import InputError, raise_together
+
+# From this release on, FULLY_CONNECTED has version 12, whose weights have a scale per channel.
+_FIRST_WITH_PER_CHANNEL_DENSE = Version("2.17")
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,7 @@ class Conversion:
 def convert_model(
     source: TensorFlowModel,
     plan: Plan,
+    tree: Tree,
     xla: XlaRequest | None,
     worker: TensorFlowWorker,
     out: Path,
@@ -43,7 +50,12 @@ def convert_model(
 ) -> Conversion:
     ships_tflite = any(options.has_interpreter for options in plan.artifacts.values())
     title = "Converting and compiling" if xla else "Converting"
-    job = _job_for(source, xla, needs_tflite=ships_tflite)
+    job = _job_for(
+        source,
+        xla,
+        needs_tflite=ships_tflite,
+        per_channel_dense=_runs_per_channel_dense(plan, tree),
+    )
     findings = worker.run_cached(title, source, job, out, reuse=reuse)
 
     record = _record(source, findings)
@@ -67,12 +79,22 @@ def convert_model(
     return Conversion(record, model, accuracy, xla_model)
 
 
-def _job_for(source: TensorFlowModel, xla: XlaRequest | None, *, needs_tflite: bool) -> PrepareJob:
+def _runs_per_channel_dense(plan: Plan, tree: Tree) -> bool:
+    """The slim workspace adds our own kernels, but TensorFlow's rules build only the tree's."""
+    if not plan.runtime.workspace.is_upstream:
+        return True
+    return Version(tree.release) >= _FIRST_WITH_PER_CHANNEL_DENSE
+
+
+def _job_for(
+    source: TensorFlowModel, xla: XlaRequest | None, *, needs_tflite: bool, per_channel_dense: bool
+) -> PrepareJob:
     platforms = xla.platforms if xla else ()
     return PrepareJob(
         source=graph_source(source),
         transforms=source.options.transforms,
         quantize=source.options.quantize,
+        per_channel_dense=per_channel_dense,
         needs_tflite=needs_tflite,
         compare=xla is not None and xla.compare,
         cpp_class=source.cpp_class,

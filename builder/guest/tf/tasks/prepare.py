@@ -114,7 +114,7 @@ def _convert(job: PrepareJob, signatures: Sequence[_ReadySignature]) -> float | 
     """Write the .tflite file, and return the largest error of any of its signatures."""
     models = [ready.model for ready in signatures]
     calibration = {ready.model.signature: ready.samples.to_calibrate for ready in signatures}
-    content = convert(models, job.quantize, calibration)
+    content = convert(models, job.quantize, calibration, per_channel_dense=job.per_channel_dense)
     errors = [
         ready.error_of(run_converted(content, ready.model, ready.samples.to_measure))
         for ready in signatures
