@@ -44,13 +44,17 @@ class ImagePython:
     def with_variables(self, *variables):
         return replace(self, variables=[*self.variables, *variables])
 
-    def work(self, scratch, *flags):
-        work = [*self.command, WORKER.name, self.module, "jobs", "out/answers", *flags]
+    def work(self, scratch, shares, *flags):
+        """Answer each share of `scratch`/jobs in a file of the same name in `scratch`."""
+        for_each_share = ["xargs", "--arg-file=shares", "--max-procs=0", "--replace={}"]
+        work = [*self.command, WORKER.name, self.module, "jobs/{}", "out/{}", *flags]
+        files = {f"jobs/{share}": scratch / "jobs" / share for share in shares}
+        files |= {"shares": "\n".join(shares).encode(), WORKER.name: WORKER}
         run_in_image(
             self.engine,
             self.image,
-            [*self.runner.setup, ["env", *self.variables, *work]],
-            {**self.runner.files, WORKER.name: WORKER, "jobs": scratch / "jobs"},
+            [*self.runner.setup, [*for_each_share, "env", *self.variables, *work]],
+            {**self.runner.files, **files},
             scratch,
             environment={**self.runner.environment, **WORKER_ENVIRONMENT},
         )

@@ -1,6 +1,7 @@
 """Holds a runtime, and what `check` says of it, to the reference."""
 
 import tempfile
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,8 +39,9 @@ def judge_runtime(runtime, op_list, cases, references, modes=(False, True), buil
     return verdicts
 
 
+@cache
 def summary_of(case):
-    """Read the case's model as the product does."""
+    """Read the case's model as the product does, once for all the parts."""
     with tempfile.NamedTemporaryFile(suffix=".tflite", buffering=0) as file:
         file.write(case.model)
         return read_model(Path(file.name))

@@ -7,7 +7,7 @@ import resource
 import sqlite3
 import subprocess
 import tempfile
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ CACHE = Path(__file__).parents[2] / ".pytest_cache" / "conformance.sqlite"
 OUR_MODULE = "tflite_runtime.interpreter"
 REFERENCE_MODULE = "ai_edge_litert.interpreter"
 MOST_MEMORY = 2**30
+MOST_WORKERS = min(os.cpu_count() or 1, 4)
 
 # New memory is filled with one of these bytes, so that what a kernel leaves unwritten shows.
 FILLS = (0x45, 0xC3)
@@ -45,11 +46,19 @@ class LocalPython:
         self._python = python
         self._folder = folder
 
-    def work(self, scratch, *flags):
-        files = [scratch / "jobs", scratch / "answers"]
+    def work(self, scratch, shares, *flags):
+        """Answer each share of `scratch`/jobs in a file of the same name in `scratch`."""
         environment = os.environ | WORKER_ENVIRONMENT | {"PYTHONPATH": str(self._folder)}
-        command = [self._python, WORKER, self.module, *files, *flags]
-        subprocess.run(command, env=environment, check=True, preexec_fn=_limit_memory)
+
+        def start(share):
+            files = [scratch / "jobs" / share, scratch / share]
+            command = [self._python, WORKER, self.module, *files, *flags]
+            return subprocess.Popen(command, env=environment, preexec_fn=_limit_memory)
+
+        workers = [start(share) for share in shares]
+        codes = [worker.wait() for worker in workers]
+        if any(codes):
+            raise RuntimeError(f"The workers of {self._python} ended with exit codes {codes}.")
 
 
 def _limit_memory():
@@ -106,14 +115,19 @@ def _job(case, xnnpack, fill):
 
 
 def _run(runtime, jobs, *flags):
+    """Deal the jobs out to workers that run side by side, and return the answers in order."""
     if not jobs:
         return []
-    with tempfile.TemporaryDirectory(prefix="conformance-") as folder:
+    shares = [f"share{number}" for number in range(min(MOST_WORKERS, len(jobs)))]
+    with tempfile.TemporaryDirectory(prefix="conformance-") as folder, ExitStack() as stack:
         scratch = Path(folder)
-        (scratch / "jobs").write_bytes(pickle.dumps(jobs, protocol=4))
-        runtime.work(scratch, *flags)
-        with (scratch / "answers").open("rb") as answers:
-            return [pickle.load(answers) for _ in jobs]
+        (scratch / "jobs").mkdir()
+        for number, share in enumerate(shares):
+            dealt = jobs[number :: len(shares)]
+            (scratch / "jobs" / share).write_bytes(pickle.dumps(dealt, protocol=4))
+        runtime.work(scratch, shares, *flags)
+        answers = [stack.enter_context((scratch / share).open("rb")) for share in shares]
+        return [pickle.load(answers[index % len(shares)]) for index in range(len(jobs))]
 
 
 def _encode(values):
