@@ -13,9 +13,13 @@ WINDOWS = {
     "overlapping": ((2, 7, 6, 19), (3, 3), (2, 2), SAME),
     "uneven": ((1, 9, 5, 3), (2, 4), (3, 1), VALID),
     "global": ((2, 5, 7, 33), (5, 7), (1, 1), VALID),
+    "as large as the image, padded": ((1, 3, 4, 5), (3, 4), (1, 1), SAME),
+    "of hundreds": ((1, 19, 20, 2), (18, 17), (1, 2), VALID),
     "of one": ((1, 4, 5, 2), (1, 1), (2, 2), SAME),
     "wider than the image": ((1, 2, 3, 1), (5, 4), (1, 1), SAME),
     "with no batch": ((0, 4, 4, 2), (2, 2), (2, 2), VALID),
+    "with no rows": ((1, 0, 4, 2), (2, 2), (2, 2), SAME),
+    "with no channels": ((1, 4, 4, 0), (2, 2), (2, 2), VALID),
 }
 
 
@@ -67,6 +71,7 @@ def unit_vectors(op, draw):
         (37,),
         (2, 1, 3, 17),
         (0, 4),
+        (4, 0),
         (2, 1, 2, 1, 3),
         (1, 2, 1, 2, 1, 67),
         (2, 1, 1, 2, 1),
@@ -91,7 +96,8 @@ def local_responses(op, draw):
     for radius, beta in product((0, 3, 20), (0.5, 1.0)):
         source = draw("float32", (2, 1, 3, 9))
         yield normalized(f"radius {radius}, beta {beta}", source, radius, beta)
-    yield normalized("empty", draw("float32", (0, 2, 2, 3)))
+    for shape in [(0, 2, 2, 3), (1, 2, 2, 0)]:
+        yield normalized(f"empty {shape}", draw("float32", shape))
 
 
 @cases("RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR")
@@ -120,9 +126,14 @@ def resized(op, draw):
         for size in ([10, 14], [40, 56], [3, 11], [1, 1]):
             name = f"{kind} to {size}, {mode or 'plain'}"
             yield resize(name, kind, (2, 5, 7, 8), constant(size), mode)
+    for kind, mode in product(kinds, modes):
+        yield resize(
+            f"{kind}, one pixel, {mode or 'plain'}", kind, (1, 1, 1, 3), constant([3, 2]), mode
+        )
     for kind in ["float32"] if is_bilinear else ["float32", "int32"]:
         yield resize(f"{kind}, a fed size", kind, (1, 1, 3, 19), fed([4, 2]))
         yield resize(f"{kind}, empty", kind, (0, 2, 2, 3), constant([4, 4]))
+        yield resize(f"{kind}, no channels", kind, (1, 2, 2, 0), constant([4, 4]))
         no_pixels = resize(f"{kind}, from no pixels", kind, (1, 0, 2, 1), constant([3, 3]))
         yield no_pixels.but(invalid="the image has no pixels")
 

@@ -92,6 +92,23 @@ def rescaled(op, draw):
         yield reduction(op, f"{kind} over {axes}, rescaled", source, axes, True, scale=scale)
 
 
+@cases("MEAN", "SUM")
+def over_images(op, draw):
+    """XNNPACK takes some of these, and the tree has special code for others."""
+    choices = ([1, 2], [2, 1], [2], [-2, -3], [1, 1], [2, 3])
+    for kind, axes, keep in product(("float32", *QUANTIZED[:2]), choices, (False, True)):
+        name = f"{kind} image over {axes}{', kept' if keep else ''}"
+        yield reduction(op, name, draw(kind, (2, 4, 3, 17)), axes, keep)
+
+
+@cases("MEAN", "SUM", "REDUCE_MAX")
+def resized_between_calls(op, draw):
+    for kind in ("float32", "qint8", "qint16"):
+        first, second = draw(kind, (1, 2, 3, 4)), draw(kind, (2, 5, 2, 7))
+        case = reduction(op, f"{kind}, resized", first, [1, 2])
+        yield case.but(calls=[[first.values], [second.values]])
+
+
 @cases("ARG_MAX", "ARG_MIN")
 def positions(op, draw):
     table = "ArgMaxOptions" if op == "ARG_MAX" else "ArgMinOptions"
@@ -107,6 +124,7 @@ def positions(op, draw):
     for kind, shape in product(("float32", *QUANTIZED[:2]), [(37,), (3, 67), (2, 1, 2, 3, 2, 5)]):
         yield position(f"{kind} {shape}", draw(kind, shape), fed(-1, "int64"), "int64")
     yield position("ties", draw("int32", (4, 40), 0, 2), constant([1]))
+    yield position("NaN", fed([[1, np.nan, 3, 0], [np.nan, 1, 3, 0]], "float32"), constant([1]))
     yield position("empty", draw("float32", (0, 3)), constant([1]))
     empty_axis = position("along an empty axis", draw("float32", (3, 0)), constant([1]))
     yield empty_axis.but(invalid="there is no position")
@@ -117,7 +135,9 @@ def running_sums(op, draw):
     for kind in KINDS:
         source = draw(kind, (2, 5, 3))
         yield one_op(op, kind, [source, constant(1)], [source.like()], CumsumOptions={})
-    for shape, exclusive, reverse in product([(7,), (2, 1, 3, 2, 2, 3), (0, 2)], (0, 1), (0, 1)):
+    for shape, exclusive, reverse in product(
+        [(7,), (2, 1, 3, 2, 2, 3), (0, 2), (2, 0)], (0, 1), (0, 1)
+    ):
         source, options = draw("float32", shape), {"Exclusive": exclusive, "Reverse": reverse}
         name = f"{shape} {options}"
         yield one_op(op, name, [source, fed(-1)], [source.like()], CumsumOptions=options)
