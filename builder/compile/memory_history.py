@@ -116,8 +116,12 @@ def _digest_of_what_is_compiled(plan: Plan) -> str:
     selection = plan.runtime.selection
     return data_digest(
         {
-            "selection": asdict(selection)
-            | {"custom_sources": tree_digest(selection.custom_sources)},
+            "selection": vars(selection)
+            | {
+                "custom_sources": tree_digest(selection.custom_sources),
+                "kernels": [kernel.function for kernel in selection.kernels],
+                "kernel_types": [selection.types_of(kernel) for kernel in selection.kernels],
+            },
             "workspace": plan.runtime.workspace.name,
             "tree": [plan.source.git, plan.source.ref, str(plan.source.path)],
             "patches": [file_digest(patch) for patch in plan.source.patches],
