@@ -33,6 +33,15 @@ CUSTOM_OPS = {
     *("Convolution2DTransposeBias", "MaxPoolingWithArgmax2D", "MaxUnpooling2D"),
     *("Landmarks2TransformMatrix", "TransformTensorBilinear", "TransformLandmarks"),
 }
+# Each part is an ellipse: its centre, its radii and its colour.
+PORTRAIT = {
+    "shoulders": ((1.05, 0.5), (0.38, 0.45), (0.1, 0.15, 0.3)),
+    "hair": ((0.35, 0.5), (0.26, 0.21), (0.15, 0.1, 0.05)),
+    "face": ((0.45, 0.5), (0.26, 0.18), (0.8, 0.6, 0.5)),
+    "left eye": ((0.4, 0.43), (0.015, 0.03), (0.1, 0.1, 0.1)),
+    "right eye": ((0.4, 0.57), (0.015, 0.03), (0.1, 0.1, 0.1)),
+    "mouth": ((0.58, 0.5), (0.02, 0.06), (0.6, 0.25, 0.25)),
+}
 
 
 @pytest.fixture(scope="module")
@@ -78,9 +87,14 @@ def save_model(case, name):
     return path
 
 
-def random_images(model):
+def portrait_for(model):
+    """Draw a person. In mere noise, a segmentation finds nobody and its mask is all but zero."""
     shape = read_model(model).main.inputs[0].shape
-    return [np.random.default_rng(0).random(shape, np.float32)]
+    down, across = np.meshgrid(*(np.linspace(0, 1, side) for side in shape[1:3]), indexing="ij")
+    image = np.random.default_rng(0).uniform(0.8, 0.85, shape).astype(np.float32)
+    for (y, x), (half_height, half_width), colour in PORTRAIT.values():
+        image[0, np.hypot((down - y) / half_height, (across - x) / half_width) < 1] = colour
+    return [image]
 
 
 def has_custom_op(model):
@@ -91,7 +105,7 @@ def write_models(package):
     """Return the names of all the models, and the test data of those that have custom ops."""
     published = [Path(shutil.copy(model, model.name)) for model in package.rglob("*.tflite")]
     assert len(published) == 14
-    inputs = {model: random_images(model) for model in published if has_custom_op(model)}
+    inputs = {model: portrait_for(model) for model in published if has_custom_op(model)}
 
     first_cases = {case.op: case for case in reversed(comparable_cases())}
     assert first_cases.keys() == CUSTOM_OPS
@@ -100,6 +114,7 @@ def write_models(package):
     test_data = {}
     answers = run_on_mediapipe(package, list(inputs.items()))
     for model, outputs in zip(inputs, answers, strict=True):
+        assert all(np.abs(values).max() > 0.1 for values in outputs), model
         arrays = {f"input_{position}": values for position, values in enumerate(inputs[model])}
         arrays |= {f"output_{position}": values for position, values in enumerate(outputs)}
         test_data[model.name] = f"{model.stem}.npz"
