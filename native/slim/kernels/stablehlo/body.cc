@@ -100,7 +100,8 @@ TfLiteStatus Body::Apply(Node node, const Box& box, char* target, const char* so
   TfLiteStatus status = subgraph_->AllocateTensors();
   box.ForEachRow(target, source, [&](char* target_row, const char* source_row, BoxAxis axis) {
     for (int64_t at = 0; at < axis.size && status == kTfLiteOk; ++at) {
-      status = RunOnce(node, target_row + at * axis.target_step, source_row + at * axis.source_step);
+      status =
+          RunOnce(node, target_row + at * axis.target_step, source_row + at * axis.source_step);
     }
   });
   return status;

@@ -119,6 +119,8 @@ class Call : public Caller {
     TF_LITE_ENSURE_STATUS(Choose(node, position));
     Subgraph& subgraph = callee(node, position);
     TfLiteStatus status = Fit(node, subgraph);
+    // As in the reference, a recurrent op in the subgraph starts each call from zero.
+    if (status == kTfLiteOk) status = subgraph.ResetVariableTensors();
     if (status == kTfLiteOk) status = PassArguments(node, subgraph);
     if (status == kTfLiteOk) status = subgraph.Invoke();
     if (status == kTfLiteOk) status = TakeResults(node, subgraph);
@@ -154,6 +156,7 @@ class Call : public Caller {
   }
 
   // A language model has several subgraphs for each layer, so only the running one keeps memory.
+  // The subgraph stays prepared: see patches/tensorflow/subgraph_release_keeps_plan.patch.
   static TfLiteStatus Release(Subgraph& subgraph) {
     for (const int index : subgraph.inputs()) {
       TfLiteTensor* input = subgraph.tensor(index);

@@ -75,8 +75,8 @@
   sources: &elementwise [elementwise.cc, operations.cc, box.cc]
   forms: &arithmetic
     - >-
-      T, T -> T;
-      T = float16|bfloat16|float32|float64|bool|int8|int16|int32|int64|uint8|uint16|uint32|uint64/plain
+      T/plain, T/plain -> T/plain;
+      T = float16|bfloat16|float32|float64|bool|int8|int16|int32|int64|uint8|uint16|uint32|uint64
 
 - op: STABLEHLO_MULTIPLY
   versions: [1, 1]
@@ -112,3 +112,32 @@
   sources: *elementwise
   forms:
     - T, T -> T; T = int8|int16|int32|int64|uint8|uint16|uint32|uint64
+
+# Converters write a body with the ordinary ops, on single values of types that those ops lack.
+- op: ADD
+  versions: [1, 6]
+  function: RegisterStablehloAdd
+  sources: *elementwise
+  forms: &arithmetic_in_a_body
+    - >-
+      T/plain, T/plain -> T/plain; T = float64|bool|int8|uint8;
+      rank <= 0; fused_activation_function@0 = 0
+
+- op: MUL
+  versions: [1, 8]
+  function: RegisterStablehloMultiply
+  sources: *elementwise
+  forms: *arithmetic_in_a_body
+
+- op: MINIMUM
+  versions: [1, 4]
+  function: RegisterStablehloMinimum
+  sources: *elementwise
+  forms: &comparing_in_a_body
+    - T, T -> T; T = float64|bool; rank <= 0
+
+- op: MAXIMUM
+  versions: [1, 4]
+  function: RegisterStablehloMaximum
+  sources: *elementwise
+  forms: *comparing_in_a_body

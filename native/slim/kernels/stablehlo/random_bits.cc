@@ -79,7 +79,8 @@ class RandomBits : public Kernel {
     TfLiteTensor& bits = node.output(1);
     const std::size_t block_size = is_threefry_ ? sizeof(Block) / 2 : sizeof(Block);
     for (std::size_t done = 0; done < bits.bytes; done += block_size, ++counter) {
-      const Block block = is_threefry_ ? Threefry(key, counter) : Philox(key, counter, upper_counter);
+      const Block block =
+          is_threefry_ ? Threefry(key, counter) : Philox(key, counter, upper_counter);
       std::memcpy(bits.data.raw + done, block.data(), std::min(block_size, bits.bytes - done));
     }
     std::memcpy(node.output(0).data.raw, state, state_size);

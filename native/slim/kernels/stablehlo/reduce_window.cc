@@ -84,13 +84,13 @@ class ReduceWindow : public Kernel {
 };
 
 class StablehloReduceWindow : public Caller {
-  enum Slot { kWindowDimensions, kWindowStrides, kBaseDilations, kWindowDilations, kPadding, kBody };
+  enum Slot { kWindowSizes, kWindowStrides, kBaseDilations, kWindowDilations, kPadding, kBody };
 
  public:
   explicit StablehloReduceWindow(const StoredNode& stored)
       : Caller({stored.options().Scalar<int32_t>(kBody)}) {
     const Table options = stored.options();
-    window_.sizes = options.Vector<int64_t>(kWindowDimensions);
+    window_.sizes = options.Vector<int64_t>(kWindowSizes);
     const std::size_t rank = window_.sizes.size();
     const auto read = [&](Slot slot, std::size_t count, int64_t if_absent) {
       std::vector<int64_t> numbers = options.Vector<int64_t>(slot);
