@@ -34,6 +34,7 @@ def transposed(op, draw):
         yield transpose(f"{kind}, a scalar", draw(kind, ()), [])
         yield transpose(f"{kind}, empty", draw(kind, (2, 0, 3)), [2, 1, 0])
         yield transpose(f"{kind}, heads", draw(kind, (1, 5, 3, 4)), [0, 2, 1, 3])
+        yield transpose(f"{kind}, negative axes", draw(kind, (2, 3, 4)), [-1, 0, -2])
         case = transpose(f"{kind}, fed negative axes", draw(kind, (19, 35)), [-1, -2], True)
         yield case
         yield refused(case, "there is no such axis", 1, [0, 2])
@@ -146,3 +147,4 @@ def batches_and_space(op, draw):
         yield case
         for block in ([0, 2], [5, 2], [-1, -1]):
             yield refused(case, f"blocks of {block} do not fit", 1, block)
+        yield refused(case, "the margins are negative", 2, [[-4, -3], [-3, -4]])

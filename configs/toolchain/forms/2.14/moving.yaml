@@ -16,10 +16,12 @@ SLICE:
   - T, int64, int64 -> T; T = float32|int8|uint8|int16|int32|int64|uint32|bool|string/plain|tensor|channel; rank <= 5
 # The kernel has room for five axes, counting both those that it adds and those that it drops.
 STRIDED_SLICE:
-  - T, int32, int32, int32 -> T; T = float32|int8|uint8|int16|int32|int64|uint32|bool|string/plain|tensor|channel; rank <= 5; new_axis_mask@3 = 0
-  - T, int32, int32, int32 -> T; T = float32|int8|uint8|int16|int32|int64|uint32|bool|string/plain|tensor|channel; rank <= 5; shrink_axis_mask@4 = 0
-  - T, int32, int32, int32 -> T; T = float32|int8|uint8|int16|int32|int64|uint32|bool|string/plain|tensor|channel; rank <= 4; new_axis_mask@3 = 1|2|4|8|16
-  - T, int32, int32, int32 -> T; T = float32|int8|uint8|int16|int32|int64|uint32|bool|string/plain|tensor|channel; rank <= 4; shrink_axis_mask@4 = 1|2|4|8|16
+  - T, int32, int32, int32 -> T; T = float32|int8|uint8|int16|int32|int64|uint32|bool|string/plain|tensor|channel; rank <= 5; new_axis_mask@3 = 0; offset@5 = 0
+  - T, int32, int32, int32 -> T; T = float32|int8|uint8|int16|int32|int64|uint32|bool|string/plain|tensor|channel; rank <= 5; shrink_axis_mask@4 = 0; offset@5 = 0
+  - T, int32, int32, int32 -> T; T = float32|int8|uint8|int16|int32|int64|uint32|bool|string/plain|tensor|channel; rank <= 4; new_axis_mask@3 = 1|2|4|8|16; offset@5 = 0
+  - T, int32, int32, int32 -> T; T = float32|int8|uint8|int16|int32|int64|uint32|bool|string/plain|tensor|channel; rank <= 4; shrink_axis_mask@4 = 1|2|4|8|16; offset@5 = 0
+  # It sizes its output from offsets as if these masks were not there.
+  - T, int32, int32, int32 -> T; T = float32|int8|uint8|int16|int32|int64|uint32|bool|string/plain|tensor|channel; rank <= 5; end_mask@1 = 0; ellipsis_mask@2 = 0; new_axis_mask@3 = 0
 CONCATENATION:
   - T, T... -> T; T = float32|int8|uint8|int16|int32|int64|uint32|bool/plain|tensor|channel; fused_activation_function@1 = 0
 PACK:
