@@ -132,6 +132,7 @@ def types(op, draw):
             yield convolution(op, draw, kind, layout)
     yield convolution(op, draw, "quint8", "uint8/tensor")
     yield convolution(op, draw, "float16", "float16")
+    yield convolution(op, draw, "float16", "float16", note="float32 bias", bias_type="float32")
     yield convolution(op, draw, "qint16", "int8/tensor", note="int32 bias", bias_type="int32")
     yield convolution(op, draw, "qint16", "int8/channel", note="no bias", bias_type=None)
     yield convolution(op, draw, "float32", "int8/channel", note="equal scales", scale=[0.01] * 6)

@@ -63,7 +63,6 @@ def types(op, draw):
         "float32": "int8/channel int4/tensor int4/channel int2/tensor int2/channel float16",
         "qint8": "int8/channel int4/channel int2/tensor int16/tensor",
         "qint16": "int8/channel int4/tensor int2/channel int16/tensor",
-        "float16": "float16",
     }.items():
         for layout in layouts.split():
             yield layer(draw, kind, layout)
@@ -74,6 +73,19 @@ def types(op, draw):
     yield dense(draw, "int8 weights with a zero point", draw("qint8", (3, 37)), kernel)
     case = dense(draw, "floats by weights with a zero point", draw("float32", (3, 37)), kernel)
     yield case.but(invalid="weights that meet floats have a zero point")
+
+
+@cases("FULLY_CONNECTED")
+def half_precision(op, draw):
+    """The reference runs these only through XNNPACK, so NumPy says what is right."""
+    for layout in ("float16", "int8/channel", "int4/tensor"):
+        for bias_type in ("float16", "float32", None):
+            source, kernel = draw("float16", (3, 37)), weights(draw, layout, (5, 37))
+            offsets = bias(draw, bias_type, source, kernel, 5)
+            reals = real(source) @ real(kernel).T + (real(offsets) if offsets else 0)
+            name, answer = f"float16 by {layout}, bias {bias_type}", result("float16", (3, 5))
+            case = one_op(op, name, [source, kernel, offsets], [answer], FullyConnectedOptions={})
+            yield case.but(expected=[stored_as(answer, reals)], tolerance=ROUNDED_OTHERWISE)
 
 
 @cases("FULLY_CONNECTED")
@@ -105,9 +117,9 @@ def shapes_and_options(op, draw):
 def long_sums(op, draw):
     """These sums do not fit in 32 bits."""
     source = draw("qint16", (2, 700), 30000, 32767)
-    for layout, low, high in (("int8/tensor", 120, 127), ("int8/channel", 120, 127)):
+    for layout in ("int8/tensor", "int8/channel"):
         kernel = weights(draw, layout, (3, 700))
-        kernel = replace(kernel, values=draw("int8", kernel.shape, low, high).values)
+        kernel = replace(kernel, values=draw("int8", kernel.shape, 120, 127).values)
         answer = result_for("qint16", (2, 3), peak=3000)
         options = {"QuantizedBiasType": tflite.TensorType.INT64}
         name = f"long sums by {layout}"
@@ -131,6 +143,7 @@ def blocks(op, draw):
         yield dense(draw, name, draw(kind, (3, 21)), kernel, version, **ASYMMETRIC)
 
     kernel = weights(draw, "int4/block", (6, 64), block=32)
+    yield dense(draw, "stray scales", draw("float32", (3, 64)), kernel.changed(scale=[1.0] * 12))
     kernel = replace(kernel, block_scales=kernel.block_scales[:5])
     case = dense(draw, "too few scales", draw("float32", (3, 64)), kernel)
     yield case.but(invalid="some blocks have no scale")
@@ -233,6 +246,7 @@ def products(op, draw):
         yield product(draw, "float32", layout, (2, 0, 4), (2, 4, 5))
     yield product(draw, "float32", "float32", (2, 3, 0), (2, 0, 5), is_fed=True)
     yield product(draw, "float32", "float32", (2, 1, 2, 1, 3, 4), (4, 5))
+    yield product(draw, "float16", "float16", (2, 3, 7), (7, 5), is_fed=True, AdjX=True, AdjY=True)
     yield product(draw, "float32", "int8/channel", (70, 9), (9, 2))
 
     for layout in ("int8/tensor", "int8/channel"):

@@ -76,6 +76,10 @@ def to_floats(op, draw):
     yield dequantized("qint4[]", draw("qint4", ()).constant())
     for layout in ("float16", "int8/channel", "int4/channel"):
         yield dequantized(f"constant {layout}", weights(draw, layout, (3, 5), axis=1))
+    for layout in ("int8/tensor", "int4/channel"):
+        source = weights(draw, layout, (3, 5), zero_points=True)
+        case = one_op(op, f"{layout} to float16", [source], [result("float16", (3, 5))])
+        yield case.but(expected=[real(source).astype("float16")])
 
 
 @cases("DEQUANTIZE")
@@ -124,6 +128,26 @@ def _multiply(graph, op, rows, floats):
     return graph.op(op, [rows, floats, ABSENT], answer)
 
 
+@cases("DEQUANTIZE")
+def constants_of_several_graphs(op, draw):
+    """XNNPACK reads an addend in every run, so its delegate must keep those of each graph."""
+
+    def adding(graph, source):
+        stored = place(graph, weights(draw, "float16", (4, 8)))
+        addend = graph.op(op, [stored], Tensor("addend", (4, 8)), 3)
+        return graph.op("ADD", [source, addend], Tensor("sum", (4, 8)), AddOptions={})
+
+    source, choice = draw("float32", (4, 8)), fed([True], "bool")
+    main, *branches = graphs = Graph(), Graph(), Graph()
+    for branch in branches:
+        branch.outputs = [adding(branch, place(branch, source))]
+    inputs = [place(main, choice), adding(main, place(main, source))]
+    options = {"ThenSubgraphIndex": 1, "ElseSubgraphIndex": 2}
+    main.outputs = [main.op("IF", inputs, Tensor("result", (4, 8)), IfOptions=options)]
+    calls = [[np.array([is_first]), source.values] for is_first in (True, False)]
+    yield Case(op, "float16 constants of three graphs", graphs, calls, tolerance=1e-6)
+
+
 def lookup(name, table, kind="float32", version=None, ids=(3, 0, 4, 3)):
     """With no kind, the entries are copied."""
     shape = (len(ids), *table.shape[1:])
@@ -166,6 +190,9 @@ def quantized_entries(op, draw):
     yield lookup("uint8 to float32", table, version=Version(2, "uint8 for floats")).but(
         expected=None
     )
+    for axis in (0, 1):
+        table = weights(draw, "int8/channel", (5, 4), axis, zero_points=True)
+        yield lookup(f"zero points along axis {axis}", table)
     yield lookup("entries that share a byte", weights(draw, "int4/channel", (5, 7)))
     for layout in ("float32", "int4/channel"):
         table = weights(draw, layout, (5, 4))

@@ -1,4 +1,4 @@
-// BATCH_MATMUL of floats by weights with a scale for each column, and of int16 by int8.
+// BATCH_MATMUL by weights with a scale for each column, of int16 by int8, and of float16.
 #include <algorithm>
 #include <vector>
 
@@ -91,7 +91,7 @@ class BatchMatmul : public Kernel {
         for (int row = 0; row < rows.count(); ++row) {
           const int64_t start = left_start + (first + row) * left.row_stride;
           const Span span = {start, left.depth, left.depth_stride};
-          rows.scale(row) = ReadInput(node.input(0), span, rows.values(row));
+          rows.scale(row) = product_.ReadInput(node, span, rows.values(row));
         }
         product_.Multiply(node, rows, units, output_row);
         output_row += rows.count();

@@ -1,4 +1,4 @@
-// CONV_2D, DEPTHWISE_CONV_2D and TRANSPOSE_CONV for the quantised weights that the tree lacks.
+// CONV_2D, DEPTHWISE_CONV_2D and TRANSPOSE_CONV for the weights that the tree lacks.
 // The patch of input that each output pixel sees becomes one row of a product.
 #include <algorithm>
 #include <vector>
@@ -71,7 +71,7 @@ class Convolution : public Kernel {
     std::vector<int16_t> image(image_size);
     InputRows rows;
     for (int64_t batch = 0; batch < shape[kBatch]; ++batch) {
-      const float scale = ReadInput(input, {batch * image_size, image_size}, image.data());
+      const float scale = product_.ReadInput(node, {batch * image_size, image_size}, image.data());
       for (int64_t first = 0; first < pixels; first += rows.count()) {
         rows.Reset(pixels - first, depth);
         for (int group = 0; group < groups; ++group) {

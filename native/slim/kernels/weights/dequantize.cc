@@ -1,7 +1,8 @@
-// DEQUANTIZE for packed types and for blocks.
+// DEQUANTIZE for packed types, for blocks, and to float16.
 //
 // Constant weights are converted in every run, so that their floats share memory with other
 // tensors and the model does not take the room of its float version.
+#include "kernels/support/for_type.h"
 #include "kernels/support/tensors.h"
 #include "kernels/weights/real_rows.h"
 #include "kernels/weights/scales.h"
@@ -21,10 +22,10 @@ class Dequantize : public Kernel {
   TfLiteStatus Run(Node node) override {
     RealRows rows(node.input(0), scales_);
     const int64_t row_count = ElementCount(node.input(0)) / rows.width();
-    for (int64_t row = 0; row < row_count; ++row) {
-      rows.Read(row, ValuesOf<float>(node.output()) + row * rows.width());
-    }
-    return kTfLiteOk;
+    return ForType<float, Float16>(node, node.output().type, [&](auto zero) {
+      auto* reals = ValuesOf<decltype(zero)>(node.output());
+      for (int64_t row = 0; row < row_count; ++row) rows.Read(row, reals + row * rows.width());
+    });
   }
 
  private:

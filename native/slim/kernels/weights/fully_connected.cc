@@ -1,4 +1,4 @@
-// FULLY_CONNECTED for the quantised weights that the tree lacks or misreads.
+// FULLY_CONNECTED for the weights that the tree lacks or misreads.
 #include <optional>
 #include <string_view>
 
@@ -66,7 +66,7 @@ class FullyConnected : public Kernel {
       rows.Reset(row_count - first, depth);
       for (int row = 0; row < rows.count(); ++row) {
         const Span span = {(first + row) * depth, depth};
-        rows.scale(row) = ReadInput(node.input(kInput), span, rows.values(row));
+        rows.scale(row) = product_.ReadInput(node, span, rows.values(row));
       }
       product_.Multiply(node, rows, {0, units, /*unit_stride=*/depth}, first);
     }

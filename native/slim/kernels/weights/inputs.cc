@@ -32,7 +32,7 @@ float RoundFloats(const std::vector<float>& reals, int16_t* values) {
 
 }  // namespace
 
-float ReadInput(const TfLiteTensor& input, Span span, int16_t* values) {
+float ReadAsSteps(const TfLiteTensor& input, Span span, int16_t* values) {
   if (input.type == kTfLiteFloat32 || input.type == kTfLiteFloat16) {
     std::vector<float> reals(span.count);
     ReadAsFloat(input, span, reals.data());

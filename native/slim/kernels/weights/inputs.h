@@ -15,7 +15,7 @@ namespace tflite_builder::kernels {
 // Floats are rounded to 256 steps from the lowest to the highest, even if the node's options ask
 // for a symmetric range. That is finer, and it is what the reference runtime does by default,
 // through XNNPACK. A deep model's output depends on this choice by tens of percent.
-float ReadInput(const TfLiteTensor& input, Span span, int16_t* values);
+float ReadAsSteps(const TfLiteTensor& input, Span span, int16_t* values);
 
 // Some rows of input, which meet the weights together. They are few enough to stay in the cache,
 // and many enough that unpacking the weights for them costs little.

@@ -11,6 +11,10 @@
     - >-
       float32, int2|int4|uint4|int8|uint8|int16/block, float32? -> float32;
       weights_format@1 = 0; quant_spec@5 = 0
+    - float16, float16, float16|float32? -> float16; weights_format@1 = 0; quant_spec@5 = 0
+    - >-
+      float16, int4|int8/tensor|channel, float16|float32? -> float16;
+      weights_format@1 = 0; quant_spec@5 = 0
     - >-
       float16, int2|int4|uint4|int8|uint8|int16/block, float16|float32? -> float16;
       weights_format@1 = 0; quant_spec@5 = 0
@@ -33,6 +37,7 @@
   sources: [convolutions.cc, product.cc, inputs.cc, sparse_rows.cc, scales.cc, numbers.cc]
   forms:
     - float32, int4/tensor|channel, float32 -> float32
+    - float16, float16, float16|float32 -> float16
     - int16/tensor, int4/tensor|channel, int32|int64/plain|tensor|channel -> int16/tensor
 
 - op: DEPTHWISE_CONV_2D
@@ -42,6 +47,7 @@
   forms:
     - float32, int8/tensor, float32 -> float32
     - float32, int4/tensor|channel, float32 -> float32
+    - float16, float16, float16|float32 -> float16
     - int16/tensor, int8/tensor|channel, int32/plain|tensor|channel -> int16/tensor
     - int16/tensor, int4/tensor|channel, int32|int64/plain|tensor|channel -> int16/tensor
 
@@ -59,6 +65,7 @@
   sources: [batch_matmul.cc, product.cc, inputs.cc, sparse_rows.cc, scales.cc, numbers.cc]
   forms:
     - float32, int8/channel -> float32
+    - float16, float16 -> float16
     - int16/tensor, int8/tensor|channel -> int16/tensor
     - int8/tensor, int8/channel -> int8/tensor
 
@@ -86,6 +93,4 @@
   function: RegisterDequantize
   sources: [dequantize.cc, scales.cc, numbers.cc]
   forms:
-    - int2|int4|uint4/tensor|channel -> float32
-    - int2|int4|uint4|int8|uint8|int16/block -> float32
-    - int16/channel -> float32
+    - int2|int4|uint4|int8|uint8|int16/tensor|channel|block -> float32|float16

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "kernels/support/for_type.h"
 #include "kernels/support/packed.h"
 #include "kernels/support/small_floats.h"
 
@@ -62,10 +63,10 @@ void ReadAsInt16(const TfLiteTensor& tensor, Span span, int16_t* values) {
 }
 
 void ReadAsFloat(const TfLiteTensor& tensor, Span span, float* values) {
-  if (tensor.type == kTfLiteFloat32) return Convert<float>(tensor.data.data, span, values);
-  for (int64_t index = 0; index < span.count; ++index) {
-    values[index] = ReadNumber(tensor.type, tensor.data.data, span.first + index * span.stride);
+  if (IsKept(kTfLiteFloat16) && tensor.type == kTfLiteFloat16) {
+    return Convert<Float16>(tensor.data.data, span, values);
   }
+  Convert<float>(tensor.data.data, span, values);
 }
 
 IntegerRange RangeOf(TfLiteType type) {

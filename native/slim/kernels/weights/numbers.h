@@ -1,4 +1,4 @@
-// Reads and writes the stored numbers of a tensor whose type is known only at run time.
+// Reads the stored numbers of a tensor whose type is known only at run time.
 #ifndef TFLITE_BUILDER_KERNELS_WEIGHTS_NUMBERS_H_
 #define TFLITE_BUILDER_KERNELS_WEIGHTS_NUMBERS_H_
 
@@ -18,7 +18,7 @@ struct Span {
 // Reads one number of a whole-byte type. A model's file need not align its constants.
 double ReadNumber(TfLiteType type, const void* numbers, int64_t index);
 
-// Reads from a tensor of an integer type of at most 16 bits.
+// Reads from a tensor of an integer type of at most 16 bits, or the bits of one of float16.
 void ReadAsInt16(const TfLiteTensor& tensor, Span span, int16_t* values);
 
 // Reads from a tensor of float32 or float16.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <vector>
 
 #include "kernels/support/for_type.h"
 #include "kernels/weights/numbers.h"
@@ -35,6 +36,14 @@ PerUnit<Sum> Dot(const int16_t* inputs, const int16_t* weights, int64_t depth, i
   return {first, second, third, fourth};
 }
 
+float FloatDot(const float* inputs, const float* weights, int64_t depth) {
+  float sum = 0;
+  // This lets the compiler add in another order.
+#pragma clang loop vectorize(enable)
+  for (int64_t index = 0; index < depth; ++index) sum += inputs[index] * weights[index];
+  return sum;
+}
+
 // The unpacked weights of a few units, with the scaling of each of their blocks.
 class UnitGroup {
  public:
@@ -54,8 +63,7 @@ class UnitGroup {
       if (weights.sparsity) {
         ReadSparseRow(weights, unit, values);
       } else {
-        const int64_t start = units.matrix_start + unit * units.unit_stride;
-        ReadAsInt16(weights, {start, depth_, units.depth_stride}, values);
+        ReadAsInt16(weights, units.WeightsOf(unit, depth_), values);
       }
       if (scales_.is_blockwise()) {
         scales_.ReadRow(unit, scalings_.data() + place * blocks_);
@@ -155,10 +163,12 @@ TfLiteStatus Product::Prepare(Node node, int unit_axis, TfLiteFusedActivation ac
   activation_ = activation;
   TF_LITE_ENSURE_STATUS(CheckActivations(node, node.input(operands_.input)));
   TF_LITE_ENSURE_STATUS(CheckActivations(node, node.output()));
-  TF_LITE_ENSURE_STATUS(weight_scales_.Prepare(node, weights));
-  REQUIRE(node, weight_scales_.is_blockwise() || weight_scales_.VariesOnlyAlong(unit_axis),
-          "The weights' scales must lie along their output channels, which are axis %d.",
-          unit_axis);
+  if (!HasFloatWeights(node)) {
+    TF_LITE_ENSURE_STATUS(weight_scales_.Prepare(node, weights));
+    REQUIRE(node, weight_scales_.is_blockwise() || weight_scales_.VariesOnlyAlong(unit_axis),
+            "The weights' scales must lie along their output channels, which are axis %d.",
+            unit_axis);
+  }
   if (weights.sparsity) TF_LITE_ENSURE_STATUS(CheckSparseRows(node, weights));
 
   const TfLiteTensor* bias = node.optional_input(operands_.bias);
@@ -166,11 +176,43 @@ TfLiteStatus Product::Prepare(Node node, int unit_axis, TfLiteFusedActivation ac
   REQUIRE(node, ElementCount(*bias) == unit_count_,
           "The bias must have a value for each of the %d output channels.", unit_count_);
   const bool has_own_scales = IsInteger(*bias) && weight_scales_.is_blockwise();
-  return has_own_scales ? bias_scales_.Prepare(node, *bias) : kTfLiteOk;
+  if (!has_own_scales) return kTfLiteOk;
+  REQUIRE(node, RankOf(*bias) == 1, "A bias with scales of its own must have one axis.");
+  return bias_scales_.Prepare(node, *bias);
+}
+
+bool Product::HasFloatWeights(Node node) const {
+  return IsKept(kTfLiteFloat16) && node.input(operands_.weights).type == kTfLiteFloat16;
+}
+
+float Product::ReadInput(Node node, Span span, int16_t* values) const {
+  const TfLiteTensor& input = node.input(operands_.input);
+  if (!HasFloatWeights(node)) return ReadAsSteps(input, span, values);
+  ReadAsInt16(input, span, values);
+  return 1;
+}
+
+void Product::MultiplyFloats(Node node, const InputRows& rows, const Units& units,
+                             int64_t first_row) const {
+  const int64_t depth = rows.depth();
+  std::vector<float> inputs(rows.count() * depth);
+  const int16_t* bits = rows.values(0);
+  for (float& input : inputs) input = fp16_ieee_to_fp32_value(*bits++);
+
+  std::vector<float> weights(depth);
+  for (int unit = units.first; unit < units.first + units.count; ++unit) {
+    ReadAsFloat(node.input(operands_.weights), units.WeightsOf(unit, depth), weights.data());
+    const double bias = BiasOf(node, unit);
+    for (int row = 0; row < rows.count(); ++row) {
+      const float sum = FloatDot(inputs.data() + row * depth, weights.data(), depth);
+      Store(node.output(), (first_row + row) * unit_count_ + unit, sum + bias);
+    }
+  }
 }
 
 void Product::Multiply(Node node, const InputRows& rows, const Units& units,
                        int64_t first_row) const {
+  if (HasFloatWeights(node)) return MultiplyFloats(node, rows, units, first_row);
   const TfLiteTensor& weights = node.input(operands_.weights);
   const bool needs_wide_sums = IsKept(kTfLiteInt16) && weights.type == kTfLiteInt16 &&
                                node.input(operands_.input).type == kTfLiteInt16;

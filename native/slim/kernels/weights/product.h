@@ -1,4 +1,5 @@
-// Multiplies rows of input by quantised weights, adds the bias and applies the activation.
+// Multiplies rows of input by quantised or float16 weights, adds the bias and applies the
+// activation.
 //
 // Dense layers, convolutions and matrix products differ only in how they cut their input into rows.
 // A unit is one output channel. Its weights are unpacked when they are needed, and are not kept.
@@ -6,7 +7,6 @@
 #define TFLITE_BUILDER_KERNELS_WEIGHTS_PRODUCT_H_
 
 #include <cstdint>
-#include <vector>
 
 #include "kernels/support/tensors.h"
 #include "kernels/weights/inputs.h"
@@ -24,6 +24,10 @@ struct Operands {
 
 // Says which units to compute, and where their weights are.
 struct Units {
+  Span WeightsOf(int unit, int64_t depth) const {
+    return {matrix_start + unit * unit_stride, depth, depth_stride};
+  }
+
   int first;
   int count;
   int64_t unit_stride;       // This lies between the first weights of neighbouring units.
@@ -40,6 +44,10 @@ class Product {
 
   const Scales& weight_scales() const { return weight_scales_; }
 
+  // Reads values of the input for InputRows, and returns their scale. Those that meet float16
+  // weights are not rounded, and keep their bits.
+  float ReadInput(Node node, Span span, int16_t* values) const;
+
   // The output has a row of all units for each row of input. This fills those from `first_row`.
   void Multiply(Node node, const InputRows& rows, const Units& units, int64_t first_row) const;
 
@@ -50,6 +58,10 @@ class Product {
   void Store(TfLiteTensor& output, int64_t index, double real) const;
 
  private:
+  bool HasFloatWeights(Node node) const;
+  void MultiplyFloats(Node node, const InputRows& rows, const Units& units,
+                      int64_t first_row) const;
+
   const Operands operands_;
   Scales weight_scales_;
   Scales bias_scales_;
