@@ -188,8 +188,8 @@ def unstacked(op, draw):
 
 @cases("SPLIT")
 def split_evenly(op, draw):
-    def split(name, source, count, axis, is_fed=False, version=None):
-        inputs = [integers(axis, is_fed=is_fed), source]
+    def split(name, source, count, axis, is_fed=False, version=None, index_type="int32"):
+        inputs = [integers(axis, index_type, is_fed), source]
         parts = np.split(source.values, count, axis)
         options = {"SplitOptions": {"NumSplits": count}}
         return moved(op, name, inputs, source, *parts, version=version, **options)
@@ -205,6 +205,7 @@ def split_evenly(op, draw):
         yield case
         yield refused(case, "the parts are uneven", 0, 0)
         yield refused(case, "there is no such axis", 0, 2)
+    yield split("an int64 axis", draw("float32", (3, 4)), 2, -1, index_type="int64")
 
 
 @cases("SPLIT_V")
@@ -228,3 +229,7 @@ def split_by_sizes(op, draw):
         yield case
         for sizes in ([2, 3], [5, -1], [6, -2]):
             yield refused(case, f"{sizes} do not make 4", 1, sizes)
+    source = draw("float32", (3, 4))
+    inputs = [source, integers([1, 3]), integers(1, "int64")]
+    parts = np.split(source.values, [1], 1)
+    yield moved(op, "an int64 axis", inputs, source, *parts, SplitVOptions={"NumSplits": 2})

@@ -60,14 +60,14 @@
   function: RegisterSplit
   sources: [split.cc, copier.cc, sizing.cc]
   forms:
-    - int32, T -> T, T...; T = fixed|int2|int4|uint4/plain|tensor|channel
+    - int32|int64, T -> T, T...; T = fixed|int2|int4|uint4/plain|tensor|channel
 
 - op: SPLIT_V
   versions: [1, 3]
   function: RegisterSplitV
   sources: [split.cc, copier.cc, sizing.cc]
   forms:
-    - T, int32|int64, int32 -> T, T...; T = fixed|int2|int4|uint4/plain|tensor|channel
+    - T, int32|int64, int32|int64 -> T, T...; T = fixed|int2|int4|uint4/plain|tensor|channel
 
 - op: [PAD, PADV2]
   versions: [1, 6]
