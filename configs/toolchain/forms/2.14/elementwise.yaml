@@ -55,19 +55,21 @@ SOFTMAX:
 # Each kernel below ends the process if it has to broadcast more axes than its forms allow.
 # The arithmetic ones ignore any activation but the three kinds of ReLU.
 ADD:
-  - T, T -> T; T = float32|int16|int32|int64/plain; rank <= 6; fused_activation_function@0 = 0|1|2|3
+  - T, T -> T; T = float32|int32|int64; rank <= 6; fused_activation_function@0 = 0|1|2|3
+  - T, T -> T; T = int16/plain; rank <= 6; fused_activation_function@0 = 0|1|2|3
   - T, T -> T; T = int8|uint8|int16/tensor; rank <= 6; fused_activation_function@0 = 0|1|2|3
 SUB:
-  - T, T -> T; T = float32|int32|int64/plain; rank <= 5; fused_activation_function@0 = 0|1|2|3
+  - T, T -> T; T = float32|int32|int64; rank <= 5; fused_activation_function@0 = 0|1|2|3
   - T, T -> T; T = int8|uint8|int16/tensor; rank <= 5; fused_activation_function@0 = 0|1|2|3
 MUL:
-  - T, T -> T; T = float32|int16|int32|uint32|int64/plain; rank <= 4; fused_activation_function@0 = 0|1|2|3
+  - T, T -> T; T = float32|int32|uint32|int64; rank <= 4; fused_activation_function@0 = 0|1|2|3
+  - T, T -> T; T = int16/plain; rank <= 4; fused_activation_function@0 = 0|1|2|3
   - T, T -> T; T = int8|uint8|int16/tensor; rank <= 4; fused_activation_function@0 = 0|1|2|3
   - int16/tensor, int16/tensor -> int8|uint8/tensor; fused_activation_function@0 = 0|1|2|3
   - complex64, complex64 -> complex64; rank <= 4; fused_activation_function@0 = 0
 # On uint8 the kernel turns a small quotient into an end of the range, and divides by zero.
 DIV:
-  - T, T -> T; T = float32|int32/plain; rank <= 5; fused_activation_function@0 = 0|1|2|3
+  - T, T -> T; T = float32|int32; rank <= 5; fused_activation_function@0 = 0|1|2|3
 ADD_N:
   - T, T, T... -> T; T = float32|int32
 MAXIMUM: &extreme
