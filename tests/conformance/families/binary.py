@@ -65,6 +65,7 @@ COMPARISONS = {
 }
 DIVISIONS = ("DIV", "FLOOR_DIV", "FLOOR_MOD")
 ACTIVATIONS = {"relu": 1, "relu -1 to 1": 2, "relu6": 3}
+BOUNDS = {0: (-np.inf, np.inf), 1: (0, np.inf), 2: (-1, 1), 3: (0, 6)}
 TANH = 4
 
 INTEGERS = ("int8", "uint8", "int16", "uint16", "int32", "uint32")
@@ -157,10 +158,10 @@ def combined(op, name, inputs, version=None, activation=0, **quantization):
     if op in ("ADD", "SUB"):
         options[f"{op.title()}Options"]["PotScaleInt16"] = False
     case = one_op(op, name, inputs, [output], version, **options)
-    return with_known_faults(case, left, right, output)
+    return with_known_faults(case, left, right, output, activation)
 
 
-def with_known_faults(case, left, right, output):
+def with_known_faults(case, left, right, output, activation):
     """Overrule the reference where its answer is wrong."""
     kind = kind_of(left)
     if kind in NEEDS_SCALE.get(case.op, ()):
@@ -171,6 +172,10 @@ def with_known_faults(case, left, right, output):
         values = real_values(left)
         sloped = np.where(values < 0, values * real_values(right), values)
         return case.but(expected=[stored(sloped, output)])
+    if case.op == "DIV" and kind in QUANTIZED and real_values(right).all():
+        # It turns a quotient far below one step into an end of the output's range.
+        quotients = np.clip(real_values(left) / real_values(right), *BOUNDS[activation])
+        return case.but(expected=[np.asarray(stored(quotients, output))])
     return case
 
 
@@ -215,7 +220,8 @@ def activations(op, draw):
 
 @cases("ADD", "MUL")
 def overflows(op, draw):
-    for kind, size in (("float16", 60000), ("int16", 30000), ("int32", 2**31 - 9)):
+    sizes = {"float32": 3e38, "float16": 60000, "int16": 30000, "int32": 2**31 - 9}
+    for kind, size in sizes.items():
         extremes = fed(np.reshape([size, -size], (1,) * 6 + (2,)), kind)
         yield combined(op, f"{kind} overflows", [extremes, extremes])
 
@@ -268,13 +274,10 @@ def products(op, draw):
 
 @cases("DIV")
 def tiny_quotients(op, draw):
-    """The reference turns a quotient far below one step into an end of the output's range."""
     for kind in QUANTIZED[:2]:
         zero = result(kind).tensor.zero_point
         inputs = [fed(zero + np.array(steps), kind) for steps in ([1, -2, 90], [107, 79, 30])]
-        quotients = real_values(inputs[0]) / real_values(inputs[1])
-        case = combined(op, f"{kind}, tiny quotients", inputs, scale=0.1)
-        yield case.but(expected=[stored(quotients, inputs[0].changed(scale=0.1))])
+        yield combined(op, f"{kind}, tiny quotients", inputs, scale=0.1)
 
 
 @cases(*DIVISIONS, "POW")
@@ -307,9 +310,18 @@ def large_scales(op, draw):
         yield case.but(expected=[COMPARISONS[op](*map(real_values, inputs))])
 
 
-@cases("EQUAL", "NOT_EQUAL")
+@cases(*COMPARISONS)
 def close_values(op, draw):
     yield combined(op, "close qint16", [draw("qint16", (99,), -40, 40) for _ in range(2)])
+    close = [draw("qint8", shape, -9, 9, scale=0.0011) for shape in RANK_8]
+    yield combined(op, "close qint8 at rank 8", close)
+
+
+@cases("MAXIMUM", "MINIMUM", *COMPARISONS)
+def special_floats(op, draw):
+    values = [-np.inf, -1, -0.0, 0.0, np.inf, np.nan]
+    inputs = [fed(np.reshape(values, shape), "float16") for shape in ((-1, 1), (-1,))]
+    yield combined(op, "float16 infinities and NaN", inputs)
 
 
 @cases("PRELU")
