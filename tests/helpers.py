@@ -22,10 +22,10 @@ def write_recipe(
     return path
 
 
-def one_op_model(path, op, version=1, tensor_type="float32", unused_codes=()):
+def one_op_model(path, op, version=1, tensor_type="float32", unused_codes=(), constants=()):
     graph = Graph()
-    source = graph.input(Tensor("x", (1, 4), tensor_type))
-    graph.op(op, [source], Tensor("y", (1, 4), tensor_type), version)
+    inputs = [graph.input(Tensor("x", (1, 4), tensor_type)), *map(graph.constant, constants)]
+    graph.op(op, inputs, Tensor("y", (1, 4), tensor_type), version)
     Path(path).write_bytes(write_model([graph], unused_codes))
     return Path(path)
 

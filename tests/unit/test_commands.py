@@ -28,7 +28,12 @@ def test_plan(cli):
     plan = cli("plan", recipe, "--json", "--memory", "8g", "--cpus", "4").json
     assert plan["ops"] == ["FULLY_CONNECTED", "GELU", "LOGISTIC", "TANH"]
     assert plan["artifacts"] == [
-        {"kind": "wheel", "archs": ["linux-aarch64", "linux-x86_64"], "python": ["3.10"]}
+        {
+            "kind": "wheel",
+            "archs": ["linux-aarch64", "linux-x86_64"],
+            "package": "tflite_runtime",
+            "python": ["3.10"],
+        }
     ]
     assert (plan["workspace"], plan["memory"]["jobs"]) == ("slim", 4)
 

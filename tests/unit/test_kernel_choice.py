@@ -153,7 +153,7 @@ def test_the_upstream_workspace_refuses_what_needs_our_kernels(cli):
     assert result.code == 2
     assert "Only the slim workspace adds that" in " ".join(result.err.split())
 
-    selection = selection_for(upstream, "runtime: {ops: all}", models=dense_model("float"))
+    selection = selection_for(f"{upstream}\nruntime: {{ops: all}}", models=dense_model("float"))
     assert list(selection.kernels) == [stock_kernels()[op] for op in sorted(stock_kernels())]
 
 

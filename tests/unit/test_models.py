@@ -84,17 +84,12 @@ def test_a_file_that_is_no_model_is_named_for_what_it_is(cli, command, content, 
 @pytest.mark.parametrize(
     ("op", "version", "tensor_type", "message"),
     [
-        (
-            "CONV_2D",
-            99,
-            "float32",
-            "version 99 of CONV_2D; TensorFlow Lite 2.14.1 has versions 1 to 7",
-        ),
-        ("STABLEHLO_ADD", 1, "float32", "uses STABLEHLO_ADD, which"),
+        ("CONV_2D", 99, "float32", "version 99 of CONV_2D; the runtime has versions 1 to 8"),
+        ("STABLEHLO_SORT", 1, "float32", "uses STABLEHLO_SORT, which"),
         (5000, 1, "float32", "uses BUILTIN_5000, which"),
         ("MyOp", 1, "float32", "custom op 'MyOp'"),
         ("FlexErf", 1, "float32", "FlexErf"),
-        ("TANH", 1, "bfloat16", "type bfloat16"),
+        ("TANH", 1, "bool", "TANH from (bool) to (bool), which no kernel runs"),
     ],
 )
 def test_what_the_runtime_lacks_is_refused_before_the_engine(
@@ -106,13 +101,9 @@ def test_what_the_runtime_lacks_is_refused_before_the_engine(
 
 
 def test_a_kernel_is_selected_with_all_its_versions():
-    one_op_model("detect.tflite", "TFLite_Detection_PostProcess")
-    one_op_model("conv.tflite", "CONV_2D", version=3)
-    plan = plan_recipe(write_recipe(models="[detect.tflite, conv.tflite]"))
-    assert {kernel.op: kernel.versions for kernel in plan.runtime.selection.kernels} == {
-        "CONV_2D": (1, 7),
-        "TFLite_Detection_PostProcess": (1, 1),
-    }
+    plan = plan_recipe(write_recipe(models=one_op_model("m.tflite", "TANH", version=2)))
+    (kernel,) = plan.runtime.selection.kernels
+    assert (kernel.op, kernel.versions) == ("TANH", (1, 3))
 
 
 # The first bytes are the mark of the format, and the last are padding.

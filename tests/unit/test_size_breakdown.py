@@ -1,5 +1,6 @@
 """The size breakdown, on symbol tables that are small enough to add up by eye."""
 
+import numpy as np
 import pytest
 
 from builder.artifacts.size_breakdown import explain_size
@@ -11,11 +12,14 @@ pytestmark = pytest.mark.usefixtures("project")
 
 LIBRARY_SIZE = 10_000
 WITHOUT_SYMBOLS = "Strings, unwind tables, relocations and headers"
+AXIS = np.array([0], np.int32)
+CONSTANTS = {"ADD": [np.ones(4, np.float32)], "MEAN": [AXIS], "SUM": [AXIS]}
 
 
 def explain(symbols, ops=("ADD",), extra=""):
     """Explain a library for one model per op. Each model is named after its op."""
-    models = ", ".join(str(one_op_model(f"{op}.tflite", op)) for op in ops)
+    paths = [one_op_model(f"{op}.tflite", op, constants=CONSTANTS.get(op, ())) for op in ops]
+    models = ", ".join(map(str, paths))
     runtime = plan_recipe(write_recipe(extra, models=f"[{models}]")).runtime
     return explain_size("library", bytes(LIBRARY_SIZE), debug_symbols(symbols), runtime)
 
