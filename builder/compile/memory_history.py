@@ -15,7 +15,7 @@ from pydantic import AwareDatetime, BaseModel, ValidationError
 from builder.planning.memory.profile import MemoryProfile, shipped_profile
 from builder.planning.plan import Plan
 from builder.support.atomic_files import write_file
-from builder.support.digests import data_digest, file_digest, tree_digest
+from builder.support.digests import data_digest, file_digest
 from builder.support.errors import NotEnoughMemoryError
 from builder.support.folders import state_folder
 from builder.support.locks import named_lock
@@ -113,15 +113,9 @@ class MemoryHistory:
 
 def _digest_of_what_is_compiled(plan: Plan) -> str:
     """Leave out the version and the weights, so that a lesson outlasts a retrained model."""
-    selection = plan.runtime.selection
     return data_digest(
         {
-            "selection": vars(selection)
-            | {
-                "custom_sources": tree_digest(selection.custom_sources),
-                "kernels": [kernel.function for kernel in selection.kernels],
-                "kernel_types": [selection.types_of(kernel) for kernel in selection.kernels],
-            },
+            "selection": plan.runtime.selection.digest(),
             "workspace": plan.runtime.workspace.name,
             "tree": [plan.source.git, plan.source.ref, str(plan.source.path)],
             "patches": [file_digest(patch) for patch in plan.source.patches],

@@ -10,6 +10,7 @@ from builder.models.summary import ModelSummary, OpUse
 from builder.planning.custom_ops import gather_sources
 from builder.planning.kernel_offer import KernelOffer, offered_kernels
 from builder.recipe.schema import Runtime, Source
+from builder.support.digests import data_digest, tree_digest
 from builder.toolchain.forms import any_fits, narrowed
 from builder.toolchain.runtime_tables import RUNTIME_TYPES, Kernel
 
@@ -48,6 +49,15 @@ class Selection:
     def types_of(self, kernel: Kernel) -> tuple[str, ...]:
         """List the types that a kernel must serve."""
         return self.kernel_types.get(kernel, RUNTIME_TYPES)
+
+    def digest(self) -> str:
+        """Two selections with the same digest compile to the same runtime."""
+        as_plain_data = {
+            "kernels": [(kernel.op, kernel.function, kernel.versions) for kernel in self.kernels],
+            "kernel_types": [self.types_of(kernel) for kernel in self.kernels],
+            "custom_sources": tree_digest(self.custom_sources),
+        }
+        return data_digest(vars(self) | as_plain_data)
 
     @property
     def given_up(self) -> tuple[str, ...]:

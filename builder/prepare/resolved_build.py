@@ -38,15 +38,14 @@ class ResolvedBuild:
 
     @cached_property
     def _shared_fingerprint(self) -> str:
-        plan, selection = self.plan, self.plan.runtime.selection
-        custom_sources = tree_digest(selection.custom_sources)
+        plan = self.plan
         return data_digest(
             {
                 "product": asdict(plan.product),
                 "models": [model.identity() for model in plan.runtime.models],
                 "tensorflow_models": [model.identity() for model in plan.tensorflow_models],
                 "runtime": repr(plan.recipe.runtime.model_dump(exclude={"custom_ops"})),
-                "selection": asdict(selection) | {"custom_sources": custom_sources},
+                "selection": plan.runtime.selection.digest(),
                 "workspace": plan.runtime.workspace.name,
                 "dependencies": plan.source.dependencies,
                 "tree": repr(self.tree),
