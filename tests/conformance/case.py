@@ -22,6 +22,9 @@ REGISTERED_FILE = Path(__file__).with_name("registered.json")
 REGISTERED = json.loads(REGISTERED_FILE.read_text())
 """The first and the last version of each built-in op of the reference."""
 
+UNEXPLAINED_VERSIONS = {("CAST", 9), ("CAST", 10), ("DEQUANTIZE", 9)}
+"""No model that the reference runs is known to need one of these, so no case can show it."""
+
 _MAKERS = []
 
 

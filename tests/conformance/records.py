@@ -3,8 +3,10 @@
 import json
 from typing import NamedTuple
 
-from conformance.case import REGISTERED
+from conformance.case import REGISTERED, UNEXPLAINED_VERSIONS
 from conformance.judging import BEYOND, FAILED, PASSED
+
+NO_CASE = "without a case"
 
 
 class Record(NamedTuple):
@@ -56,9 +58,10 @@ def record_of(verdict):
 
 
 def version_statuses(op, records):
-    """Say how each version of an op fares. One with no case that ran has failed too."""
+    """Say how each version of an op fares. One whose cases never ran has failed too."""
     statuses = {}
     for number in versions_of(op):
         seen = {record.status for record in records if (record.op, record.version) == (op, number)}
-        statuses[number] = next((each for each in (FAILED, PASSED, BEYOND) if each in seen), FAILED)
+        unseen = NO_CASE if (op, number) in UNEXPLAINED_VERSIONS else FAILED
+        statuses[number] = next((each for each in (FAILED, PASSED, BEYOND) if each in seen), unseen)
     return statuses

@@ -10,11 +10,11 @@ from builder.toolchain.pins import pins
 from conformance.case import REGISTERED, all_families
 from conformance.judging import BEYOND, FAILED, PASSED, REFUSED
 from conformance.operands import TYPES
-from conformance.records import version_statuses
+from conformance.records import NO_CASE, version_statuses
 from conformance.tolerances import exceptions_of
 
 TEMPLATE = Path(__file__).with_name("ops.md.jinja")
-MARKS = {PASSED: "", BEYOND: " (against NumPy)", FAILED: " (**fails**)"}
+MARKS = {PASSED: "", BEYOND: " (against NumPy)", FAILED: " (**fails**)", NO_CASE: " (no case)"}
 
 
 def ops_page(runs):
@@ -46,6 +46,7 @@ def ops_page(runs):
         hybrid_share=f"{QUANTIZED_TOLERANCE:.0%}",
         PASSED=PASSED,
         BEYOND=BEYOND,
+        NO_CASE=NO_CASE,
     )
 
 

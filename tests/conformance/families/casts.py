@@ -14,7 +14,6 @@ BEYOND_THE_REFERENCE = (*FLOAT8, "uint64", "complex128")
 NUMBERS = [name for name in TYPES if name != "string"]
 # The reference casts to each of these, from each of them and from the packed types.
 TARGETS = [name for name in NUMBERS if name not in PACKED + BEYOND_THE_REFERENCE]
-# No case shows versions 9 and 10. Today's converter gives them to no pair of types that it accepts.
 VERSIONS = {
     "uint32": Version(2, "uint32"),
     "int8": Version(3, "int8"),
