@@ -16,6 +16,8 @@ import traceback
 
 MEMORY_BYTES = 1 << 30
 RUNS_BETWEEN_COLLECTIONS = 200
+# A run this long may leave so much garbage that the next large input would not fit.
+SECONDS_OF_A_LARGE_RUN = 0.1
 
 
 class MemoryErrorWatch:
@@ -70,8 +72,9 @@ def main():
     with contextlib.redirect_stdout(io.StringIO()):
         run(["--help"])
     for count, line in enumerate(sys.stdin, 1):
-        print(json.dumps(answer(run, json.loads(line))), flush=True)
-        if count % RUNS_BETWEEN_COLLECTIONS == 0:
+        reply = answer(run, json.loads(line))
+        print(json.dumps(reply), flush=True)
+        if count % RUNS_BETWEEN_COLLECTIONS == 0 or reply["seconds"] > SECONDS_OF_A_LARGE_RUN:
             # The command expects to run once, and hides all that exists from the collector.
             gc.unfreeze()
             gc.collect()
