@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from conformance.case import REGISTERED, UNEXPLAINED_VERSIONS
-from conformance.judging import BEYOND, FAILED, PASSED
+from conformance.judging import BEYOND, FAILED, PASSED, REFUSED
 
 NO_CASE = "without a case"
 
@@ -59,8 +59,10 @@ def record_of(verdict):
 
 def version_statuses(op, records):
     """Say how each version of an op fares. One whose cases never ran has failed too."""
+    # The reference lists no versions for a custom op, so those of the cases that must run count.
+    of_cases = {each.version for each in records if each.op == op and each.status != REFUSED}
     statuses = {}
-    for number in versions_of(op):
+    for number in versions_of(op) if op in REGISTERED else sorted(of_cases):
         seen = {record.status for record in records if (record.op, record.version) == (op, number)}
         unseen = NO_CASE if (op, number) in UNEXPLAINED_VERSIONS else FAILED
         statuses[number] = next((each for each in (FAILED, PASSED, BEYOND) if each in seen), unseen)

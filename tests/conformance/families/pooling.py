@@ -6,9 +6,19 @@ import tflite
 
 from conformance.case import Version, cases, one_op
 from conformance.operands import KINDS, QUANTIZED, constant, fed, result
+from conformance.tolerances import Allowance
 
 SAME, VALID = tflite.Padding.SAME, tflite.Padding.VALID
 RELU6, TANH = tflite.ActivationFunctionType.RELU6, tflite.ActivationFunctionType.TANH
+EXCEPTIONS = [
+    Allowance(
+        "RESIZE_BILINEAR",
+        "qint8 to [40, 56], AlignCorners",
+        "The reference rounds the ratio of the sizes to 10 bits, and so drifts across a row",
+        steps=4,
+        only_xnnpack=True,
+    )
+]
 WINDOWS = {
     "overlapping": ((2, 7, 6, 19), (3, 3), (2, 2), SAME),
     "uneven": ((1, 9, 5, 3), (2, 4), (3, 1), VALID),

@@ -64,6 +64,12 @@ EXCEPTIONS = [
         "The reference interpolates exp and the reciprocal in tables, and we compute them",
         steps=3,
     ),
+    Allowance(
+        "LOGISTIC",
+        "bfloat16",
+        "We round the exact value once, and the reference is one step of bfloat16 away from that",
+        share=0.004,
+    ),
 ]
 
 

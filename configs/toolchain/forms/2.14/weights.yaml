@@ -2,13 +2,13 @@
 # With float inputs, uint8 weights hold int8 values, as the first converters wrote them.
 
 # A form cannot read `quant_spec`, which is a vector. `quant_spec@5 = 0` says that it is absent.
-# Float inputs meet a scale for each channel correctly only on a fast path for large int4 weights.
+# Float inputs are answered wrongly with a scale for each channel, and with int4 weights of any size
+# that takes the fast path.
 FULLY_CONNECTED:
   - >-
     float32, float32/plain|sparse, float32? -> float32;
     fused_activation_function@0 = 0|1|2|3; weights_format@1 = 0; quant_spec@5 = 0
   - float32, int8|uint8/tensor|sparse, float32? -> float32; weights_format@1 = 0; quant_spec@5 = 0
-  - float32, int4/tensor, float32? -> float32; weights_format@1 = 0; quant_spec@5 = 0
   - >-
     int8/tensor, int8/tensor|channel|sparse, int32/plain|tensor|channel? -> int8/tensor;
     fused_activation_function@0 = 0|1|2|3; weights_format@1 = 0; quant_spec@5 = 0
@@ -70,7 +70,8 @@ TRANSPOSE_CONV:
 
 BATCH_MATMUL:
   - float32, float32 -> float32; rank <= 5
-  - float32, int8/tensor -> float32; rank <= 5
+  # With two axes of batches, it gives a row the scale of another.
+  - float32, int8/tensor -> float32; rank <= 3
   - int8/tensor, int8/tensor -> int8/tensor; rank <= 5
   - int8, int8 -> int32; rank <= 5
   - int16/tensor, int16/tensor -> int16/tensor; rank <= 5

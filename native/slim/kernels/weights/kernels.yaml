@@ -6,7 +6,7 @@
   forms:
     - float32, int8|int4/channel, float32? -> float32; weights_format@1 = 0; quant_spec@5 = 0
     - float32, int8/sparse_channel, float32? -> float32; weights_format@1 = 0; quant_spec@5 = 0
-    - float32, int2/tensor, float32? -> float32; weights_format@1 = 0; quant_spec@5 = 0
+    - float32, int2|int4/tensor, float32? -> float32; weights_format@1 = 0; quant_spec@5 = 0
     - float32, int2/channel, float32? -> float32; weights_format@1 = 0
     - >-
       float32, int2|int4|uint4|int8|uint8|int16/block, float32? -> float32;
@@ -64,7 +64,7 @@
   function: RegisterBatchMatmul
   sources: [batch_matmul.cc, product.cc, inputs.cc, sparse_rows.cc, scales.cc, numbers.cc]
   forms:
-    - float32, int8/channel -> float32
+    - float32, int8/tensor|channel -> float32
     - float16, float16 -> float16
     - int16/tensor, int8/tensor|channel -> int16/tensor
     - int8/tensor, int8/channel -> int8/tensor
