@@ -49,6 +49,7 @@ generated: .venv/installed  ## Write the committed files that code produces
 corpus: $(CORPUS_TOOLS)/keras/installed $(CORPUS_TOOLS)/torch/installed  ## Export today's models
 	PYTHONPATH=scripts $(CORPUS_TOOLS)/keras/bin/python -m corpus.from_keras "$(CORPUS)"
 	PYTHONPATH=scripts $(CORPUS_TOOLS)/torch/bin/python -m corpus.from_torch "$(CORPUS)"
+	PYTHONPATH=scripts $(CORPUS_TOOLS)/torch/bin/python -m corpus.cutting "$(CORPUS)"
 
 corpus-test: corpus-proofs corpus-check corpus-sizes  ## After `make corpus`. Too slow for CI
 

@@ -14,6 +14,9 @@ from builder.verify.proof.cases import passes_handles
 from builder.verify.proof.compare import Comparison, compare
 
 _REMEDY = "Check any test_data. To accept the difference, give the model a `tolerance`."
+_REMEDY_IF_QUANTIZED = (
+    f"{_REMEDY} In a deep quantised model, rounding alone can cause one: see docs/proof.md."
+)
 _RANDOM_OPS = {"MULTINOMIAL", "RANDOM_STANDARD_NORMAL", "RANDOM_UNIFORM"}
 
 
@@ -139,7 +142,8 @@ def _check_outputs(
     source = model.test_data.origin if model.test_data else "the reference"
     if wrong:
         problem = f"{len(wrong)} of {len(comparisons)} differ from {source}: {wrong[0]}"
-        return verdict(name, [problem], remedy=_REMEDY)
+        remedy = _REMEDY_IF_QUANTIZED if model.summary.quantized else _REMEDY
+        return verdict(name, [problem], remedy=remedy)
 
     worst = max((comparison.share_of_allowed for comparison in comparisons), default=0)
     detail = f"match {source}; the largest error is {worst:.1%} of what is allowed"

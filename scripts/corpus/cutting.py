@@ -1,0 +1,108 @@
+"""Cuts a model apart at every tensor, so that each of its nodes is compared by itself.
+
+Each node then reads what the reference gave it in the whole model, and all its results are outputs.
+A value that rounds the other way can no longer change the nodes that follow.
+"""
+
+import copy
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+from ai_edge_litert.tools import flatbuffer_utils
+from numpy.typing import NDArray
+
+from corpus.folder import CorpusFolder, folder_from_command_line
+
+MAGNIFY_ROUNDING = (
+    ("dinov2_small", "dynamic8"),
+    ("smollm2_135m", "block4"),
+    ("whisper_tiny_encoder", "int8"),
+)
+"""These models and forms are cut. docs/corpus.md says how far each magnifies a rounding."""
+
+LARGEST_INDEX = 7
+
+ValuesByTensor = dict[int, NDArray[Any]]
+
+
+def draw_inputs(model_path: Path) -> ValuesByTensor:
+    """Draw from the ranges that a proof uses."""
+    random = np.random.default_rng(0)
+
+    def draw(details: dict[str, Any]) -> NDArray[Any]:
+        shape, number_type = details["shape"], details["dtype"]
+        if np.issubdtype(number_type, np.floating):
+            return random.uniform(-1, 1, shape)
+        scale, _zero_point = details["quantization"]
+        limits = np.iinfo(number_type)
+        lowest, highest = (limits.min, limits.max) if scale else (0, LARGEST_INDEX)
+        return random.integers(lowest, highest, shape, endpoint=True)
+
+    inputs = Interpreter(str(model_path)).get_input_details()
+    return {details["index"]: draw(details).astype(details["dtype"]) for details in inputs}
+
+
+def computed_tensors(graph: Any) -> list[int]:
+    """List the tensors that depend on an input. The others are weights, and stay as they are."""
+    reached = {int(index) for index in graph.inputs}
+    for node in graph.operators:
+        if not reached.isdisjoint(node.inputs):
+            reached.update(int(index) for index in node.outputs)
+    return sorted(reached.difference(graph.inputs))
+
+
+def serialized(model: Any) -> bytes:
+    return bytes(flatbuffer_utils.convert_object_to_bytearray(model))
+
+
+def run_reference(model: Any, inputs: ValuesByTensor) -> ValuesByTensor:
+    interpreter = Interpreter(model_content=serialized(model), num_threads=1)
+    interpreter.allocate_tensors()
+    for index, values in inputs.items():
+        interpreter.set_tensor(index, values)
+    interpreter.invoke()
+    return {index: interpreter.get_tensor(index) for index in model.subgraphs[0].outputs}
+
+
+def feed_copies(graph: Any, computed: ValuesByTensor) -> ValuesByTensor:
+    """Make each node read new inputs in place of computed tensors, and return their values."""
+    copies: dict[int, int] = {}
+    for node in graph.operators:
+        for index in node.inputs:
+            if index in computed and index not in copies:
+                copies[index] = len(graph.tensors)
+                graph.tensors.append(copy.copy(graph.tensors[index]))
+        node.inputs = [copies.get(index, index) for index in node.inputs]
+    return {copies[index]: computed[index] for index in copies}
+
+
+def cut_apart(source: Path) -> tuple[bytes, dict[str, Any]]:
+    """Return the cut model, and the arrays of its test_data."""
+    model = flatbuffer_utils.read_model(str(source))
+    model.signatureDefs = []
+    graph = model.subgraphs[0]
+    graph.outputs = computed_tensors(graph)
+    inputs = draw_inputs(source)
+    inputs |= feed_copies(graph, run_reference(model, inputs))
+    graph.inputs = list(inputs)
+
+    arrays = {}
+    for role, tensors in (("input", inputs), ("output", run_reference(model, inputs))):
+        for position, (index, values) in enumerate(tensors.items()):
+            graph.tensors[index].name = f"{role}_{position}"
+            arrays[f"{role}_{position}"] = values
+    return serialized(model), arrays
+
+
+def cut_all(folder: CorpusFolder) -> None:
+    for name, form in MAGNIFY_ROUNDING:
+        for cut_form in folder.missing_forms(name, [f"{form}_cut"]):
+            content, arrays = cut_apart(folder.model_path(name, form))
+            np.savez(folder.model_path(name, cut_form).with_suffix(".npz"), **arrays)
+            folder.write(name, cut_form, content)
+
+
+if __name__ == "__main__":
+    cut_all(folder_from_command_line(__doc__))
