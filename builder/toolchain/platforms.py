@@ -23,6 +23,7 @@ class LinuxMachine(Pin):
     conda_triple: str  # conda-forge's sysroot and libstdc++ are in folders of this name.
     loader: str  # This is the file name of glibc's dynamic loader.
     emulator: str  # This program of Debian's qemu-user runs the machine's code.
+    emulator_options: tuple[str, ...] = ()  # It gets these when it starts the loader itself.
     features_field: str  # This field of /proc/cpuinfo lists the processor's extensions.
 
 

@@ -17,6 +17,9 @@
     conda_triple: aarch64-conda-linux-gnu
     loader: ld-linux-aarch64.so.1
     emulator: qemu-aarch64
+    # This reserves an address space. Without one, the heap lies among qemu's own mappings and can
+    # grow only now and then, which sometimes aborts glibc 2.28's malloc.
+    emulator_options: [-R, 128G]
     features_field: Features
 
 - system: linux

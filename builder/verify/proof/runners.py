@@ -79,8 +79,9 @@ def on_target(
         debian_root = foreign_debian(platform) if emulated else ""
         glibc_folder = f"{debian_root}/usr/lib/{platform.triple}"
         search_path = [glibc_folder, *libraries]
-    emulator = [platform.linux_machine.emulator] if emulated else []
-    loader = f"{glibc_folder}/{platform.linux_machine.loader}"
+    machine = platform.linux_machine
+    emulator = [machine.emulator, *machine.emulator_options] if emulated else []
+    loader = f"{glibc_folder}/{machine.loader}"
     return [*emulator, loader, "--library-path", ":".join(search_path)]
 
 
