@@ -1,7 +1,7 @@
-"""Cuts a model apart at every tensor, so that each of its nodes is compared by itself.
+"""Cuts a model apart after every node that sums, so that each piece is compared by itself.
 
-Each node then reads what the reference gave it in the whole model, and all its results are outputs.
-A value that rounds the other way can no longer change the nodes that follow.
+A piece then reads what the reference gave it in the whole model, and its result is an output. A
+value that rounds the other way can no longer change the pieces that follow.
 """
 
 import copy
@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
+from ai_edge_litert.schema_py_generated import BuiltinOperator
 from ai_edge_litert.tools import flatbuffer_utils
 from numpy.typing import NDArray
 
@@ -22,6 +23,10 @@ MAGNIFY_ROUNDING = (
 )
 """These models and forms are cut. docs/corpus.md says how far each magnifies a rounding."""
 
+SUMMING_OPS = {
+    getattr(BuiltinOperator, name)
+    for name in ("BATCH_MATMUL", "CONV_2D", "FULLY_CONNECTED", "MEAN", "SUM")
+}
 LARGEST_INDEX = 7
 
 ValuesByTensor = dict[int, NDArray[Any]]
@@ -44,13 +49,13 @@ def draw_inputs(model_path: Path) -> ValuesByTensor:
     return {details["index"]: draw(details).astype(details["dtype"]) for details in inputs}
 
 
-def computed_tensors(graph: Any) -> list[int]:
-    """List the tensors that depend on an input. The others are weights, and stay as they are."""
-    reached = {int(index) for index in graph.inputs}
-    for node in graph.operators:
-        if not reached.isdisjoint(node.inputs):
-            reached.update(int(index) for index in node.outputs)
-    return sorted(reached.difference(graph.inputs))
+def sums_of(model: Any) -> set[int]:
+    """Find the tensors that the summing nodes of the main graph write."""
+    return {
+        int(node.outputs[0])
+        for node in model.subgraphs[0].operators
+        if model.operatorCodes[node.opcodeIndex].builtinCode in SUMMING_OPS
+    }
 
 
 def serialized(model: Any) -> bytes:
@@ -83,7 +88,7 @@ def cut_apart(source: Path) -> tuple[bytes, dict[str, Any]]:
     model = flatbuffer_utils.read_model(str(source))
     model.signatureDefs = []
     graph = model.subgraphs[0]
-    graph.outputs = computed_tensors(graph)
+    graph.outputs = sorted(sums_of(model).union(graph.outputs))
     inputs = draw_inputs(source)
     inputs |= feed_copies(graph, run_reference(model, inputs))
     graph.inputs = list(inputs)
