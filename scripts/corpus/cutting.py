@@ -58,6 +58,15 @@ def sums_of(model: Any) -> set[int]:
     }
 
 
+def read_model(path: Path) -> Any:
+    model = flatbuffer_utils.read_model(str(path))
+    # Weights in anything but an array are written back one byte at a time.
+    for buffer in model.buffers:
+        if buffer.data is not None:
+            buffer.data = np.frombuffer(bytes(buffer.data), np.uint8)
+    return model
+
+
 def serialized(model: Any) -> bytes:
     return bytes(flatbuffer_utils.convert_object_to_bytearray(model))
 
@@ -85,7 +94,7 @@ def feed_copies(graph: Any, computed: ValuesByTensor) -> ValuesByTensor:
 
 def cut_apart(source: Path) -> tuple[bytes, dict[str, Any]]:
     """Return the cut model, and the arrays of its test_data."""
-    model = flatbuffer_utils.read_model(str(source))
+    model = read_model(source)
     model.signatureDefs = []
     graph = model.subgraphs[0]
     graph.outputs = sorted(sums_of(model).union(graph.outputs))
