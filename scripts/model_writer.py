@@ -13,6 +13,7 @@ from tensor_data import Array, Dimension, Sparsity, to_bytes, type_of
 
 OpCode = tuple[str | int, int]  # a built-in op's name or number, or a custom op's name; its version
 ABSENT = -1  # This stands in the place of an optional tensor.
+_ALIGNMENT = 16  # The schema asks this of weights.
 
 
 @dataclass(frozen=True)
@@ -107,9 +108,24 @@ def write_model(graphs: Sequence[Graph], unused_codes: Sequence[OpCode] = ()) ->
     return _Writer(codes).model(graphs)
 
 
+def write_model_then_weights(graphs: Sequence[Graph]) -> bytes:
+    """Put the weights after the FlatBuffer, as exporters do for a large model."""
+    codes = list(dict.fromkeys(node.code for graph in graphs for node in graph.nodes))
+    # The FlatBuffer's length does not depend on where the weights start, so a draft tells it.
+    draft = _Writer(codes, weights_start=_ALIGNMENT).model(graphs)
+    writer = _Writer(codes, weights_start=len(_padded(draft)))
+    return _padded(writer.model(graphs)) + writer.later_weights
+
+
+def _padded(content: bytes) -> bytes:
+    return content + bytes(-len(content) % _ALIGNMENT)
+
+
 class _Writer(TableWriter):
-    def __init__(self, codes: list[OpCode]) -> None:
+    def __init__(self, codes: list[OpCode], weights_start: int | None = None) -> None:
         super().__init__()
+        self.later_weights = b""
+        self._weights_start = weights_start
         self._codes = codes
         self._buffers = [self.table("Buffer")]  # by convention the first is empty
 
@@ -151,8 +167,7 @@ class _Writer(TableWriter):
     def _tensor(self, tensor: Tensor) -> int:
         extra = {}
         if tensor.data:
-            self.Prep(16, len(tensor.data))
-            self._buffers.append(self.table("Buffer", Data=self.CreateByteVector(tensor.data)))
+            self._buffers.append(self._buffer(tensor.data))
             extra["Buffer"] = len(self._buffers) - 1
         if tensor.blocks or np.any(tensor.scale):
             extra["Quantization"] = self._quantization(tensor)
@@ -168,6 +183,14 @@ class _Writer(TableWriter):
             IsVariable=tensor.variable,
             **extra,
         )
+
+    def _buffer(self, data: bytes) -> int:
+        if self._weights_start is None:
+            self.Prep(_ALIGNMENT, len(data))
+            return self.table("Buffer", Data=self.CreateByteVector(data))
+        offset = self._weights_start + len(self.later_weights)
+        self.later_weights += _padded(data)
+        return self.table("Buffer", Offset=offset, Size=len(data))
 
     def _quantization(self, tensor: Tensor) -> int:
         fields: dict[str, Any] = {"QuantizedDimension": tensor.channel_axis}

@@ -18,7 +18,7 @@ from builder.verify.proof.native_runners import java_runner
 from builder.verify.proof.prover import Prover
 from fake_artifacts import write_files
 from helpers import EXAMPLES, build, checks_of, one_op_model, run, write_recipe
-from model_writer import Graph, Tensor, write_model
+from model_writer import Graph, Tensor, write_model, write_model_then_weights
 from port_models import NUMBERS_THAT_JAVA_LACKS, passing_model
 from real_models import download_wheel
 from sboms import ALWAYS_LINKED, PYTHON_HEADERS, XNNPACK_AND_ITS_PARTS, Sbom
@@ -79,6 +79,17 @@ def test_c_carries_the_types_that_java_skips(built, artifact):
         # The reference cannot set an int2 input.
         elif "int2.tflite" not in check["name"]:
             assert check["status"] == "passed"
+
+
+@pytest.mark.parametrize("artifact", ["*.jar", "*-c-linux-aarch64.tar.gz"])
+def test_weights_may_lie_after_the_flatbuffer(built, artifact):
+    graph = Graph()
+    inputs = [graph.input(Tensor("x", (2, 4))), graph.constant(np.full((2, 4), 3, np.float32))]
+    graph.op("ADD", inputs, Tensor("y", (2, 4)), AddOptions={})
+    Path("large.tflite").write_bytes(write_model_then_weights([graph]))
+    report = run("verify", path_of(built, artifact), "--json", "--model=large.tflite")
+    checks = json.loads(report.stdout)["checks"]
+    assert {each["status"] for each in checks if each["name"].startswith("outputs")} == {"passed"}
 
 
 def test_only_keeps_the_other_artifacts(built):
@@ -177,7 +188,7 @@ def test_stock_wheels_from_pypi():
         return wheel, next(check for check in checks if check["name"] == "manylinux tag")
 
     _, check = tag_check("2.12.0", python="3.9", expect=5)
-    assert "promises glibc 2.17, and the binary needs 2.34" in check["reason"]
+    assert "GLIBC_2.34, which manylinux2014_aarch64 does not promise" in check["reason"]
     wheel, check = tag_check("2.14.0", python="3.11", expect=0)
     assert check["status"] == "passed"
 

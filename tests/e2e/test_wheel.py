@@ -98,6 +98,7 @@ def test_other_models_on_a_finished_wheel(example, engine, image):
     unselected, retrained = Prover(engine, image, Progress()).run(models, [runner]).outcomes[0]
     assert not unselected.crashed
     assert "Didn't find op for builtin opcode 'FLOOR'" in unselected.failure
+    assert "This runtime is selective" in unselected.failure
     assert retrained.results
 
 

@@ -30,6 +30,12 @@ def c_binding():
     )
 
     edited_source(
+        name = "c_api",
+        src = LITE + "core/c/c_api.cc",
+        patches = [PATCHES + "c_weights_after_the_model.patch"],
+    )
+
+    edited_source(
         name = "c_api_opaque",
         src = LITE + "core/c/c_api_opaque.cc",
         patches = [PATCHES + "c_no_iostream.patch"],
@@ -37,9 +43,8 @@ def c_binding():
 
     grouped_library(
         name = "c",
-        srcs = [":c_api_opaque"] + lite_sources([
+        srcs = [":c_api", ":c_api_opaque"] + lite_sources([
             "c/c_api_opaque_internal",
-            "core/c/c_api",
             "core/c/c_api_experimental",
             "core/c/registration_external",
             "delegates/interpreter_utils",
