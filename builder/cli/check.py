@@ -15,6 +15,8 @@ from builder.support.errors import CheckError
 from builder.verify.compatibility import missing_for
 from builder.workflows.verify import read_op_list
 
+_REMEDY = "To get what is lacking, add the model to the recipe's `models` and build again."
+
 
 @dataclass(frozen=True)
 class _Answer:
@@ -35,12 +37,15 @@ def command(artifact: Path, models: tuple[Path, ...], as_json: bool) -> int:
     """
     op_list = read_op_list(artifact)
     answers = [_answer(model, op_list) for model in read_models(models)]
+    all_run = all(answer.runs for answer in answers)
     if as_json:
         print_json({"artifact": str(artifact), "models": [asdict(answer) for answer in answers]})
     else:
         for answer in answers:
             _print_answer(answer, op_list)
-    return 0 if all(answer.runs for answer in answers) else CheckError.exit_code
+        if not all_run:
+            say(_REMEDY)
+    return 0 if all_run else CheckError.exit_code
 
 
 def _answer(model: ModelSummary, op_list: OpList) -> _Answer:

@@ -20,6 +20,8 @@ from builder.planning.unsupported import unsupported
 from builder.recipe.schema import Runtime
 from builder.support.progress import Progress
 from builder.support.units import format_file_size
+from builder.toolchain.form_text import describe_operand
+from builder.toolchain.forms import USUAL_ENCODINGS
 
 
 @dataclass(frozen=True)
@@ -88,9 +90,7 @@ def _port_json(port: Port) -> dict[str, Any]:
 
 def _print_tflite(model: ModelSummary) -> None:
     say(f"{model.path}  ({format_file_size(model.size)}, subgraphs: {model.subgraphs})", bold=True)
-    print_rows(
-        (_op_title(op), f"v{op.version}", f"x{op.nodes}", " ".join(op.types)) for op in model.ops
-    )
+    print_rows((_op_title(op), f"v{op.version}", f"x{op.nodes}", _op_types(op)) for op in model.ops)
     for entry in model.signatures or [model.main]:
         say("  no signatures" if entry.key is None else f"  signature {entry.key}")
         print_rows(_port_rows(entry), indent=4)
@@ -102,6 +102,14 @@ def _op_title(op: OpUse) -> str:
     if op.flex:
         return f"{op.name} (Flex)"
     return f"{op.name} (custom)" if op.custom else op.name
+
+
+def _op_types(op: OpUse) -> str:
+    """A type alone does not tell which kernel a node needs, so unusual layouts are named too."""
+    operands = (operand for node in op.traits for operand in node.operands)
+    layouts = {describe_operand(each) for each in operands if each.encoding not in USUAL_ENCODINGS}
+    types = " ".join(op.types)
+    return f"{types} ({', '.join(sorted(layouts))})" if layouts else types
 
 
 def _port_rows(entry: EntryPoint) -> Iterator[tuple[str, ...]]:

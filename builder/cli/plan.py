@@ -147,8 +147,11 @@ def _print_plan(plan: Plan, kinds: Sequence[str]) -> None:
         rows.append((kind, "; ".join(f"{key} {_as_text(settings[key])}" for key in settings)))
     say(str(plan.product), bold=True)
     print_rows(rows)
-    for kind, api, model, ports in _uncarried(plan, kinds):
+    uncarried = list(_uncarried(plan, kinds))
+    for kind, api, model, ports in uncarried:
         say(f"  In the {kind}, for {model}, {cannot_carry(api, ports)}.")
+    if uncarried:
+        say("  To call such a model there, export it with float32 inputs and outputs.")
     if plan.needs_ndk(kinds):
         say("  It needs the Android NDK: see --accept-android-licenses and --ndk of `build`.")
 

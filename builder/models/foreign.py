@@ -47,7 +47,7 @@ def _identify(suffix: str, head: bytes) -> tuple[str, str]:
     if head.startswith(b"\x89HDF"):
         return "a Keras model (HDF5), not a .tflite model", _CONVERT
     if head.startswith(b"PK"):
-        if suffix == ".keras" or b"keras" in head or b"metadata.json" in head[:64]:
+        if suffix == ".keras" or b"keras_version" in head or b"metadata.json" in head[:64]:
             return "a Keras model, not a .tflite model", _CONVERT
         return "a zip archive, not a .tflite model", _UNPACK
     if head.startswith(b"\x1f\x8b"):

@@ -78,6 +78,9 @@ def combine_errors(errors: Sequence[InputError]) -> InputError:
 def suggest(word: str, choices: Iterable[str]) -> str:
     """Return a remedy for a word that is not one of the choices."""
     distinct_choices = list(dict.fromkeys(choices))
+    ending_in_it = [choice for choice in distinct_choices if choice.endswith(f"_{word}")]
+    if len(ending_in_it) == 1:
+        return f"Did you mean {ending_in_it[0]}?"
     if similar := closest_match(word, distinct_choices):
         return f"Did you mean {similar}?"
     if len(distinct_choices) <= _MOST_CHOICES_LISTED:

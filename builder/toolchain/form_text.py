@@ -31,6 +31,7 @@ _TYPE_GROUPS = {
 _ENCODING_GROUPS = {"any": frozenset(ENCODINGS)}
 _OPTION_VALUES = range(32)  # The runtime keeps a bit for each.
 _MOST_OPERANDS_NAMED = 12
+_MOST_REPEATS_SPELLED_OUT = 4
 
 _CHOICE = r"(?P<types>[\w|]+)(?:/(?P<encodings>[\w|]+))?"
 _OPERAND = re.compile(rf"{_CHOICE}(?P<optional>\?)?(?P<repeats>\.\.\.)?")
@@ -159,13 +160,15 @@ _ENCODING_WORDS = {
 }
 
 
+def describe_operand(operand: Operand) -> str:
+    return _ENCODING_WORDS[operand.encoding].format(operand.type)
+
+
 def _operand_words(operands: Sequence[Operand | None]) -> Iterator[str]:
-    words = (
-        _ENCODING_WORDS[operand.encoding].format(operand.type) if operand else "none"
-        for operand in operands
-    )
+    words = (describe_operand(operand) if operand else "none" for operand in operands)
     runs = [(text, len(list(run))) for text, run in groupby(words)]
     for text, length in runs[:_MOST_OPERANDS_NAMED]:
-        yield from [text] * length if length < 3 else [f"{length} times {text}"]
+        is_short = length <= _MOST_REPEATS_SPELLED_OUT
+        yield from [text] * length if is_short else [f"{length} times {text}"]
     if len(runs) > _MOST_OPERANDS_NAMED:
         yield "and more"

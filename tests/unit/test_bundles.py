@@ -199,3 +199,8 @@ def test_nothing_is_left_behind(project, tmp_path_factory, monkeypatch):
     assert all(model.content() for model in plan_recipe(recipe).runtime.models)
     assert set(project.iterdir()) == before
     assert not list(scratch.iterdir())
+
+
+def test_a_bundle_of_keras_exports_under_another_suffix_is_no_keras_model(cli):
+    Path("pair.zip").write_bytes(stored_zip({"keras_cnn.tflite": model_of("ABS")})[2:])
+    assert "end a MediaPipe bundle's name in .task" in cli("inspect", "pair.zip").err

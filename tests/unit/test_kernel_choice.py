@@ -174,3 +174,10 @@ def test_the_runtime_names_the_newer_ops_as_the_host_does():
     in_runtime = table.partition("};")[0].split('"')[1::2]
     first = OP_CODES["RIGHT_SHIFT"] + 1
     assert [OP_CODES[name] for name in in_runtime] == list(range(first, len(OP_CODES)))
+
+
+@pytest.mark.parametrize(
+    ("weights", "shown"), [("channel", "(per-channel int8)"), ("block", "(blockwise int4)")]
+)
+def test_inspect_names_how_weights_are_quantised(cli, weights, shown):
+    assert shown in cli("inspect", dense_model(weights)).out

@@ -208,6 +208,7 @@ def test_check_names_each_missing_op_and_version(cli):
         ],
         ["version 9 of TANH (it has 1 to 3)"],
     ]
+    assert "add the model to the recipe's `models`" in cli("check", "ours.jar", "v9.tflite").out
 
 
 def test_check_refuses_an_artifact_with_no_op_list(cli):

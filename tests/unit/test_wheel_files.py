@@ -122,3 +122,8 @@ def test_the_upstream_workspace_cannot_make_an_ai_edge_litert_wheel(cli):
     result = cli("plan", write_recipe("source: {workspace: upstream}", artifacts=wheel))
     assert result.code == 2
     assert "promises today's ops" in result.err
+
+
+def test_a_short_name_for_the_package_leads_to_the_whole_one(cli):
+    result = cli("plan", write_recipe(artifacts="wheel: {package: litert}"))
+    assert "Did you mean ai_edge_litert?" in result.err
