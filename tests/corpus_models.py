@@ -28,6 +28,16 @@ def data_beside(model):
     return path if path.exists() else None
 
 
+def is_only_drift(model, checks):
+    """Tell whether nothing failed but the outputs of a model that is known to magnify rounding.
+
+    The corpus also holds such a model cut apart, and that copy's outputs must be right.
+    """
+    failed = [check for check in checks if check.status != "passed"]
+    differ = all(check.name.startswith("outputs") and check.status == "failed" for check in failed)
+    return bool(failed) and differ and model.with_stem(f"{model.stem}_cut") in MODELS
+
+
 def recipe_for(models, artifacts, *, name, runtime="{}"):
     entries = []
     for model in models:

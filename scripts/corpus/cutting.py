@@ -19,6 +19,7 @@ from corpus.folder import CorpusFolder, folder_from_command_line
 MAGNIFY_ROUNDING = (
     ("dinov2_small", "dynamic8"),
     ("smollm2_135m", "block4"),
+    ("smollm2_135m", "dynamic8"),
     ("whisper_tiny_encoder", "int8"),
 )
 """These models and forms are cut. docs/corpus.md says how far each magnifies a rounding."""

@@ -1,6 +1,7 @@
 """A runtime runs correctly the models that `check` accepts, and cleanly refuses all the others."""
 
 import json
+import warnings
 from collections import Counter
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from builder.support.progress import Progress
 from builder.verify.audit.archive import read_artifact
 from builder.verify.proof.judge import judge
 from builder.verify.proof.prover import Prover
-from corpus_models import CORPUS, MODELS, data_beside, recipe_for
+from corpus_models import CORPUS, MODELS, data_beside, is_only_drift, recipe_for
 from helpers import build, run
 
 # Each selective runtime has the ops of some other models, but not their types or quantisation.
@@ -55,6 +56,11 @@ def what_happened(model, cases, outcome, reference):
     if outcome.results is None:
         return REFUSED
     checks = judge(model, cases, "x86_64", outcome, reference)
+    if is_only_drift(Path(model.name), checks):
+        warnings.warn(
+            f"{model.name} ran, but only its cut copy shows that it is right", stacklevel=1
+        )
+        return RIGHT
     problems = [f"{check.status}: {check.reason}" for check in checks if check.status != "passed"]
     return "; ".join(problems) or RIGHT
 
