@@ -40,14 +40,14 @@ def draw_inputs(model_path: Path) -> ValuesByTensor:
     def draw(details: dict[str, Any]) -> NDArray[Any]:
         shape, number_type = details["shape"], details["dtype"]
         if np.issubdtype(number_type, np.floating):
-            return random.uniform(-1, 1, shape)
+            return np.asarray(random.uniform(-1, 1, shape), number_type)
         scale, _zero_point = details["quantization"]
         limits = np.iinfo(number_type)
         lowest, highest = (limits.min, limits.max) if scale else (0, LARGEST_INDEX)
-        return random.integers(lowest, highest, shape, endpoint=True)
+        return np.asarray(random.integers(lowest, highest, shape, endpoint=True), number_type)
 
     inputs = Interpreter(str(model_path)).get_input_details()
-    return {details["index"]: draw(details).astype(details["dtype"]) for details in inputs}
+    return {details["index"]: draw(details) for details in inputs}
 
 
 def sums_of(model: Any) -> set[int]:
