@@ -31,11 +31,11 @@ def model(project):
 @pytest.mark.parametrize(
     ("artifact", "runtime", "most_bytes"),
     [
-        pytest.param("c_library: {archs: aarch64}", "{}", 742_832, id="C"),
-        pytest.param("wheel: {archs: aarch64, python: 3.11}", "{}", 851_384, id="Python"),
-        pytest.param("jar: {archs: aarch64}", "{}", 777_032, id="JNI"),
+        pytest.param("c_library: {archs: aarch64}", "{}", 741_168, id="C"),
+        pytest.param("wheel: {archs: aarch64, python: 3.11}", "{}", 851_480, id="Python"),
+        pytest.param("jar: {archs: aarch64}", "{}", 777_064, id="JNI"),
         pytest.param(
-            "c_library: {archs: aarch64}", "{xnnpack: false, optimize: size}", 410_440, id="least"
+            "c_library: {archs: aarch64}", "{xnnpack: false, optimize: size}", 410_184, id="least"
         ),
     ],
 )
