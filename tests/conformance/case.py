@@ -49,6 +49,8 @@ class Case:
     """This says why the reference's answer is garbage, although it is the same in every run."""
     invalid: str | None = None
     """This says what is wrong that `check` cannot see. The runtime must give an error."""
+    may_refuse: str | None = None
+    """This says why one kernel of the op gives an error. Any other must give `expected`."""
     exact: bool = False
     tolerance: float | None = None
     """This share of the peak applies only if it is tighter than the usual rule."""

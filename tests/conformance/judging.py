@@ -91,7 +91,7 @@ def _problem(case, answer, right_calls, missing, must_run, xnnpack):
     if answer.state == "refused":
         if must_run:
             return f"refused: {answer.message}"
-        is_accepted = missing == [] and not case.invalid
+        is_accepted = missing == [] and not (case.invalid or case.may_refuse)
         return f"check accepts it, but it is refused: {answer.message}" if is_accepted else None
     if answer.state != "ran":
         return f"{answer.state}: {answer.message}"

@@ -253,8 +253,13 @@ def calibrated_on_zeros(op, draw):
 
 @cases("ADD", "SQUARED_DIFFERENCE")
 def tiny_output_scale(op, draw):
-    case = combined(op, "tiny output scale", drawn(op, draw, "qint8", (3,), (3,)), scale=1e-9)
-    yield case.but(invalid="the output's scale is out of range")
+    inputs = drawn(op, draw, "qint8", (3,), (3,))
+    left, right = map(real_values, inputs)
+    reals = left + right if op == "ADD" else (left - right) ** 2
+    yield combined(op, "tiny output scale", inputs, scale=1e-9).but(
+        expected=[stored(reals, inputs[0].changed(scale=1e-9))],
+        may_refuse="the tree's fixed-point multiplier cannot hold this scale",
+    )
 
 
 @cases("MUL")

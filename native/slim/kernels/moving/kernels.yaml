@@ -39,7 +39,13 @@
   function: RegisterConcatenation
   sources: [join.cc, copier.cc, sizing.cc]
   forms:
-    - T, T... -> T; T = fixed|int2|int4|uint4/plain|tensor|channel; fused_activation_function@1 = 0
+    # It never rescales, so it must not be given the 8-bit integers, whose scales the tree's heeds.
+    - >-
+      T, T... -> T; fused_activation_function@1 = 0;
+      T = float16|bfloat16|float64|float8_e4m3fn|float8_e5m2|complex64|complex128/plain|tensor|channel
+    - >-
+      T, T... -> T; fused_activation_function@1 = 0;
+      T = int2|int4|uint4|uint16|uint64/plain|tensor|channel
 
 - op: PACK
   versions: [1, 5]
