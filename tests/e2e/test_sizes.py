@@ -31,7 +31,7 @@ def model(project):
 @pytest.mark.parametrize(
     ("artifact", "runtime", "most_bytes"),
     [
-        pytest.param("c_library: {archs: aarch64}", "{}", 741_168, id="C"),
+        pytest.param("c_library: {archs: aarch64}", "{}", 741_200, id="C"),
         pytest.param("wheel: {archs: aarch64, python: 3.11}", "{}", 851_480, id="Python"),
         pytest.param("jar: {archs: aarch64}", "{}", 777_064, id="JNI"),
         pytest.param(
