@@ -43,7 +43,8 @@ def test_a_model_passes_its_proofs(path, built):
         print(f"{check.name}: {check.reason or check.detail}")
 
     if is_only_drift(path, checks):
-        pytest.xfail("it magnifies rounding past the tolerance")
+        first_reason = next(check.reason for check in checks if check.status == "failed")
+        pytest.xfail(f"it magnifies rounding, so {first_reason}")
     # A build allows a skipped comparison, but that would prove nothing here.
     assert {check.status for check in checks} == {"passed"}
     for artifact in artifacts:
