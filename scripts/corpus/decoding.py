@@ -8,7 +8,7 @@ from litert_torch.generative.custom_ops.dynamic_update_slice import dynamic_upda
 from corpus.torch_model import Inputs, floats, indexes
 
 # A proof draws positions from 0 to 7, so the tokens of a step fit wherever they are put.
-CACHE_LENGTH = 16
+SHORT_CACHE = 16
 
 
 class FixedCache:
@@ -40,7 +40,8 @@ class DecodingStep(torch.nn.Module):
 
     def forward(self, tokens: torch.Tensor, position: torch.Tensor, **past: torch.Tensor) -> Inputs:
         positions = position + torch.arange(tokens.shape[1], dtype=torch.int32)
-        is_visible = torch.arange(CACHE_LENGTH, dtype=torch.int32) <= positions[:, None]
+        cache_length = past["keys_0"].shape[2]
+        is_visible = torch.arange(cache_length, dtype=torch.int32) <= positions[:, None]
         cache = FixedCache(past, position)
         decoded = self.decoder(
             input_ids=tokens,
@@ -52,12 +53,12 @@ class DecodingStep(torch.nn.Module):
         return {"logits": self.head(decoded.last_hidden_state), **new_cache}
 
 
-def step_inputs(config: Any, tokens: int) -> Inputs:
+def step_inputs(config: Any, tokens: int, cache_length: int = SHORT_CACHE) -> Inputs:
     inputs = {
         "tokens": indexes(1, tokens, below=config.vocab_size),
-        "position": indexes(1, below=CACHE_LENGTH - tokens),
+        "position": indexes(1, below=cache_length - tokens),
     }
-    shape = (1, config.num_key_value_heads, CACHE_LENGTH, config.head_dim)
+    shape = (1, config.num_key_value_heads, cache_length, config.head_dim)
     for layer in range(config.num_hidden_layers):
         inputs[f"keys_{layer}"] = floats(*shape)
         inputs[f"values_{layer}"] = floats(*shape)

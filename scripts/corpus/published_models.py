@@ -56,17 +56,21 @@ class Dino(nn.Module):
 
 
 class WhisperEncoder(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, frames: int = WHISPER_FRAMES) -> None:
         super().__init__()
         self.encoder = load_float32(WHISPER).encoder
         # It insists on a position for every two frames, and comes with thirty seconds' worth.
-        positions = WHISPER_FRAMES // 2
+        positions = frames // 2
         kept = self.encoder.embed_positions.weight[:positions].clone()
         self.encoder.embed_positions = nn.Embedding.from_pretrained(kept)
         self.encoder.config.max_source_positions = positions
 
     def forward(self, spectrogram: Tensor) -> Tensor:
         return self.encoder(spectrogram).last_hidden_state
+
+
+def smollm_step() -> nn.Module:
+    return DecodingStep(load_float32(SMOLLM, transformers.AutoModelForCausalLM))
 
 
 PUBLISHED_MODELS = (
@@ -96,7 +100,7 @@ PUBLISHED_MODELS = (
     ),
     TorchModel(
         "smollm2_135m",
-        lambda: DecodingStep(load_float32(SMOLLM, transformers.AutoModelForCausalLM)),
+        smollm_step,
         lambda: step_inputs(transformers.AutoConfig.from_pretrained(SMOLLM), tokens=1),
         ("dynamic8", "block4"),
     ),

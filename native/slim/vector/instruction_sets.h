@@ -1,0 +1,28 @@
+// Each file in vector/loops/ is compiled once for every instruction set of its processor family.
+// It defines its functions as templates on the set, and FOR_THIS_PROCESSOR picks one at run time.
+#ifndef TFLITE_BUILDER_VECTOR_INSTRUCTION_SETS_H_
+#define TFLITE_BUILDER_VECTOR_INSTRUCTION_SETS_H_
+
+namespace tflite_builder::vector {
+
+enum InstructionSet {
+  kBaseline,  // This is NEON on Arm, and SSE on x86.
+  kAvx2,      // This includes FMA and F16C.
+  kAvx512,    // This includes VNNI.
+  kArmDot,    // Only products of integers are compiled for this one.
+};
+
+InstructionSet BestInstructionSet();
+
+}  // namespace tflite_builder::vector
+
+#if defined(__x86_64__)
+#define FOR_THIS_PROCESSOR(function)                                                \
+  (vector::BestInstructionSet() == vector::kAvx512 ? function<vector::kAvx512>      \
+   : vector::BestInstructionSet() == vector::kAvx2 ? function<vector::kAvx2>        \
+                                                   : function<vector::kBaseline>)
+#else
+#define FOR_THIS_PROCESSOR(function) (function<vector::kBaseline>)
+#endif
+
+#endif  // TFLITE_BUILDER_VECTOR_INSTRUCTION_SETS_H_
