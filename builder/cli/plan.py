@@ -80,6 +80,7 @@ def _describe_plan(plan: Plan, kinds: Sequence[str]) -> dict[str, Any]:
         "flex_ops": selection.flex_ops,
         "xnnpack": selection.xnnpack,
         "given_up": selection.given_up,
+        "patch_effects": list(selection.patches.explain()),
         "needs_ndk": plan.needs_ndk(kinds),
         "artifacts": [
             {"kind": kind, **plan.artifacts[kind].describe(plan.product, selection)}
@@ -136,6 +137,7 @@ def _print_plan(plan: Plan, kinds: Sequence[str]) -> None:
     rows = [
         ("runtime", f"TensorFlow Lite {release}, {with_or_without} XNNPACK"),
         ("workspace", f"{workspace.name}: {workspace.reason}"),
+        *(("patches", effect) for effect in selection.patches.explain()),
         *(("for size", cost) for cost in selection.given_up),
         ("models", _as_text(models)),
         (f"{op_count} op" if op_count == 1 else f"{op_count} ops", _as_text(ops)),

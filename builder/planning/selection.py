@@ -8,6 +8,8 @@ from pathlib import Path
 
 from builder.models.summary import ModelSummary, OpUse
 from builder.planning.custom_ops import gather_sources
+from builder.planning.delegate.arithmetic import arithmetic_of_products
+from builder.planning.delegate.patch_effects import PatchEffects, patch_effects
 from builder.planning.kernel_offer import KernelOffer, offered_kernels
 from builder.recipe.schema import Runtime, Source
 from builder.support.digests import data_digest, tree_digest
@@ -45,6 +47,13 @@ class Selection:
     half_precision: bool = False
     """This is true if floats may have to be computed in half precision."""
     optimize: str = "speed"
+    products: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Each op with weights that is listed here needs only these kinds of arithmetic."""
+    patches: PatchEffects = field(default_factory=PatchEffects)
+
+    @property
+    def has_our_delegate(self) -> bool:
+        return self.xnnpack and not self.patches.delegate_files
 
     def types_of(self, kernel: Kernel) -> tuple[str, ...]:
         """List the types that a kernel must serve."""
@@ -56,6 +65,7 @@ class Selection:
             "kernels": [(kernel.op, kernel.function, kernel.versions) for kernel in self.kernels],
             "kernel_types": [self.types_of(kernel) for kernel in self.kernels],
             "custom_sources": tree_digest(self.custom_sources),
+            "patches": vars(self.patches),
         }
         return data_digest(vars(self) | as_plain_data)
 
@@ -79,8 +89,11 @@ def select(
     all_ops = runtime.ops == "all"
     kernel_types = {} if all_ops else _needed_kernels(used, runtime, offer)
     offered = chain.from_iterable(offer[key] for key in sorted(offer))
+    kernels = tuple(kernel for kernel in offered if all_ops or kernel in kernel_types)
+    spare_types = _spare_types(used, runtime)
+    exact_uses = [] if all_ops else [op for op in used if op.name not in spare_types]
     return Selection(
-        kernels=tuple(kernel for kernel in offered if all_ops or kernel in kernel_types),
+        kernels=kernels,
         custom_sources=gather_sources(_custom_op_files(runtime)),
         xnnpack=runtime.xnnpack,
         all_ops=all_ops,
@@ -90,6 +103,8 @@ def select(
         kernel_types=kernel_types,
         half_precision=_needs_half_precision(models, runtime),
         optimize=runtime.optimize,
+        products=arithmetic_of_products(exact_uses),
+        patches=patch_effects(source.patches, kernels) if runtime.xnnpack else PatchEffects(),
     )
 
 

@@ -10,6 +10,9 @@ from builder.support.units import MIB
 
 MAX_PATCH_BYTES = 128 * MIB
 
+# A patch is applied without the first folder of each path, which git names a or b.
+_CHANGED_FILE = re.compile(rb"^(?:---|\+\+\+) [^/\s]+/(\S+)", re.MULTILINE)
+
 
 def patch_files(patches: Sequence[Path]) -> dict[str, bytes]:
     """Return each patch by the path that it has in a workspace and in the output folder."""
@@ -18,6 +21,11 @@ def patch_files(patches: Sequence[Path]) -> dict[str, bytes]:
         safe_name = re.sub(r"[^A-Za-z0-9.-]", "_", patch.name)
         files[f"patches/{number}/{safe_name}"] = read_patch(patch)
     return files
+
+
+def changed_files(patch: Path) -> set[str]:
+    """Return the paths within the tree that a patch's headers name."""
+    return {path.decode(errors="replace") for path in _CHANGED_FILE.findall(read_patch(patch))}
 
 
 def read_patch(patch: Path) -> bytes:

@@ -8,6 +8,7 @@ from builder.compile.job import Bazel, BazelJob, Binary, Invocation, classes_of
 from builder.compile.workspaces.companions import companion_files
 from builder.compile.workspaces.form_tables import form_tables
 from builder.containers.engine.archives import Files
+from builder.planning.delegate.delegation import plan_delegation
 from builder.planning.selection import Selection
 from builder.planning.trimming.kernels import held_ops, our_files, trimmed_files
 from builder.planning.trimming.xnnpack import microkernel_paths, trim_xnnpack
@@ -61,7 +62,9 @@ def slim_job(
 
 def workspace_files(selection: Selection, *, whole_xnnpack: bool = False) -> Files:
     """Every file of the workspace. `whole_xnnpack` is for upstream's delegate, which is not cut."""
-    trim = trim_xnnpack(selection)
+    whole_xnnpack |= bool(selection.patches.delegate_files)
+    delegation = plan_delegation(selection)
+    trim = trim_xnnpack(delegation)
     ops = held_ops(selection)
     unused_references = [
         kind for kind in ("binary", "unary") if f"{kind}_reference" in trim.cut_configs
@@ -75,6 +78,7 @@ def workspace_files(selection: Selection, *, whole_xnnpack: bool = False) -> Fil
             trimmed_files=trimmed_files(selection),
             our_files=our_files(selection),
             patched_kernels=sorted(patch.stem for patch in _KERNEL_PATCHES.glob("*.patch")),
+            delegation=delegation,
             trim=trim,
             microkernels=["src/"] if whole_xnnpack else microkernel_paths(trim.kept_configs),
             unused_references=[] if whole_xnnpack else unused_references,
@@ -86,7 +90,7 @@ def workspace_files(selection: Selection, *, whole_xnnpack: bool = False) -> Fil
             tables=form_tables(ops),
             encodings=_ENCODING_CONSTANTS,
         ),
-        "delegation.h": render("slim/delegation.h", trim=trim),
+        "delegation.cc": render("slim/delegation.cc", delegation=delegation, op_codes=OP_CODES),
         "xnnpack_cuts.c": render("slim/xnnpack_cuts.c", trim=trim),
     }
     platform_table = render("slim/platform_table.bzl", platforms=PLATFORMS.values())

@@ -71,6 +71,19 @@ class Kernel {
 
   // Fills the outputs. It is not called if they are all empty.
   virtual TfLiteStatus Run(Node node) = 0;
+
+  // The delegate learns from the rest what the tree does not load of a node.
+
+  struct WeightBlocks {
+    // Regular blocks are runs of one row, with no zero points.
+    bool are_irregular = false;
+    int scales_tensor = kTfLiteOptionalTensor;
+    int size = 0;
+  };
+  virtual WeightBlocks weight_blocks() const { return {}; }
+
+  // Returns the subgraph that does the node's work in every run, or 0 if there is none.
+  virtual int decomposition() const { return 0; }
 };
 
 // Tells whether a registration is one from RegistrationOf.

@@ -5,9 +5,6 @@
 namespace tflite_builder::vector {
 namespace {
 
-// A core does about this many multiplications in a cycle.
-constexpr int kMultipliesPerCycle = 16;
-
 // A piece of work that must make its own panels needs this many rows to repay them.
 constexpr int64_t kRowsThatRepayPanels = 192;
 

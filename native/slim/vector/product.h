@@ -63,8 +63,10 @@ struct ProductOutput {
   float lowest = -__builtin_inff();
   float highest = __builtin_inff();
 
-  // Floats get `addend`, which has their layout, before the limits, and `activation` after them.
+  // Floats get `addend` before the limits, and `activation` after them. The addend has a row for
+  // each of theirs, but may lack the last columns.
   const float* addend = nullptr;
+  int64_t addend_width = 0;
   Activation activation;
 
   // Sums of integers are scaled for each unit: by a float, or else in fixed point.
@@ -82,6 +84,9 @@ struct Product {
   ProductWeights weights;
   ProductOutput output;
 };
+
+// A core does about this many multiplications in a cycle.
+constexpr int kMultipliesPerCycle = 16;
 
 // So few rows meet the weights where they lie, since making panels would take longer than that.
 constexpr int kMostRowsWithoutPanels = 3;

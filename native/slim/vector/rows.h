@@ -23,9 +23,9 @@ struct Normalization {
 template <InstructionSet>
 void Normalize(const Normalization& normalization, Range rows);
 
-// Replaces a row with the softmax of `scale * row + mask`. The mask may be null.
+// Gives the softmax of `scale * input + mask`. The mask may be null, and the output the input.
 template <InstructionSet>
-void Softmax(float* row, int64_t width, float scale, const float* mask);
+void Softmax(const float* input, int64_t width, float scale, const float* mask, float* output);
 
 }  // namespace tflite_builder::vector
 

@@ -178,6 +178,8 @@ class Composite : public Call {
   explicit Composite(const StoredNode& stored)
       : Call({stored.options().Scalar<int32_t>(kDecompositionSlot)}, /*first_argument=*/0) {}
 
+  int decomposition() const override { return callees()[0]; }
+
  private:
   TfLiteStatus Choose(Node, int& position) const override {
     position = 0;

@@ -73,6 +73,8 @@ class FullyConnected : public Kernel {
     return kTfLiteOk;
   }
 
+  WeightBlocks weight_blocks() const override { return product_.weight_scales().Blocks(); }
+
  private:
   Product product_;
   bool has_quant_spec_;

@@ -112,6 +112,12 @@ Shape Scales::BlockCounts() const {
   return counts;
 }
 
+Kernel::WeightBlocks Scales::Blocks() const {
+  if (!is_blockwise_) return {};
+  const bool is_regular = zero_points_tensor_ < 0 && ElementCount(block_shape_) == block_width();
+  return {!is_regular, scales_tensor_, block_width()};
+}
+
 bool Scales::VariesOnlyAlong(int axis) const {
   return ElementCount(scales_.shape) == scales_.shape[axis];
 }

@@ -32,6 +32,8 @@ class Scales {
   // A file gives either a block's whole shape, or only its size along the last axis.
   bool has_block_shape() const { return !stored_block_shape_.empty(); }
 
+  Kernel::WeightBlocks Blocks() const;
+
   // Tells whether all values with the same position along `axis` share a scale.
   bool VariesOnlyAlong(int axis) const;
 

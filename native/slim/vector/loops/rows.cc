@@ -50,10 +50,10 @@ void Normalize<kThisSet>(const Normalization& given, Range rows) {
 }
 
 template <>
-void Softmax<kThisSet>(float* row, int64_t width, float scale, const float* mask) {
+void Softmax<kThisSet>(const float* input, int64_t width, float scale, const float* mask, float* output) {
   constexpr float kNever = -__builtin_inff();
   const auto score = [=](int64_t column, int count) {
-    const Floats scaled = LoadFirst(row + column, count) * scale;
+    const Floats scaled = LoadFirst(input + column, count) * scale;
     return KeepFirst(mask ? scaled + LoadFirst(mask + column, count) : scaled, count, kNever);
   };
   Floats peaks = kNever;
@@ -63,12 +63,12 @@ void Softmax<kThisSet>(float* row, int64_t width, float scale, const float* mask
   Floats sums = 0;
   ForEachVector(width, [&](int64_t column, int count) {
     const Floats powers = ExpOfNegative(score(column, count) - peak);
-    StoreFirst(row + column, count, powers);
+    StoreFirst(output + column, count, powers);
     sums += powers;
   });
   const float share = 1 / SumOf(sums);
   ForEachVector(width, [&](int64_t column, int count) {
-    StoreFirst(row + column, count, LoadFirst(row + column, count) * share);
+    StoreFirst(output + column, count, LoadFirst(output + column, count) * share);
   });
 }
 

@@ -32,7 +32,9 @@ class FloatWriter {
 
   ALWAYS_INLINE void Write(int64_t row, Floats sums) const {
     const int64_t position = row * output_->row_stride + units_.first;
-    if (output_->addend) sums += LoadFirst(output_->addend + position, units_.size());
+    if (const int64_t left = output_->addend_width - units_.first; left > 0) {
+      sums += LoadFirst(output_->addend + row * output_->addend_width + units_.first, left);
+    }
     const Floats results = Clamp(sums, output_->lowest, output_->highest);
     StoreFirst(static_cast<float*>(output_->values) + position, units_.size(), results);
   }

@@ -1,0 +1,1 @@
+"""Decides which files of our XNNPACK delegate a runtime holds."""

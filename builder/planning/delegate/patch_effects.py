@@ -1,0 +1,42 @@
+"""Keeps the effect of a recipe's patches on code that our delegate would otherwise stand in for."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from builder.planning.delegate.ops import DELEGATED_OPS
+from builder.recipe.patches import changed_files
+from builder.toolchain.runtime_tables import Kernel
+
+_LITE = "tensorflow/lite/"
+_TREES_DELEGATE = "delegates/xnnpack/"
+_COMPILED = (".cc", ".h")
+
+
+@dataclass(frozen=True)
+class PatchEffects:
+    delegate_files: tuple[str, ...] = ()
+    """The patches change these files of the tree's delegate, so that is built in place of ours."""
+    ops: tuple[str, ...] = ()
+    """The patches change these ops' kernels, so our delegate leaves their nodes alone."""
+
+    def explain(self) -> Iterator[str]:
+        if self.delegate_files:
+            yield (
+                f"they change {', '.join(self.delegate_files)}, so TensorFlow Lite's XNNPACK "
+                "delegate is built in place of ours, with all of XNNPACK: larger, and slower"
+            )
+        elif self.ops:
+            yield (
+                f"they change the kernels of {', '.join(self.ops)}, so XNNPACK leaves those "
+                "nodes to the patched kernels"
+            )
+
+
+def patch_effects(patches: Sequence[Path], kernels: Iterable[Kernel]) -> PatchEffects:
+    changed = {path.removeprefix(_LITE) for patch in patches for path in changed_files(patch)}
+    delegate_files = (
+        path for path in changed if path.startswith(_TREES_DELEGATE) and path.endswith(_COMPILED)
+    )
+    ops = {kernel.op for kernel in kernels if changed.intersection(kernel.sources)}
+    return PatchEffects(tuple(sorted(delegate_files)), tuple(sorted(ops & DELEGATED_OPS.keys())))
