@@ -1,12 +1,11 @@
-"""The runtime's size, its cost to compile, its speed, and what it does with other models.
+"""The runtime's size, its cost to compile, and what it does with other models.
 
-bench_runtime.py MODELS [size] [cpu] [latency] [crashes]
+bench_runtime.py MODELS [size] [cpu] [crashes]
 
 MODELS is a folder that make_benchmark_models.py has filled. The engine must be x86_64.
 """
 
 import os
-import statistics
 import sys
 import tempfile
 from collections import Counter
@@ -31,15 +30,12 @@ from builder.verify.compatibility import missing_for
 from builder.verify.proof.cases import candidate_cases
 from builder.verify.proof.judge import judge
 from builder.verify.proof.prover import Prover
-from real_models import download_wheel
 
 MOBILENET = "mobilenet_v2_035_96_float"
-TIMED = (
+SELECTED_FOR = (
     *(MOBILENET, "mobilenet_v2_035_96_int8", "bert_tiny_builtins"),
     *("face_detection_short_range", "hand_recrop"),
 )
-ROUNDS = 7
-PYTHON = "/opt/targets/x86_64/python3.11"
 
 
 def size(models: Path, _engine: Engine, _image: str) -> None:
@@ -76,35 +72,6 @@ def own_wheel(model: Path) -> Path:
     return Path(manifest["folder"], manifest["artifacts"][0]["path"])
 
 
-def latency(models: Path, engine: Engine, image: str) -> None:
-    """The three take turns, so that a busy moment costs them all alike."""
-    stock = read_archive(download_wheel("tflite-runtime==2.14.0", Path.cwd()), "")
-    conda = f"{PYTHON}/numpy-1.26.4 {PYTHON}/bin/python3.11 probe.py tflite_runtime"
-    commands = [
-        f"ours:{conda}",
-        f"stock:{conda}",
-        "/opt/pypi/reference python3 probe.py ai_edge_litert",
-    ]
-    print_header("Model", "Ours, ms", "tflite-runtime 2.14.0", "Ours / that", "ai-edge-litert")
-    wheels = {path: own_wheel(path) for path in (models / f"{name}.tflite" for name in TIMED)}
-    for model, wheel in wheels.items():
-        script = "".join(f"PYTHONPATH={c} model 1 2> log || cat log\n" for c in commands) * ROUNDS
-        with engine.container(ContainerSpec(image, ["sh", "-c", script], 2 * GIB)) as container:
-            container.send(
-                {
-                    "model": model,
-                    "probe.py": Path(__file__).with_name("latency_probe.py"),
-                    **{f"ours/{name}": data for name, data in read_archive(wheel, "").items()},
-                    **{f"stock/{name}": data for name, data in stock.items()},
-                }
-            )
-            times = list(map(float, container.run()))
-        ours, theirs, newer = (statistics.median(times[i::3]) for i in range(3))
-        print_row(
-            model.stem, f"{ours:.3f}", f"{theirs:.3f}", f"{ours / theirs:.2f}", f"{newer:.3f}"
-        )
-
-
 def crashes(models: Path, engine: Engine, image: str) -> None:
     """A model is valid if the reference runs it. Two of the tree's take many gigabytes."""
     find = "find /opt/sources/tensorflow -name '*.bin' -o -name '*.tflite'"
@@ -113,7 +80,7 @@ def crashes(models: Path, engine: Engine, image: str) -> None:
         print(*container.run(), end="")
         container.fetch("out", Path("tree"))
     tried = list(_readable([*sorted(models.glob("*.tflite")), *sorted(Path("tree").rglob("*.*"))]))
-    wheels = {name: own_wheel(models / f"{name}.tflite") for name in TIMED}
+    wheels = {name: own_wheel(models / f"{name}.tflite") for name in SELECTED_FOR}
     every_op = {"models": f"{models}/{MOBILENET}.tflite", "runtime": {"ops": "all"}}
     manifest = build(
         "all", {**every_op, "artifacts": {"wheel": {"archs": "x86_64", "python": "3.11"}}}
@@ -159,7 +126,7 @@ def _readable(paths: list[Path]) -> Iterator[Model]:
 
 
 def main(models: str, *chosen: str) -> None:
-    sections = {section.__name__: section for section in (size, cpu, latency, crashes)}
+    sections = {section.__name__: section for section in (size, cpu, crashes)}
     folder = Path(models).resolve()
     with tempfile.TemporaryDirectory() as scratch, connect() as engine:
         os.chdir(scratch)

@@ -18,7 +18,7 @@ NOT_SELECTABLE = re.compile(
     # The slim workspace compiles these for every recipe.
     r"/(cpu_backend_context|kernel_util|common|quantization_util|runtime_shape|tensor_ctypes"
     r"|sparsity_format_converter)\.cc$"
-    # These go unused beside ruy.
+    # These go unused beside our matrix back end.
     r"|/(eigen_support|cpu_backend_gemm_eigen)\.cc$"
     # These need definitions that the slim workspace does not make.
     r"|/4bit/(neon|sse)_"

@@ -126,6 +126,8 @@ def _new_record(packed: PackedArtifact, kind_name: str) -> ArtifactRecord:
         classes=list(packed.classes),
         purl=packed.purl,
         requires=list(packed.requires),
+        install=packed.install,
+        stock=packed.stock,
         companions={
             name: hashlib.sha256(content).hexdigest()
             for name, content in _companions(packed).items()

@@ -8,7 +8,13 @@ from typing import ClassVar, Generic, TypeVar
 
 from builder.compile.job import BazelJob, Binary
 from builder.formats.checks import Check
-from builder.formats.manifest import AotRecord, ComponentRecord, RequirementRecord, SourceRecord
+from builder.formats.manifest import (
+    AotRecord,
+    ComponentRecord,
+    RequirementRecord,
+    SourceRecord,
+    StockRecord,
+)
 from builder.models.model import Model
 from builder.planning.artifact_options import ArtifactOptions
 from builder.prepare.prepared_build import PreparedBuild
@@ -43,6 +49,10 @@ class PackedArtifact:
     components: Sequence[ComponentRecord] = ()
     # The file needs these packages to run.
     requires: Sequence[RequirementRecord] = ()
+    # This line installs the file from the output folder, or adds it to a project.
+    install: str | None = None
+    # The report sets the file beside this package.
+    stock: StockRecord | None = None
 
 
 class Kind(ABC, Generic[Options]):

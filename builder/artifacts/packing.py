@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import shlex
 import stat
 import tarfile
 import zipfile
@@ -58,3 +59,9 @@ def files_in(folder: Path, prefix: str = "") -> dict[str, bytes]:
 
 def _mode(name: str) -> int:
     return 0o755 if name.endswith(".so") else 0o644
+
+
+def unpacking_line(filename: str) -> str:
+    """Give the command that unpacks a .tar.gz into a folder for CMAKE_PREFIX_PATH."""
+    folder = shlex.quote(f"./{filename.removesuffix('.tar.gz')}")
+    return f"mkdir {folder} && tar -xzf {shlex.quote(f'./{filename}')} -C {folder}"

@@ -17,6 +17,8 @@ from elftools.elf.elffile import ELFFile
 
 from builder.formats.manifest import SizeRecord
 from builder.models.model import Model
+from builder.planning.delegate.arithmetic import arithmetic_of_products
+from builder.planning.delegate.delegation import plan_delegation
 from builder.planning.runtime_plan import RuntimePlan
 from builder.planning.selection import Selection, serving_kernels
 from builder.planning.trimming.xnnpack import microkernel_paths, trim_xnnpack
@@ -24,7 +26,8 @@ from builder.planning.trimming.xnnpack import microkernel_paths, trim_xnnpack
 _KERNELS = "Built-in kernels"
 _MICROKERNELS = "XNNPACK microkernels"
 _XNNPACK = "XNNPACK and its delegate"
-_RUY = "ruy"
+_VECTOR_LOOPS = "Matrix products and other vector loops"
+_RUY = "ruy"  # Only the upstream workspace links it.
 _THE_REST = "C++ library and the rest"
 _WITHOUT_SYMBOLS = "Strings, unwind tables, relocations and headers"
 
@@ -32,10 +35,11 @@ _WITHOUT_SYMBOLS = "Strings, unwind tables, relocations and headers"
 # patterns look at its name, because a template belongs to its library, whoever instantiates it.
 _COMPONENT_PATTERNS = {
     _MICROKERNELS: r" xnn_\w+_ukernel",
+    _VECTOR_LOOPS: r" _ZZ?NK?14tflite_builder(6vector|8matrices)",
     _RUY: r" _ZZ?(GVZ|T[VIS])?NK?3ruy",
     "cpuinfo and pthreadpool": r" (cpuinfo|pthreadpool)_|^(fastpath|portable-api|pthreads)\.c ",
     "Language binding": r"^((python[\d.]+|c)-group|\w+_jni|jni_utils)\.cc |8pybind11",
-    _XNNPACK: r" xnn_|xnnpack|^(?!unwind-)\w+-[\w-]+\.c ",
+    _XNNPACK: r" xnn_|xnnpack|XNNPack|14tflite_builder8delegate|^(?!unwind-)\w+-[\w-]+\.c ",
     "Interpreter": r"tflite|TfLite|11flatbuffers|-group\.cc ",
 }
 
@@ -78,7 +82,7 @@ def _classify(symbol: _SizedSymbol, ops_by_part: _OpsByPart) -> tuple[str, str |
         # One family's name can be the start of another's, so the longest match is the right one.
         families = [part for part in ops_by_part if symbol.name.startswith(part)]
         return component, max(families, key=len, default=None)
-    if symbol.file in ops_by_part and component != _RUY:
+    if symbol.file in ops_by_part and component not in (_RUY, _VECTOR_LOOPS, _XNNPACK):
         return _KERNELS, symbol.file
     return component, None
 
@@ -119,10 +123,9 @@ def _ops_by_part(selection: Selection) -> _OpsByPart:
     for kernel in selection.kernels:
         for source in kernel.sources + kernel.our_sources:
             ops_by_part[PurePosixPath(source).name].add(kernel.op)
-    if selection.xnnpack:
-        for op, configs in trim_xnnpack(selection).configs.items():
-            for path in microkernel_paths(configs):
-                ops_by_part[_microkernel_family(path)].add(op)
+    for op, configs in trim_xnnpack(plan_delegation(selection)).configs.items():
+        for path in microkernel_paths(configs):
+            ops_by_part[_microkernel_family(path)].add(op)
     return dict(ops_by_part)
 
 
@@ -138,7 +141,10 @@ def _selection_for(model: Model, selection: Selection) -> Selection:
     for kernel in selection.kernels:
         offer[kernel.key].append(kernel)
     kernel_types = serving_kernels(model.summary.ops, offer)
-    return replace(selection, kernels=tuple(kernel_types), kernel_types=kernel_types)
+    products = arithmetic_of_products(model.summary.ops)
+    return replace(
+        selection, kernels=tuple(kernel_types), kernel_types=kernel_types, products=products
+    )
 
 
 def _sized_symbols(debug_file: bytes) -> Iterator[_SizedSymbol]:

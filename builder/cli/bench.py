@@ -107,17 +107,21 @@ def _print_benchmark(benchmark: Benchmark) -> None:
     for title, timings in timings_by_title.items():
         say(title, bold=True)
         _print_timings(timings)
+    if not any(timing.stock_runtime for timing in benchmark.timings):
+        say("To compare with the stock runtime, install ai-edge-litert for python3 there.")
     if benchmark.twins:
         _print_quantization_pairs(benchmark.twins)
 
 
 def _print_timings(timings: Sequence[Timing]) -> None:
     """Print a row for each thread count, and then the ops of the run with the fewest threads."""
-    rows = [("threads", "median", "p90", "memory")]
+    stock_runtime = timings[0].stock_runtime
+    rows = [("threads", "median", "p90", "memory", stock_runtime or "")]
     for timing in timings:
         median = _duration(timing.median_ms)
         p90 = _duration(timing.p90_ms)
-        rows.append((str(timing.threads), median, p90, format_memory(timing.memory_bytes)))
+        memory = format_memory(timing.memory_bytes)
+        rows.append((str(timing.threads), median, p90, memory, _beside_stock(timing)))
     print_rows(rows)
 
     fewest_threads = timings[0]
@@ -125,9 +129,16 @@ def _print_timings(timings: Sequence[Timing]) -> None:
         [
             ("on XNNPACK", _node_counts(fewest_threads.xnnpack_nodes)),
             ("built in", _node_counts(fewest_threads.other_nodes)),
-            *_slowest_op_rows(fewest_threads.slowest_ops),
+            *_op_rows("time by op", fewest_threads.all_ops),
         ]
     )
+
+
+def _beside_stock(timing: Timing) -> str:
+    if timing.stock_median_ms:
+        share = timing.median_ms / timing.stock_median_ms
+        return f"{_duration(timing.stock_median_ms)}; ours takes {share:.2f} of that"
+    return "cannot run it" if timing.stock_runtime else ""
 
 
 def _print_quantization_pairs(pairs: Sequence[QuantizationPair]) -> None:
@@ -146,13 +157,13 @@ def _print_tensorflow_timings(results: Sequence[TensorFlowTiming]) -> None:
         timing = result.timing
         say(f"{result.model_name}, {timing.signature}, in TensorFlow on one thread", bold=True)
         say(f"  median {_duration(timing.median_ms)}, p90 {_duration(timing.p90_ms)}")
-        print_rows(_slowest_op_rows(timing.slowest_ops))
+        print_rows(_op_rows("slowest", timing.slowest_ops))
 
 
-def _slowest_op_rows(milliseconds_by_op: Mapping[str, float]) -> list[tuple[str, str]]:
+def _op_rows(title: str, milliseconds_by_op: Mapping[str, float]) -> list[tuple[str, str]]:
     rows: list[tuple[str, str]] = []
     for op, milliseconds in milliseconds_by_op.items():
-        heading = "" if rows else "slowest"
+        heading = "" if rows else title
         rows.append((heading, f"{_duration(milliseconds)}  {op}"))
     return rows
 

@@ -16,10 +16,13 @@ def guest_command(program: str) -> list[str]:
     return ["python3", "-m", f"guest.{program}", _JOB_FILE]
 
 
+def guest_programs() -> Files:
+    return {f"guest/{name}": path for name, path in files_under(PACKAGE / "guest").items()}
+
+
 def guest_files(job: object) -> Files:
     """Return the guest's programs, with the job (a dataclass) for the one that will run."""
-    programs = {f"guest/{name}": path for name, path in files_under(PACKAGE / "guest").items()}
-    return {**programs, _JOB_FILE: encode(job).encode()}
+    return {**guest_programs(), _JOB_FILE: encode(job).encode()}
 
 
 def raise_for_traceback(program: str, exit_code: int, output: str) -> None:

@@ -29,6 +29,10 @@ class ModelRecord(BaseModel):
     bytes: int
     ops: StoredList[str]
     """These are the names of the ops that the model uses."""
+    nodes: int | None = None
+    """All its subgraphs together have this many nodes."""
+    delegated_nodes: int | None = None
+    """By their ops and types, our XNNPACK delegate takes this many. Others have no such figure."""
 
 
 class StepRecord(BaseModel):
@@ -191,6 +195,13 @@ class SizeRecord(BaseModel):
     """Each model is charged for the kernels and microkernels that no other model needs."""
 
 
+class StockRecord(BaseModel):
+    """People would ship this in place of the artifact."""
+
+    name: str
+    bytes: int
+
+
 class ArtifactRecord(BaseModel):
     """This describes one file that ships."""
 
@@ -217,6 +228,9 @@ class ArtifactRecord(BaseModel):
     composition: Literal["complete", "incomplete", "unknown"] = "unknown"
     """This says whether `components` accounts for all that the file holds."""
     requires: StoredList[RequirementRecord] = []
+    install: str | None = None
+    """This line installs the artifact, or adds it to a project."""
+    stock: StockRecord | None = None
 
 
 class Manifest(BaseModel):

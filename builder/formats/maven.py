@@ -24,6 +24,10 @@ class Coordinates:
         """Return the folder that holds all the module's versions."""
         return f"maven/{self.group.replace('.', '/')}/{self.artifact}"
 
+    @property
+    def gradle_line(self) -> str:
+        return f'implementation("{self.group}:{self.artifact}:{self.version}")'
+
     def purl(self, packaging: str) -> str:
         """Return the module's package URL, in which a jar's type goes without saying."""
         qualifiers = {} if packaging == "jar" else {"type": packaging}

@@ -36,9 +36,8 @@ class Summarizer:
         self._model = tflite.Model.GetRootAs(file.data)
         self._subgraphs: list[Any] = []
         self._op_codes: list[_OpCode] = []
-        self._node_counts: Counter[_OpCode] = Counter()
         # The inner dictionaries are sets that keep the order of the model's nodes.
-        self._traits_by_op: defaultdict[_OpCode, dict[NodeTraits, None]] = defaultdict(dict)
+        self._traits_by_op: defaultdict[_OpCode, Counter[NodeTraits]] = defaultdict(Counter)
         self._quantized = False
         # For a subgraph and the output of a DEQUANTIZE node, this gives the node's input.
         self._dequantized_from: dict[tuple[int, int], int] = {}
@@ -95,8 +94,7 @@ class Summarizer:
 
             op = checked_item(self._op_codes, node.OpcodeIndex())
             op_names.append(op.name)
-            self._node_counts[op] += 1
-            self._traits_by_op[op][traits] = None
+            self._traits_by_op[op][traits] += 1
             if op.name == "DEQUANTIZE" and inputs and outputs:
                 self._dequantized_from[subgraph_index, outputs[0]] = inputs[0]
         return tuple(op_names)
@@ -126,10 +124,10 @@ class Summarizer:
         return operand
 
     def _op_uses(self) -> Iterator[OpUse]:
-        for op, nodes in sorted(self._node_counts.items()):
-            traits = tuple(self._traits_by_op[op])
+        for op in sorted(self._traits_by_op):
+            traits, counts = zip(*self._traits_by_op[op].items(), strict=True)
             types = tuple(sorted({name for node in traits for name in node.types}))
-            yield OpUse(op.name, op.version, op.custom, nodes, types, traits)
+            yield OpUse(op.name, op.version, op.custom, sum(counts), types, traits, counts)
 
     def _main_ports(self, field: str) -> tuple[Port, ...]:
         tensor_indexes = self._file.numbers(self._subgraphs[0], field)

@@ -21,6 +21,8 @@ class OpUse:
     """Its nodes read and write tensors of these types."""
     traits: tuple[NodeTraits, ...] = ()
     """Nodes that are alike to a kernel have one entry between them."""
+    nodes_with_traits: tuple[int, ...] = ()
+    """This counts the nodes behind each of those entries."""
 
     @property
     def key(self) -> OpKey:

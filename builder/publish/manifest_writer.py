@@ -19,7 +19,10 @@ from builder.formats.manifest import (
     TreeRecord,
 )
 from builder.models.model import Model
+from builder.planning.delegate.delegation import plan_delegation
+from builder.planning.delegate.share import count_delegated_nodes
 from builder.planning.plan import Plan
+from builder.planning.runtime_plan import RuntimePlan
 from builder.prepare.prepared_build import PreparedBuild
 from builder.recipe.patches import patch_files
 from builder.toolchain.pins import pins
@@ -38,7 +41,7 @@ def manifest_for(
         builder=__version__,
         workspace=runtime.workspace.name,
         image=compiled.image,
-        models=[_model_record(model) for model in runtime.models],
+        models=[_model_record(model, runtime) for model in runtime.models],
         conversions=[made.record for made in build.conversions],
         ops=runtime.selection.op_names,
         xnnpack=runtime.selection.xnnpack,
@@ -50,12 +53,17 @@ def manifest_for(
     )
 
 
-def _model_record(model: Model) -> ModelRecord:
+def _model_record(model: Model, runtime: RuntimePlan) -> ModelRecord:
+    delegated_nodes = None
+    if runtime.selection.has_our_delegate and not runtime.workspace.is_upstream:
+        delegated_nodes = count_delegated_nodes(model.summary, plan_delegation(runtime.selection))
     return ModelRecord(
         name=model.name,
         sha256=model.sha256,
         bytes=model.summary.size,
         ops=sorted({op.name for op in model.summary.ops}),
+        nodes=sum(op.nodes for op in model.summary.ops),
+        delegated_nodes=delegated_nodes,
     )
 
 
@@ -77,7 +85,8 @@ def _pinned_sources(plan: Plan) -> Iterator[SourceRecord]:
     for name, package in pins().sources.packages.items():
         is_the_tree = name == "tensorflow"
         is_replaced = plan.source.is_own if is_the_tree else plan.runtime.workspace.downloads
-        if not is_replaced:
+        is_unused = name.startswith("ruy-") and not plan.runtime.workspace.is_upstream
+        if not is_replaced and not is_unused:
             yield SourceRecord(
                 name=name,
                 version=package.version,

@@ -53,6 +53,11 @@ class PypiPackages(Pin):
     reference: Versions
 
 
+class StockSizes(Pin):
+    wheel: int
+    packed_c_library: int
+
+
 class Licence(Pin):
     id: str
     file: str
@@ -80,6 +85,7 @@ class ToolchainPins(Pin):
     bazel: BazelPin
     targets: Targets
     pypi: PypiPackages
+    stock_sizes: dict[str, StockSizes]
     sources: Sources
 
 
@@ -99,7 +105,6 @@ class AndroidPins(Pin):
     api_levels: tuple[int, int]  # These are the oldest and the newest.
     slim_ndk: str
     ndks: dict[str, NdkDownload]
-    ruy: SourcePackage
     api_artifact: MavenModule
 
 

@@ -50,6 +50,11 @@ pypi:
     numpy: 2.4.6
     typing-extensions: 4.16.0
 
+# Reports set artifacts beside these bytes, which are those of the reference's wheels for Python 3.11.
+stock_sizes:
+  linux-aarch64: {wheel: 16582530, packed_c_library: 2650512}
+  linux-x86_64: {wheel: 21121666, packed_c_library: 3477958}
+
 sources:
   # When a mirror no longer has a file, it comes from Debian's snapshot archive as of this time.
   snapshot: 20261030T080801Z
@@ -137,7 +142,7 @@ sources:
       sha256: 5f4dabc2ae21e1f537425d58a49cdca1c49ea11db0d6271e2a4b27e9697548eb
       keep: [readme2d.txt, alloc.*, fftsg.c, fftsg2d.c]
       licence: {id: LicenseRef-Ooura, file: readme2d.txt}
-    # Each Linux machine in platforms.yaml needs Debian's build of ruy, as ruy-MACHINE.
+    # Only the upstream workspace links ruy, for `dependencies: pinned`. It finds it as ruy-MACHINE.
     ruy-aarch64:
       version: 0.0.0~git20230215.21a85fe
       file: r/ruy/libruy-dev_0.0.0~git20230215.21a85fe-2_arm64.deb

@@ -5,7 +5,6 @@ What comes out is linked against glibc. It is not an AAR that works, and the aud
 
 import json
 import os
-import re
 import shutil
 from pathlib import Path
 
@@ -14,12 +13,10 @@ import pytest
 from builder.compile.compiler import Compiler
 from builder.compile.memory_history import MemoryHistory
 from builder.compile.workspaces.slim import slim_job
-from builder.containers.engine.container import ContainerSpec
 from builder.containers.images.android import ensure_android
 from builder.containers.volumes import CACHE_VOLUME
 from builder.planning.memory.budget import ResourceRequest
 from builder.support.progress import Progress
-from builder.support.units import GIB
 from builder.toolchain.ndk import TOOLCHAIN, find_ndk
 from builder.verify.audit.archive import read_archive
 from builder.workflows.plan import plan_recipe
@@ -31,7 +28,7 @@ STAND_INS = DATA / "stand_ins"
 
 
 @pytest.fixture(scope="module")
-def ndk(tmp_path_factory, engine, image):
+def ndk(tmp_path_factory, image):
     root = tmp_path_factory.mktemp("stand-in")
     tools, headers = (
         root / "ndk" / TOOLCHAIN / "bin",
@@ -44,19 +41,7 @@ def ndk(tmp_path_factory, engine, image):
     shutil.copy(STAND_INS / "log.h", headers / "android")
     for tool in ("llvm-ar", "llvm-objcopy", "llvm-strip"):
         (tools / tool).symlink_to(f"/usr/lib/llvm-19/bin/{tool}")
-
-    # ruy: Debian's headers, and an empty file for each member of Debian's libraries. So a name in
-    # our BUILD file that ruy does not have fails the build.
-    script = "cp -r /opt/sources/ruy-x86_64/include out; for a in /opt/sources/ruy-x86_64/lib/*/*.a; do llvm-ar t $a; done"  # noqa: E501
-    with engine.container(ContainerSpec(image, ["sh", "-c", script], GIB)) as container:
-        members = list(container.run())
-        container.fetch("out", root / "ruy")
-    for member in members:
-        folder = "profiler" if re.match("instrumentation|profiler|treeview", member) else ""
-        (root / "ruy/ruy" / folder / member.removesuffix(".o")).touch()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TFLITE_BUILDER_RUY_SOURCE", str(root / "ruy"))
-        yield root / "ndk"
+    return root / "ndk"
 
 
 def test_a_build_with_the_stand_in_publishes_nothing(ndk):

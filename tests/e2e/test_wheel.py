@@ -58,7 +58,7 @@ def test_the_example_is_built_and_proved_with_no_kill(example):
 def test_the_sbom_lists_what_the_example_links(example):
     sbom = Sbom.in_folder(example["folder"])
     wheel = example["artifacts"][0]["path"]
-    for_kernels = {"eigen", "fp16", "gemmlowp", "ruy"}
+    for_kernels = {"eigen", "fp16", "gemmlowp"}
     expected = ALWAYS_LINKED | PYTHON_HEADERS | XNNPACK_AND_ITS_PARTS | for_kernels
     assert sbom.held_by(wheel).keys() == expected
     assert sbom.composition_of(wheel) == "complete"

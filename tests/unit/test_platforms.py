@@ -11,10 +11,9 @@ from builder.compile.workspaces.slim import slim_job, workspace_files
 from builder.containers.images.toolchain import toolchain_context, toolchain_tag
 from builder.planning.selection import Selection
 from builder.support.folders import NATIVE
-from builder.toolchain.pins import pins, read_config
+from builder.toolchain.pins import read_config
 from builder.toolchain.platforms import (
     PLATFORMS,
-    linux_machines,
     machine_of_engine,
     platform_named_in,
     read_platforms,
@@ -176,10 +175,6 @@ def test_every_platform_has_a_row_for_its_processor():
     text = (NATIVE / "slim/platforms/processors.bzl").read_text()
     processors = set(re.findall(r'"(\w+)": _processor\(', text))
     assert {platform.processor for platform in PLATFORMS.values()} <= processors
-
-
-def test_every_linux_machine_has_its_ruy():
-    assert {f"ruy-{machine}" for machine in linux_machines()} <= set(pins().sources.packages)
 
 
 def test_only_an_extension_module_has_a_python():

@@ -19,7 +19,7 @@ from builder.formats.manifest import AotRecord, ConversionRecord, read_manifest
 from builder.publish.sbom import sbom_for
 from builder.support.folders import NATIVE
 from builder.toolchain.ndk import Ndk
-from builder.toolchain.pins import android_pins, pins
+from builder.toolchain.pins import pins
 from builder.toolchain.platforms import PLATFORMS
 from fake_artifacts import write_files
 from fake_binaries import java_classes_jar
@@ -111,22 +111,13 @@ def test_every_repository_of_the_workspace_is_fully_described(platform):
         assert PackageURL.from_string(known[name].purl).version
 
 
-def test_android_has_its_own_ruy_and_the_ndks_library(monkeypatch):
+def test_android_has_the_ndks_library():
     build = replace(prepared(write_recipe()), ndk=Ndk("r27c"))
-    symbols = debug_file(["external/ruy/ruy/ctx.cc"], symbols=["_ZNSt6__ndk15mutex4lockEv"])
-    monkeypatch.delenv("TFLITE_BUILDER_RUY_SOURCE", raising=False)
-    found, _ = inventory_of(symbols, ANDROID, build)
-    assert {name: each.version for name, each in found.items()} == {
-        "libc++": "r27c",
-        "ruy": android_pins().ruy.version,
-    }
-    assert found["ruy"].sha256 == android_pins().ruy.sha256
-
-    Path("my copy/ruy").mkdir(parents=True)
-    Path("my copy/ruy/ruy.h").touch()
-    monkeypatch.setenv("TFLITE_BUILDER_RUY_SOURCE", "my copy")
-    found, _ = inventory_of(symbols, ANDROID, build)
-    assert found["ruy"].sha256 is None
+    symbols = debug_file(["delegate/api.cc"], symbols=["_ZNSt6__ndk15mutex4lockEv"])
+    found, is_complete = inventory_of(symbols, ANDROID, build)
+    assert found.keys() == {"libc++", "tflite-builder"}
+    assert found["libc++"].version == "r27c"
+    assert is_complete
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,7 @@ class AarKind(Kind[Aar]):
         for interface in interfaces_for(build.runtime.selection):
             content = zip_bytes(_aar_members(build, options, interface, built))
             binaries = _binaries_with(interface, options)
+            module = options.maven_module(build.product, interface)
             artifacts.append(
                 PackedArtifact(
                     name=options.filename(build.product, interface),
@@ -51,7 +52,8 @@ class AarKind(Kind[Aar]):
                     platforms=options.archs,
                     symbols=symbol_files(built, binaries, _library_name(interface)),
                     extras=maven_files(build, options, interface, content) | shared_files,
-                    purl=options.maven_module(build.product, interface).purl("aar"),
+                    purl=module.purl("aar"),
+                    install=module.gradle_line,
                     requires=_requirements(options, interface),
                 )
             )

@@ -33,8 +33,10 @@ def pack_aot(build: PreparedBuild, options: Aot, platform: Platform, built: Path
     if platform.is_android:
         checks.append(skipped(f"runs on {platform.name}", "AOT libraries are run only on Linux"))
     library = (built / built_library(platform)).read_bytes()
+    filename = f"{build.product.file_stem}-aot-{platform.name}.tar.gz"
     return PackedArtifact(
-        name=f"{build.product.file_stem}-aot-{platform.name}.tar.gz",
+        name=filename,
+        install=packing.unpacking_line(filename),
         content=packing.tar_gz_bytes(_members(build, platform, built)),
         platforms=(platform,),
         is_runnable=not platform.is_android,

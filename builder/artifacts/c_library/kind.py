@@ -5,8 +5,9 @@ from pathlib import Path
 from builder.artifacts.c_library.audit import audit_c_library, c_library_min_sdk, c_library_platform
 from builder.artifacts.c_library.options import CLibrary
 from builder.artifacts.kind import Kind, PackedArtifact
-from builder.artifacts.packing import files_in, tar_gz_bytes
+from builder.artifacts.packing import files_in, tar_gz_bytes, unpacking_line
 from builder.artifacts.runtime_files import licence_files, op_list_json, symbol_files
+from builder.artifacts.stock import stock_c_library
 from builder.compile.job import HEADERS, Binary
 from builder.formats import op_list
 from builder.formats.checks import Check
@@ -74,11 +75,14 @@ def _pack_library(build: PreparedBuild, binary: Binary, built: Path) -> PackedAr
         f"share/{_NAME}/{op_list.FILENAME}": op_list_json(build, [binary]),
         **licence_files(built, binary, f"share/{_NAME}/licenses/"),
     }
+    filename = f"{build.product.file_stem}-c-{binary.platform.name}.tar.gz"
     return PackedArtifact(
-        name=f"{build.product.file_stem}-c-{binary.platform.name}.tar.gz",
+        name=filename,
         content=tar_gz_bytes(members),
         platforms=(binary.platform,),
         symbols=symbol_files(built, [binary], _LIBRARY),
+        install=unpacking_line(filename),
+        stock=stock_c_library(binary.platform),
     )
 
 

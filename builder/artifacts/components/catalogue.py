@@ -7,10 +7,9 @@ from packageurl import PackageURL
 
 from builder import __version__
 from builder.artifacts.components.evidence import CUSTOM_OPS, OUR_CODE
-from builder.containers.images.android import supplied_ruy
 from builder.formats.manifest import ComponentRecord
 from builder.prepare.prepared_build import PreparedBuild
-from builder.toolchain.pins import SourcePackage, android_pins, pins, tensorflow_pins
+from builder.toolchain.pins import SourcePackage, pins, tensorflow_pins
 from builder.toolchain.platforms import Platform
 
 GCC_LICENCE = "GPL-3.0-or-later WITH GCC-exception-3.1"
@@ -67,14 +66,9 @@ def _pinned_dependencies(platform: Platform) -> list[ComponentRecord]:
         for name, package in packages.items()
         if name != "tensorflow" and not name.startswith("ruy-")
     ]
-    if not platform.is_android:
-        return [*sources, _debian_package("ruy", packages[f"ruy-{platform.linux_machine.machine}"])]
-    ruy = android_pins().ruy
-    if supplied_ruy():
-        # The user's own copy should be of that version, but it is not Debian's archive.
-        assert ruy.licence
-        return [*sources, _component("generic", "ruy", ruy.version, ruy.licence.id)]
-    return [*sources, _debian_package("ruy", ruy)]
+    # Only the upstream workspace links ruy, and only on the machines that have a build of it.
+    ruy = packages.get(f"ruy-{platform.linux.machine}") if platform.linux else None
+    return [*sources, _debian_package("ruy", ruy)] if ruy else sources
 
 
 def _debian_package(name: str, package: SourcePackage) -> ComponentRecord:

@@ -14,10 +14,12 @@ from builder.artifacts.components.line_tables import linked_source_files
 OUR_CODE = "tflite-builder"
 CUSTOM_OPS = "custom-ops"
 
+_OUR_FOLDERS = "bindings|delegate|kernels|matrices|runtime|selection|vector"
+
 # A file belongs to the first project whose pattern is found in its path.
 _PATH_PATTERNS = {
     CUSTOM_OPS: r"^(selection|tflite_builder)/custom_ops/",
-    OUR_CODE: r"^(bindings|kernels|runtime|selection|tflite_builder|external/slim)/",
+    OUR_CODE: rf"^({_OUR_FOLDERS}|tflite_builder|external/slim)/",
     "tensorflow": r"^(tensorflow|third_party)/",
     "ruy": r"^external/image/sources/ruy-",
     "pybind11": r"^external/image/pypi/headers/pybind11/",

@@ -42,6 +42,7 @@ class JarKind(Kind[Jar]):
             symbols=symbol_files(built, binaries, JNI_LIBRARY),
             extras=repository_files(build.product.name, module, "jar", content),
             purl=module.purl("jar"),
+            install=module.gradle_line,
         )
         return [jar]
 

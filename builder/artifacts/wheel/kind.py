@@ -1,5 +1,6 @@
 """Packs one wheel for each architecture and Python."""
 
+import shlex
 from email import message_from_bytes
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from packaging.version import Version
 
 from builder.artifacts.kind import Kind, PackedArtifact
 from builder.artifacts.runtime_files import licence_files, op_list_json, symbol_files
+from builder.artifacts.stock import stock_wheel
 from builder.artifacts.wheel.audit import audit_wheel
 from builder.artifacts.wheel.options import LITERT, Wheel, distribution_name
 from builder.artifacts.wheel.python_modules import python_modules
@@ -91,6 +93,8 @@ def _pack_wheel(build: PreparedBuild, package: str, binary: Binary, built: Path)
         symbols=symbol_files(built, [binary], f"{abi}/{_EXTENSION}"),
         purl=str(PackageURL("pypi", None, package, version, {"file_name": filename})),
         requires=_requirements(members),
+        install=shlex.join(["pip", "install", f"./{filename}"]),
+        stock=stock_wheel(binary.platform),
     )
 
 

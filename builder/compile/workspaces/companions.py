@@ -12,14 +12,15 @@ _PYTHON_MODULES = ("interpreter.py", "metrics/metrics_interface.py", "metrics/me
 
 
 def companion_files(
-    binary: Binary, tree: str, headers: Sequence[str] | None = None
+    binary: Binary, tree: str, headers: Sequence[str] | None = None, *, with_ruy: bool = False
 ) -> dict[str, str]:
     """Map the path at which each file comes back to its path in the container.
 
-    `tree` is TensorFlow's root there.
+    `tree` is TensorFlow's root there. Only TensorFlow's own rules link ruy.
     """
     platform = binary.platform
-    files = {f"{binary.licences}/{name}.txt": path for name, path in _licences(binary).items()}
+    licences = _licences(binary, with_ruy)
+    files = {f"{binary.licences}/{name}.txt": path for name, path in licences.items()}
     files[f"{binary.licences}/tensorflow.txt"] = f"{tree}/LICENSE"
     if binary.python:
         for module in _PYTHON_MODULES:
@@ -41,8 +42,10 @@ def source_licences() -> dict[str, str]:
     }
 
 
-def _licences(binary: Binary) -> dict[str, str]:
-    found = source_licences() | {"Apache-2.0": APACHE_LICENCE}  # ruy's notice refers to it.
+def _licences(binary: Binary, with_ruy: bool) -> dict[str, str]:
+    found = source_licences() | {"Apache-2.0": APACHE_LICENCE}  # Debian's notices refer to it.
+    if not with_ruy:
+        del found["ruy"]
     # Debian's statements hold the exceptions under which each C++ library is linked in.
     if binary.platform.is_android:
         found["libc++"] = "/usr/share/doc/clang-19/copyright"

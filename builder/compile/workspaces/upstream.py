@@ -143,7 +143,7 @@ def _invocation(build: PreparedBuild, binaries: Sequence[Binary]) -> Invocation:
         built |= {binary.path: library, binary.symbols: f"{library}.debug"}
         if binary.has_classes:
             built[classes_of(binary.interface)] = f"{binary.interface}-classes.jar"
-        outputs |= companion_files(binary, ".", build.tree.headers)
+        outputs |= companion_files(binary, ".", build.tree.headers, with_ruy=True)
     return Invocation(
         title=" ".join(filter(None, [first.platform.name, first.python])),
         arguments=[*flags, *(f"//{OURS}:{file}" for file in built.values())],

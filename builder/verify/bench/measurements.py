@@ -13,6 +13,9 @@ class Measurements:
     profiled_nanoseconds_by_op: Counter[str] = field(default_factory=Counter)
     # Each subgraph that ran has an entry, which numbers the nodes that ran outside XNNPACK.
     own_nodes_by_subgraph: dict[int, set[int]] = field(default_factory=dict)
+    # guest/time_stock.py adds these, if the machine has a stock runtime.
+    stock_runtime: str | None = None
+    stock_nanoseconds: list[int] = field(default_factory=list)
 
 
 def read_measurements(output: str) -> Measurements | None:
@@ -25,6 +28,10 @@ def read_measurements(output: str) -> Measurements | None:
     for label, _, values in lines:
         if label == "run":
             measured.run_nanoseconds.append(int(values))
+        elif label == "stock":
+            measured.stock_runtime = values
+        elif label == "stock-run":
+            measured.stock_nanoseconds.append(int(values))
         elif label == "memory":
             measured.peak_memory_bytes = int(values) * 1024
         elif label == "profiled":
@@ -34,7 +41,7 @@ def read_measurements(output: str) -> Measurements | None:
             measured.own_nodes_by_subgraph.setdefault(int(subgraph), set()).add(int(node))
             measured.profiled_nanoseconds_by_op[op] += int(nanoseconds)
         elif label == "inside":
-            # XNNPACK names its own operators, and does not say which node each came from.
+            # A step of the delegate can do the work of several nodes, so it has a name of its own.
             subgraph, nanoseconds, operator = values.split(" ", 2)
             measured.own_nodes_by_subgraph.setdefault(int(subgraph), set())
             xnnpack_nanoseconds[f"XNNPACK {operator}"] += int(nanoseconds)

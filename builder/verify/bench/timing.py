@@ -5,6 +5,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +13,14 @@ import numpy as np
 from builder.containers.engine.archives import Files
 from builder.containers.engine.client import Engine
 from builder.containers.engine.container import ContainerSpec
+from builder.containers.guest_programs import guest_programs
 from builder.guest.wire import encode_calls
 from builder.models.model import Model
 from builder.models.summary import EntryPoint
 from builder.models.test_data import Case
 from builder.support.errors import CheckError
 from builder.support.units import MIB
+from builder.toolchain import image_paths
 from builder.toolchain.platforms import Platform
 from builder.verify.audit.archive import Members
 from builder.verify.bench.machines import BenchMachine
@@ -29,6 +32,11 @@ from builder.verify.proof.runners import linux_compiler
 _SLOWEST_SHOWN = 5
 _COMPILE_MEMORY = 256 * MIB
 _END_OF_OUTPUT = "end"  # The script prints this line after each run of the program.
+# The toolchain image keeps its stock runtime apart. A board's is wherever its Python finds it.
+_STOCK_PATH = f'PYTHONPATH="$PYTHONPATH:{image_paths.REFERENCE_RUNTIME}"'
+_TIME_STOCK = f"{_STOCK_PATH} python3 -B -m guest.time_stock"
+    f'PYTHONPATH="$PYTHONPATH:{image_paths.REFERENCE_RUNTIME}" python3 -B -m guest.time_stock'
+)
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,9 @@ class Timing:
     slowest_ops: dict[str, float]  # These are milliseconds per run, summed over an op's nodes.
     xnnpack_nodes: dict[str, int]  # This counts the nodes of each op that XNNPACK took.
     other_nodes: dict[str, int]
+    all_ops: dict[str, float]  # This is as `slowest_ops`, for every op.
+    stock_runtime: str | None  # This is its name and version, if the machine has one.
+    stock_median_ms: float | None  # This is None if that could not run the model.
 
 
 def link_program(engine: Engine, image: str, c_library: Members, platform: Platform) -> Files:
@@ -77,7 +88,7 @@ def time_model(
 ) -> list[Timing]:
     """Time each of the model's signatures on each thread count."""
     candidates = candidate_cases(model)
-    files = {**program, "model": model.content()}
+    files = {**program, **guest_programs(), "model": model.content()}
     # One script does everything, so that the files are sent to a board only once.
     script = ["chmod +x bench"]
     planned: list[tuple[EntryPoint, int]] = []
@@ -107,7 +118,11 @@ def read_timing(model: Model, entry_point: EntryPoint, threads: int, output: str
             "The machine needs glibc 2.28 or later, and memory for the model.",
         )
     run_ms = [nanoseconds / 1e6 for nanoseconds in measured.run_nanoseconds]
-    slowest = measured.profiled_nanoseconds_by_op.most_common(_SLOWEST_SHOWN)
+    stock_ms = [nanoseconds / 1e6 for nanoseconds in measured.stock_nanoseconds]
+    all_ops = {
+        op: round(nanoseconds / measured.profiled_runs / 1e6, 4)
+        for op, nanoseconds in measured.profiled_nanoseconds_by_op.most_common()
+    }
     xnnpack_nodes, other_nodes = _count_nodes(model, measured)
     return Timing(
         model=model.name,
@@ -117,11 +132,12 @@ def read_timing(model: Model, entry_point: EntryPoint, threads: int, output: str
         median_ms=round(statistics.median(run_ms), 4),
         p90_ms=round(float(np.percentile(run_ms, 90)), 4),
         memory_bytes=measured.peak_memory_bytes,
-        slowest_ops={
-            op: round(nanoseconds / measured.profiled_runs / 1e6, 4) for op, nanoseconds in slowest
-        },
+        slowest_ops=dict(islice(all_ops.items(), _SLOWEST_SHOWN)),
         xnnpack_nodes=xnnpack_nodes,
         other_nodes=other_nodes,
+        all_ops=all_ops,
+        stock_runtime=measured.stock_runtime,
+        stock_median_ms=round(statistics.median(stock_ms), 4) if stock_ms else None,
     )
 
 
@@ -138,8 +154,10 @@ def _calls_of(entry_point: EntryPoint, cases: Sequence[Case]) -> bytes:
 
 def _script_line(call_files: Iterable[str], threads: int, seconds: float) -> str:
     """Try each file of calls until the model accepts one. If it accepts none, print the log."""
-    attempts = [f"./bench model {name} {threads} {seconds} > out 2> log" for name in call_files]
-    return f"{' || '.join(attempts)} || cat log; cat out; echo {_END_OF_OUTPUT}"
+    attempts = [f"model {name} {threads} {seconds}" for name in call_files]
+    ours = " || ".join(f"./bench {arguments} > out 2> log" for arguments in attempts)
+    stock = " || ".join(f"{_TIME_STOCK} {arguments} > out 2> log" for arguments in attempts)
+    return f"{ours} || cat log; cat out; {stock}; cat out; echo {_END_OF_OUTPUT}"
 
 
 def _count_nodes(model: Model, measured: Measurements) -> tuple[dict[str, int], dict[str, int]]:
