@@ -21,6 +21,9 @@ import numpy as np
 
 CPU_SECONDS = 20
 WALL_SECONDS = 300
+THREADS_WITH_XNNPACK = 3  # An odd number shares work out unevenly.
+# The built-in kernels take over after this warning, so the outputs alone would not show it.
+DELEGATE_GAVE_UP = b"XNNPACK could not prepare"
 M_PERTURB = -6  # glibc fills new memory with the complement of this option's value.
 NARROW_BITS = {"bfloat16": 16, "float8_e4m3fn": 8, "float8_e5m2": 8}
 NARROW_BITS |= {"int4": 4, "uint4": 4, "int2": 2}
@@ -35,7 +38,9 @@ def run(module, job):
     resolver = resolvers.AUTO if job["xnnpack"] else resolvers.BUILTIN_WITHOUT_DEFAULT_DELEGATES
     try:
         interpreter = module.Interpreter(
-            model_content=job["model"], num_threads=1, experimental_op_resolver_type=resolver
+            model_content=job["model"],
+            num_threads=THREADS_WITH_XNNPACK if job["xnnpack"] else 1,
+            experimental_op_resolver_type=resolver,
         )
         return "ran", [call(interpreter, job, inputs) for inputs in job["calls"]]
     except (ValueError, RuntimeError) as error:
@@ -90,6 +95,8 @@ def serve(module, jobs, answers, log, progress):
         libc.mallopt(M_PERTURB, job["fill"] ^ 0xFF)
         answer = run(module, job)
         libc.mallopt(M_PERTURB, 0)
+        if DELEGATE_GAVE_UP in (said := os.pread(log.fileno(), 4000, 0)):
+            answer = "crashed", said.decode(errors="replace")
         answers.write(pickle.dumps(answer, protocol=4))
         progress.write(b".")
 

@@ -11,7 +11,8 @@ namespace {
 bool StartXnnpack() { return xnn_initialize(/*allocator=*/nullptr) == xnn_status_success; }
 
 bool Finalize(WeightsCache* cache, xnn_weights_cache_finalization_kind kind) {
-  return xnn_finalize_weights_cache(reinterpret_cast<xnn_weights_cache_t>(cache), kind) == xnn_status_success;
+  return xnn_finalize_weights_cache(reinterpret_cast<xnn_weights_cache_t>(cache), kind) ==
+         xnn_status_success;
 }
 
 }  // namespace
@@ -26,14 +27,17 @@ TfLiteDelegate* TfLiteXNNPackDelegateCreate(const TfLiteXNNPackDelegateOptions* 
   return TfLiteXNNPackDelegateCreateWithThreadpool(options, nullptr);
 }
 
-TfLiteDelegate* TfLiteXNNPackDelegateCreateWithThreadpool(const TfLiteXNNPackDelegateOptions* options,
-                                                          TfLiteContext* context) {
+TfLiteDelegate* TfLiteXNNPackDelegateCreateWithThreadpool(
+    const TfLiteXNNPackDelegateOptions* options, TfLiteContext* context) {
   xnn_workspace_t workspace = nullptr;
   if (!StartXnnpack() || xnn_create_workspace(&workspace) != xnn_status_success) return nullptr;
   const pthreadpool_t pool =
-      context ? tflite::CpuBackendContext::GetFromContext(context)->get_xnnpack_threadpool() : nullptr;
-  TFLITE_LOG_PROD_ONCE(tflite::TFLITE_LOG_INFO, "Created TensorFlow Lite XNNPACK delegate for CPU.");
-  return (new Delegate(options ? *options : TfLiteXNNPackDelegateOptionsDefault(), workspace, pool))->handle();
+      context ? tflite::CpuBackendContext::GetFromContext(context)->get_xnnpack_threadpool()
+              : nullptr;
+  TFLITE_LOG_PROD_ONCE(tflite::TFLITE_LOG_INFO,
+                       "Created TensorFlow Lite XNNPACK delegate for CPU.");
+  return (new Delegate(options ? *options : TfLiteXNNPackDelegateOptionsDefault(), workspace, pool))
+      ->handle();
 }
 
 void* TfLiteXNNPackDelegateGetThreadPool(TfLiteDelegate* delegate) {

@@ -8,6 +8,7 @@
 #include "tensorflow/lite/builtin_ops.h"
 #include "tensorflow/lite/context_util.h"
 #include "tensorflow/lite/core/subgraph.h"
+#include "tensorflow/lite/minimal_logging.h"
 #include "tensorflow/lite/util.h"
 
 namespace tflite_builder::delegate {
@@ -23,7 +24,8 @@ constexpr int kVersion = 2;
 bool AllowsHalfPrecision(const TfLiteContext& context) {
   const char* text = nullptr;
   std::size_t size = 0;
-  if (context.GetModelMetadata(&context, "reduced_precision_support", &text, &size) != kTfLiteOk) return false;
+  if (context.GetModelMetadata(&context, "reduced_precision_support", &text, &size) != kTfLiteOk)
+    return false;
   const std::string_view types(text, size);
   return types == "fp16accfp16" || types == "fp16bf16accfp16" || types == "bf16fp16accfp16";
 }
@@ -48,7 +50,8 @@ std::vector<int> NodesToTake(Subgraph& subgraph, const Settings& settings) {
       reader.inlined_subgraphs.resize(inlined_before);
     }
   }
-  for (const int inlined : reader.inlined_subgraphs) subgraph.MarkSubgraphAsDelegationSkippable(inlined);
+  for (const int inlined : reader.inlined_subgraphs)
+    subgraph.MarkSubgraphAsDelegationSkippable(inlined);
 
   // A node that unpacks a constant must still run if anything but the delegate reads its output.
   std::vector<char> is_needed(subgraph.tensors_size());
@@ -78,7 +81,8 @@ Delegate::Delegate(const TfLiteXNNPackDelegateOptions& options, xnn_workspace_t 
   handle_.data_ = this;
   handle_.Prepare = TakeNodes;
   handle_.flags = kTfLiteDelegateFlagsPerOperatorProfiling;
-  if (!borrowed_pool && options.num_threads > 1) own_pool_ = pthreadpool_create(options.num_threads);
+  if (!borrowed_pool && options.num_threads > 1)
+    own_pool_ = pthreadpool_create(options.num_threads);
   workshop_.workers.Use(borrowed_pool ? borrowed_pool : own_pool_);
 }
 
@@ -96,13 +100,16 @@ Settings Delegate::SettingsFor(const TfLiteContext& context) const {
   settings.pool = pool();
 
   uint32_t modes = 0;
-  if (options_.flags & TFLITE_XNNPACK_DELEGATE_FLAG_FORCE_FP16) modes |= XNN_FLAG_FORCE_FP16_INFERENCE;
+  if (options_.flags & TFLITE_XNNPACK_DELEGATE_FLAG_FORCE_FP16)
+    modes |= XNN_FLAG_FORCE_FP16_INFERENCE;
   if (AllowsHalfPrecision(context)) modes |= XNN_FLAG_HINT_FP16_INFERENCE;
-  if (HasSparseWeights(*static_cast<const Subgraph*>(context.impl_))) modes |= XNN_FLAG_HINT_SPARSE_INFERENCE;
+  if (HasSparseWeights(*static_cast<const Subgraph*>(context.impl_)))
+    modes |= XNN_FLAG_HINT_SPARSE_INFERENCE;
   modes &= kLinkedXnnpackModes;
 
   // XNNPACK ignores both hints on the processors that have our own products.
-  settings.uses_own_products = kHasOwnProducts && vector::BestInstructionSet() != vector::kBaseline &&
+  settings.uses_own_products = kHasOwnProducts &&
+                               vector::BestInstructionSet() != vector::kBaseline &&
                                !settings.weights_cache && !(modes & XNN_FLAG_FORCE_FP16_INFERENCE);
   if (!settings.uses_own_products) settings.xnnpack_modes = modes;
   return settings;
@@ -113,14 +120,19 @@ TfLiteStatus Delegate::TakeNodes(TfLiteContext* context, TfLiteDelegate* handle)
   registration.custom_name = kName;
   registration.version = kVersion;
   registration.init = NewPartition;
-  registration.free = [](TfLiteContext*, void* partition) { delete static_cast<Partition*>(partition); };
-  registration.prepare = [](TfLiteContext*, TfLiteNode* node) { return node->user_data ? kTfLiteOk : kTfLiteError; };
+  registration.free = [](TfLiteContext*, void* partition) {
+    delete static_cast<Partition*>(partition);
+  };
+  registration.prepare = [](TfLiteContext*, TfLiteNode* node) {
+    return node->user_data ? kTfLiteOk : kTfLiteError;
+  };
   registration.invoke = [](TfLiteContext* context, TfLiteNode* node) {
     return static_cast<Partition*>(node->user_data)->Run(*context);
   };
 
   Subgraph& subgraph = *static_cast<Subgraph*>(context->impl_);
-  const auto taken = tflite::BuildTfLiteArray(NodesToTake(subgraph, Of(handle).SettingsFor(*context)));
+  const auto taken =
+      tflite::BuildTfLiteArray(NodesToTake(subgraph, Of(handle).SettingsFor(*context)));
   return context->ReplaceNodeSubsetsWithDelegateKernels(context, registration, taken.get(), handle);
 }
 
@@ -128,7 +140,10 @@ void* Delegate::NewPartition(TfLiteContext* context, const char* nodes, std::siz
   const auto& parameters = *reinterpret_cast<const TfLiteDelegateParams*>(nodes);
   Delegate& delegate = Of(parameters.delegate);
   auto partition = std::make_unique<Partition>(delegate.SettingsFor(*context), delegate.workshop_);
-  return partition->Build(*context, parameters) ? partition.release() : nullptr;
+  if (partition->Build(*context, parameters)) return partition.release();
+  TFLITE_LOG_PROD(tflite::TFLITE_LOG_WARNING,
+                  "XNNPACK could not prepare this model, so it will run slowly.");
+  return nullptr;
 }
 
 }  // namespace tflite_builder::delegate

@@ -10,10 +10,13 @@ namespace tflite_builder::delegate {
 class Delegate {
  public:
   // It owns the workspace. Without a pool to borrow, it makes one for the options' threads.
-  Delegate(const TfLiteXNNPackDelegateOptions& options, xnn_workspace_t workspace, pthreadpool_t borrowed_pool);
+  Delegate(const TfLiteXNNPackDelegateOptions& options, xnn_workspace_t workspace,
+           pthreadpool_t borrowed_pool);
   ~Delegate();
 
-  static Delegate& Of(const TfLiteDelegate* handle) { return *static_cast<Delegate*>(handle->data_); }
+  static Delegate& Of(const TfLiteDelegate* handle) {
+    return *static_cast<Delegate*>(handle->data_);
+  }
 
   TfLiteDelegate* handle() { return &handle_; }
   const TfLiteXNNPackDelegateOptions& options() const { return options_; }

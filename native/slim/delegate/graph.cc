@@ -27,7 +27,8 @@ Value* Graph::NewValueLike(const Value& other, Shape shape) {
 void Graph::Own(Operation* operation) { operations_.emplace_back(operation); }
 
 void Graph::Insert(Operation& operation, const Operation* before) {
-  order_.insert(before ? std::find(order_.begin(), order_.end(), before) : order_.end(), &operation);
+  order_.insert(before ? std::find(order_.begin(), order_.end(), before) : order_.end(),
+                &operation);
   for (Value* input : operation.inputs) {
     if (input) ++input->readers;
   }

@@ -26,7 +26,9 @@ struct Layout {
   Layout Simplified() const;
 
   // This expects the fewest digits.
-  bool is_one_run() const { return digits.empty() || (digits.size() == 1 && digits[0].stride == 1); }
+  bool is_one_run() const {
+    return digits.empty() || (digits.size() == 1 && digits[0].stride == 1);
+  }
 
   int64_t PositionOf(int64_t number) const;
 

@@ -11,7 +11,9 @@ Value* ModelNode::input(int position) const {
   return position < input_count() ? reader_.ValueOf(node_.inputs->data[position]) : nullptr;
 }
 
-Value* ModelNode::output(int position) const { return reader_.ValueOf(node_.outputs->data[position]); }
+Value* ModelNode::output(int position) const {
+  return reader_.ValueOf(node_.outputs->data[position]);
+}
 
 Value* ModelNode::constant_integers(int position) const {
   Value* value = input(position);
@@ -49,7 +51,8 @@ std::optional<Limits> LimitsOf(TfLiteFusedActivation activation, const Value& ou
   } else if (activation != kTfLiteActNone) {
     return std::nullopt;
   }
-  if (output.is_float() || Quantize(limits.lowest, output) < Quantize(limits.highest, output)) return limits;
+  if (output.is_float() || Quantize(limits.lowest, output) < Quantize(limits.highest, output))
+    return limits;
   return std::nullopt;
 }
 

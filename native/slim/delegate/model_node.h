@@ -66,7 +66,9 @@ std::optional<Limits> LimitsOf(TfLiteFusedActivation activation, const Value& ou
 int32_t Quantize(float real, const Value& value);
 
 // XNNPACK's integer kernels multiply by a ratio of scales, which must lie within some range.
-inline bool IsWithin(float ratio, float lowest, float end) { return lowest <= ratio && ratio < end; }
+inline bool IsWithin(float ratio, float lowest, float end) {
+  return lowest <= ratio && ratio < end;
+}
 
 }  // namespace tflite_builder::delegate
 

@@ -32,8 +32,9 @@ int64_t Nanoseconds() {
 // Idle workers spin for a while before they sleep, which a phone pays for with its battery.
 void LetWorkersSleep([[maybe_unused]] const vector::Workers& workers) {
 #if !defined(__x86_64__)
-  pthreadpool_parallelize_1d(workers.pool(), [](void*, std::size_t) {}, nullptr, workers.count(),
-                             PTHREADPOOL_FLAG_YIELD_WORKERS);
+  pthreadpool_parallelize_1d(
+      workers.pool(), [](void*, std::size_t) {}, nullptr, workers.count(),
+      PTHREADPOOL_FLAG_YIELD_WORKERS);
 #endif
 }
 
@@ -85,7 +86,8 @@ void Partition::ListSteps() {
       continue;
     }
     open_step = nullptr;
-    const bool needs_no_copy = operation->kind == Kind::kMove && static_cast<Move*>(operation)->TryToAlias();
+    const bool needs_no_copy =
+        operation->kind == Kind::kMove && static_cast<Move*>(operation)->TryToAlias();
     if (!needs_no_copy) steps_.push_back({static_cast<Step*>(operation)});
   }
 }
@@ -145,12 +147,14 @@ TfLiteStatus Partition::Run(TfLiteContext& context) {
     Step& step = *steps_[number].step;
     const int64_t start = profiler ? Nanoseconds() : 0;
     if (!step.Run(workshop_.workers, workshop_.arena.bytes() + steps_[number].scratch_offset)) {
-      TF_LITE_KERNEL_LOG(&context, "XNNPACK failed in %s. A cache of weights must be finalised first.", step.name);
+      TF_LITE_KERNEL_LOG(
+          &context, "XNNPACK failed in %s. A cache of weights must be finalised first.", step.name);
       return kTfLiteError;
     }
     if (!profiler) continue;
     // Whole microseconds are counted as the clock ticks, so that short steps add up correctly.
-    profiler->AddEvent(step.name, tflite::Profiler::EventType::DELEGATE_PROFILED_OPERATOR_INVOKE_EVENT,
+    profiler->AddEvent(step.name,
+                       tflite::Profiler::EventType::DELEGATE_PROFILED_OPERATOR_INVOKE_EVENT,
                        Nanoseconds() / 1000 - start / 1000, number);
   }
   LetWorkersSleep(workshop_.workers);

@@ -19,7 +19,8 @@ struct Workshop {
 
 class Partition {
  public:
-  Partition(const Settings& settings, Workshop& workshop) : settings_(settings), workshop_(workshop) {}
+  Partition(const Settings& settings, Workshop& workshop)
+      : settings_(settings), workshop_(workshop) {}
 
   // Returns false if memory runs out, or XNNPACK refuses an operation.
   bool Build(TfLiteContext& context, const TfLiteDelegateParams& nodes);

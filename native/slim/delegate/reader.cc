@@ -17,7 +17,8 @@ constexpr int kNoNode = -1;
 const Translation* FindTranslation(const TfLiteRegistration& registration) {
   for (const Translation* row = kTranslations; row->translate; ++row) {
     if (row->op != registration.builtin_code) continue;
-    if (!row->custom_name || std::strcmp(row->custom_name, registration.custom_name) == 0) return row;
+    if (!row->custom_name || std::strcmp(row->custom_name, registration.custom_name) == 0)
+      return row;
   }
   return nullptr;
 }
@@ -54,8 +55,8 @@ Reader::Reader(tflite::Subgraph& subgraph, Graph& graph, const Settings& setting
     if (op != kTfLiteBuiltinDequantize && op != kTfLiteBuiltinDensify) continue;
     const int input = node.inputs->data[0];
     const int output = node.outputs->data[0];
-    const bool is_constant =
-        subgraph.tensor(input)->allocation_type == kTfLiteMmapRo || unpacking_nodes_[input] != kNoNode;
+    const bool is_constant = subgraph.tensor(input)->allocation_type == kTfLiteMmapRo ||
+                             unpacking_nodes_[input] != kNoNode;
     const bool is_first_writer = unpacking_nodes_[output] == kNoNode;
     if (is_constant && is_first_writer && SizeOf(subgraph.tensor(output)->type) > 0) {
       unpacking_nodes_[output] = index;
@@ -65,7 +66,8 @@ Reader::Reader(tflite::Subgraph& subgraph, Graph& graph, const Settings& setting
 
 bool Reader::Unpacks(int node_index) const {
   const TfLiteIntArray& outputs = *subgraph_.node_and_registration(node_index)->first.outputs;
-  return outputs.size == 1 && outputs.data[0] >= 0 && unpacking_nodes_[outputs.data[0]] == node_index;
+  return outputs.size == 1 && outputs.data[0] >= 0 &&
+         unpacking_nodes_[outputs.data[0]] == node_index;
 }
 
 bool Reader::Read(int node_index) {
@@ -83,7 +85,8 @@ bool Reader::Read(int node_index) {
 
   const Translation* translation = FindTranslation(registration);
   if (!translation || !HasUsableOperands(node)) return false;
-  ModelNode model_node(*this, node, registration, translation->arithmetic & ~settings_.refused_arithmetic);
+  ModelNode model_node(*this, node, registration,
+                       translation->arithmetic & ~settings_.refused_arithmetic);
   return translation->translate(model_node);
 }
 
@@ -92,12 +95,14 @@ bool Reader::HasUsableOperands(const TfLiteNode& node) {
     const Value* input = ValueOf(index);
     if (!input) continue;
     const bool may_list_no_axes = input->type == kTfLiteInt32 && index != node.inputs->data[0];
-    if (subgraph_.tensor(index)->sparsity || (input->count() == 0 && !may_list_no_axes)) return false;
+    if (subgraph_.tensor(index)->sparsity || (input->count() == 0 && !may_list_no_axes))
+      return false;
   }
   for (const int index : TfLiteIntArrayView(node.outputs)) {
     // Only a damaged model writes a tensor that has values already, or that has been read.
     const Value* output = ValueOf(index);
-    if (output->count() == 0 || output->is_constant() || output->producer || output->readers > 0) return false;
+    if (output->count() == 0 || output->is_constant() || output->producer || output->readers > 0)
+      return false;
     for (const int input : TfLiteIntArrayView(node.inputs)) {
       if (input == index) return false;
     }
@@ -124,10 +129,13 @@ Value* Reader::NewValueOf(int tensor_index) {
   if (tensor.allocation_type == kTfLiteMmapRo) {
     const auto* file = static_cast<const tflite::Allocation*>(tensor.allocation);
     value->stored = tensor.data.data;
-    value->lies_in_mapped_file = file && file->type() == tflite::Allocation::Type::kMMap && !tensor.sparsity;
+    value->lies_in_mapped_file =
+        file && file->type() == tflite::Allocation::Type::kMMap && !tensor.sparsity;
   } else if (tensor.allocation_type == kTfLitePersistentRo && SizeOf(tensor.type) > 0) {
     // The kernel frees these values if another caller resizes its subgraph.
-    value->make = [value, computed = tensor.data.data](char* copy) { std::memcpy(copy, computed, value->size()); };
+    value->make = [value, computed = tensor.data.data](char* copy) {
+      std::memcpy(copy, computed, value->size());
+    };
   } else if (const int node_index = unpacking_nodes_[tensor_index]; node_index != kNoNode) {
     value->made_from = ValueOf(subgraph_.node_and_registration(node_index)->first.inputs->data[0]);
     value->make = [value, node_index, &subgraph = subgraph_](char* unpacked) {

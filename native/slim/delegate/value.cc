@@ -39,7 +39,8 @@ Value::Value(TfLiteType type, Shape shape) : type(type), shape(std::move(shape))
 Value::~Value() = default;
 
 bool Value::HasEncodingOf(const Value& other) const {
-  return type == other.type && (is_float() || (scale == other.scale && zero_point == other.zero_point));
+  return type == other.type &&
+         (is_float() || (scale == other.scale && zero_point == other.zero_point));
 }
 
 int64_t Value::IntegerAt(int64_t position) {

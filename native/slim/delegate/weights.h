@@ -14,7 +14,7 @@ enum WeightedInput { kInput, kWeights, kBias, kBlockScales, kAddend };
 // A unit is one channel of the output.
 struct Weights {
   int units() const { return values->shape[unit_axis]; }
-  int64_t depth() const { return values->count() / units(); }
+  int64_t depth() const { return values->count() / units() / matrices; }
   bool rounds_input() const { return arithmetic & (kDynamicInt8 | kDynamicInt4 | kBlockwiseInt4); }
 
   // This is for integers that have no blocks.
@@ -23,6 +23,7 @@ struct Weights {
   Value* values;
   Value* bias;  // This may be null.
   int unit_axis;
+  int64_t matrices = 1;  // A product of batches has a matrix of weights for each.
   Arithmetic arithmetic = kNoArithmetic;
   Value* block_scales = nullptr;
   int block_size = 0;

@@ -37,11 +37,12 @@ uint32_t XnnpackGraph::IdOf(Value* value, uint32_t flag_if_shared) {
 uint32_t XnnpackGraph::Define(const Value& value, const void* data, uint32_t id, uint32_t flags) {
   const XnnpackShape shape(value.shape);
   if (value.is_float()) {
-    Check(xnn_define_tensor_value(subgraph_, xnn_datatype_fp32, shape.rank, shape.sizes, data, id, flags, &id));
+    Check(xnn_define_tensor_value(subgraph_, xnn_datatype_fp32, shape.rank, shape.sizes, data, id,
+                                  flags, &id));
   } else {
     const xnn_datatype type = value.type == kTfLiteInt8 ? xnn_datatype_qint8 : xnn_datatype_quint8;
-    Check(xnn_define_quantized_tensor_value(subgraph_, type, value.zero_point, value.scale, shape.rank,
-                                            shape.sizes, data, id, flags, &id));
+    Check(xnn_define_quantized_tensor_value(subgraph_, type, value.zero_point, value.scale,
+                                            shape.rank, shape.sizes, data, id, flags, &id));
   }
   return id;
 }

@@ -35,7 +35,8 @@ class XnnpackGraph {
   // Returns memory that lasts as long as this graph, for what XNNPACK copies.
   template <typename Number>
   Number* Allocate(int64_t count) {
-    return reinterpret_cast<Number*>(buffers_.emplace_back(count * sizeof(Number) + XNN_EXTRA_BYTES).data());
+    return reinterpret_cast<Number*>(
+        buffers_.emplace_back(count * sizeof(Number) + XNN_EXTRA_BYTES).data());
   }
 
   // Takes the status of each call to XNNPACK, so that one test at the end is enough.

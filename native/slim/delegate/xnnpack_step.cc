@@ -12,12 +12,14 @@ constexpr int64_t kLeastWorkForThreads = 32 << 10;
 
 }  // namespace
 
-XnnpackStep::XnnpackStep(const Settings& settings) : Step(nullptr, {}, nullptr), settings_(settings) {}
+XnnpackStep::XnnpackStep(const Settings& settings)
+    : Step(nullptr, {}, nullptr), settings_(settings) {}
 
 XnnpackStep::~XnnpackStep() { xnn_delete_runtime(runtime_); }
 
 uint32_t XnnpackStep::ModesFor(const Operation& operation) const {
-  return operation.inputs[0]->is_float() && operation.output->is_float() ? settings_.xnnpack_modes : 0;
+  return operation.inputs[0]->is_float() && operation.output->is_float() ? settings_.xnnpack_modes
+                                                                         : 0;
 }
 
 bool XnnpackStep::CanAdd(const XnnpackOperation& operation) const {
@@ -76,8 +78,8 @@ bool XnnpackStep::CreateRuntime(uint32_t modes) {
   }
   if (graph.has_failed()) return false;
   const pthreadpool_t pool = multiplications_ >= kLeastWorkForThreads ? settings_.pool : nullptr;
-  return xnn_create_runtime_v4(graph.subgraph(), settings_.weights_cache, settings_.workspace, pool, modes,
-                               &runtime_) == xnn_status_success;
+  return xnn_create_runtime_v4(graph.subgraph(), settings_.weights_cache, settings_.workspace, pool,
+                               modes, &runtime_) == xnn_status_success;
 }
 
 bool XnnpackStep::Run(const vector::Workers&, char*) {
@@ -88,7 +90,8 @@ bool XnnpackStep::Run(const vector::Workers&, char*) {
     has_moved |= places_[id].data != inputs[id]->bytes;
     places_[id] = {id, inputs[id]->bytes};
   }
-  if (has_moved && xnn_setup_runtime_v2(runtime_, places_.size(), places_.data()) != xnn_status_success) {
+  if (has_moved &&
+      xnn_setup_runtime_v2(runtime_, places_.size(), places_.data()) != xnn_status_success) {
     return false;
   }
   return xnn_invoke_runtime(runtime_) == xnn_status_success;

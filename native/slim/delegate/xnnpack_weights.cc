@@ -9,43 +9,51 @@ uint32_t DefineIntegerBias(XnnpackGraph& graph, const Weights& weights) {
   const void* data = weights.bias->constants<void>();
   uint32_t id = XNN_INVALID_VALUE_ID;
   if (weights.arithmetic == kUint8) {
-    graph.Check(xnn_define_quantized_tensor_value(graph.subgraph(), xnn_datatype_qint32, /*zero_point=*/0,
-                                                  /*scale=*/1, 1, &units, data, id, /*flags=*/0, &id));
+    graph.Check(
+        xnn_define_quantized_tensor_value(graph.subgraph(), xnn_datatype_qint32, /*zero_point=*/0,
+                                          /*scale=*/1, 1, &units, data, id, /*flags=*/0, &id));
     return id;
   }
   float* scales = graph.Allocate<float>(units);
   std::fill_n(scales, units, 1);
-  graph.Check(xnn_define_channelwise_quantized_tensor_value_v2(graph.subgraph(), xnn_datatype_qcint32, /*zero_point=*/0,
-                                                               scales, 1, 0, &units, data, id, /*flags=*/0, &id));
+  graph.Check(xnn_define_channelwise_quantized_tensor_value_v2(
+      graph.subgraph(), xnn_datatype_qcint32, /*zero_point=*/0, scales, 1, 0, &units, data, id,
+      /*flags=*/0, &id));
   return id;
 }
 
 }  // namespace
 
-uint32_t DefineWithScales(XnnpackGraph& graph, const Weights& weights, xnn_datatype type, int32_t zero_point,
-                          const void* data) {
+uint32_t DefineWithScales(XnnpackGraph& graph, const Weights& weights, xnn_datatype type,
+                          int32_t zero_point, const void* data) {
   const XnnpackShape shape(weights.values->shape);
-  const int64_t count = weights.units() * CountOf(weights.values->shape, 0, shape.rank - 2);
+  const int64_t count = weights.units() * weights.matrices;
   float* scales = graph.Allocate<float>(count);
-  for (int64_t position = 0; position < count; ++position) scales[position] = weights.ScaleOf(position % weights.units());
+  for (int64_t position = 0; position < count; ++position)
+    scales[position] = weights.ScaleOf(position % weights.units());
   uint32_t id = XNN_INVALID_VALUE_ID;
-  graph.Check(xnn_define_channelwise_quantized_tensor_value_v2(graph.subgraph(), type, zero_point, scales, shape.rank,
-                                                               weights.unit_axis, shape.sizes, data, id, /*flags=*/0, &id));
+  graph.Check(xnn_define_channelwise_quantized_tensor_value_v2(
+      graph.subgraph(), type, zero_point, scales, shape.rank, weights.unit_axis, shape.sizes, data,
+      id, /*flags=*/0, &id));
   return id;
 }
 
-WeightedXnnpackOperation::WeightedXnnpackOperation(const char* name, Value* input, const Weights& weights,
-                                                   Limits limits, Value* output)
-    : XnnpackOperation(name, {input, weights.values, weights.bias, weights.block_scales}, output), weights_(weights) {
+WeightedXnnpackOperation::WeightedXnnpackOperation(const char* name, Value* input,
+                                                   const Weights& weights, Limits limits,
+                                                   Value* output)
+    : XnnpackOperation(name, {input, weights.values, weights.bias, weights.block_scales}, output),
+      weights_(weights) {
   this->limits = limits;
   depth = weights.depth();
 }
 
-WeightedXnnpackOperation::Ids WeightedXnnpackOperation::DefineOperands(XnnpackGraph& graph, int rounded_axes) const {
+WeightedXnnpackOperation::Ids WeightedXnnpackOperation::DefineOperands(XnnpackGraph& graph,
+                                                                       int rounded_axes) const {
   Value* values = weights_.values;
   Value* bias = weights_.bias;
   Ids ids;
-  ids.input = weights_.rounds_input() ? kHybrids.round_input(graph, inputs[kInput], rounded_axes) : graph.IdOf(inputs[kInput]);
+  ids.input = weights_.rounds_input() ? kHybrids.round_input(graph, inputs[kInput], rounded_axes)
+                                      : graph.IdOf(inputs[kInput]);
   ids.output = graph.IdOf(output);
   ids.bias = bias && !bias->is_float() ? DefineIntegerBias(graph, weights_) : graph.IdOf(bias);
 
@@ -55,7 +63,8 @@ WeightedXnnpackOperation::Ids WeightedXnnpackOperation::DefineOperands(XnnpackGr
   } else if (weights_.arithmetic == kFloat32 || weights_.arithmetic == kUint8) {
     ids.weights = graph.Define(*values, values->constants<void>());
   } else if (weights_.arithmetic == kInt8) {
-    ids.weights = DefineWithScales(graph, weights_, xnn_datatype_qcint8, 0, values->constants<void>());
+    ids.weights =
+        DefineWithScales(graph, weights_, xnn_datatype_qcint8, 0, values->constants<void>());
   } else {
     ids.weights = kHybrids.define_weights(graph, weights_);
   }

@@ -9,7 +9,8 @@ namespace tflite_builder::delegate {
 
 class WeightedXnnpackOperation : public XnnpackOperation {
  public:
-  WeightedXnnpackOperation(const char* name, Value* input, const Weights& weights, Limits limits, Value* output);
+  WeightedXnnpackOperation(const char* name, Value* input, const Weights& weights, Limits limits,
+                           Value* output);
 
  protected:
   struct Ids {
@@ -35,8 +36,8 @@ struct Hybrids {
 extern const Hybrids kHybrids;
 
 // Defines an integer tensor with a scale for each unit, for each matrix of a batch if it is one.
-uint32_t DefineWithScales(XnnpackGraph& graph, const Weights& weights, xnn_datatype type, int32_t zero_point,
-                          const void* data);
+uint32_t DefineWithScales(XnnpackGraph& graph, const Weights& weights, xnn_datatype type,
+                          int32_t zero_point, const void* data);
 
 }  // namespace tflite_builder::delegate
 

@@ -90,7 +90,8 @@ class Context {
 
   template <typename SomeTask>
   void Execute(int count, SomeTask* tasks) {
-    RunEach(count, tasks, [](void* all, std::size_t index) { static_cast<SomeTask*>(all)[index].Run(); });
+    RunEach(count, tasks,
+            [](void* all, std::size_t index) { static_cast<SomeTask*>(all)[index].Run(); });
   }
 
   // The threads start when they are first needed.
@@ -109,8 +110,8 @@ void MultiplyIntegers(const AnyMatrix& left, const AnyMatrix& right, const Scali
                       Context& context, const AnyMatrix& result);
 
 template <typename Left, typename Right, typename Sum, typename Result>
-void Mul(const Matrix<Left>& left, const Matrix<Right>& right, const MulParams<Sum, Result>& scaling,
-         Context* context, Matrix<Result>* result) {
+void Mul(const Matrix<Left>& left, const Matrix<Right>& right,
+         const MulParams<Sum, Result>& scaling, Context* context, Matrix<Result>* result) {
   if constexpr (std::is_same_v<Sum, float>) {
     MultiplyFloats(left, right, scaling, *context, *result);
   } else {

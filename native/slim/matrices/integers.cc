@@ -25,7 +25,9 @@ vector::ProductKernels KernelsFor(Number input) {
 }
 
 int64_t SumOf(Number type, const char* values, int64_t count) {
-  const auto sum = [count](const auto* typed) { return std::accumulate(typed, typed + count, uint32_t{0}); };
+  const auto sum = [count](const auto* typed) {
+    return std::accumulate(typed, typed + count, uint32_t{0});
+  };
   if (type == Number::kInt16) return sum(reinterpret_cast<const int16_t*>(values));
   if (type == Number::kUint8) return sum(reinterpret_cast<const uint8_t*>(values));
   return sum(reinterpret_cast<const int8_t*>(values));

@@ -13,8 +13,12 @@ void Transpose(const char* source, int64_t lines, int64_t width, int value_size,
   }
 }
 
-int64_t StoredLines(const Layout& layout) { return layout.order == Order::kRowMajor ? layout.rows : layout.columns; }
-int64_t StoredWidth(const Layout& layout) { return layout.order == Order::kRowMajor ? layout.columns : layout.rows; }
+int64_t StoredLines(const Layout& layout) {
+  return layout.order == Order::kRowMajor ? layout.rows : layout.columns;
+}
+int64_t StoredWidth(const Layout& layout) {
+  return layout.order == Order::kRowMajor ? layout.columns : layout.rows;
+}
 
 }  // namespace
 
@@ -28,12 +32,15 @@ InOrder::InOrder(const AnyMatrix& matrix, Order order) : matrix_(matrix) {
 
 void InOrder::WriteBack() {
   if (copy_.empty()) return;
-  Transpose(copy_.data(), StoredWidth(matrix_.layout), StoredLines(matrix_.layout), matrix_.value_size,
-            static_cast<char*>(matrix_.values));
+  Transpose(copy_.data(), StoredWidth(matrix_.layout), StoredLines(matrix_.layout),
+            matrix_.value_size, static_cast<char*>(matrix_.values));
 }
 
-Operands::Operands(const AnyMatrix& left, const AnyMatrix& right, const Scaling& scaling, const AnyMatrix& result)
-    : weights_(left, Order::kRowMajor), input_(right, Order::kColMajor), output_(result, Order::kColMajor) {
+Operands::Operands(const AnyMatrix& left, const AnyMatrix& right, const Scaling& scaling,
+                   const AnyMatrix& result)
+    : weights_(left, Order::kRowMajor),
+      input_(right, Order::kColMajor),
+      output_(result, Order::kColMajor) {
   const int64_t depth = left.layout.columns;
   product_.weights.values = weights_.values();
   product_.weights.units = left.layout.rows;
@@ -55,7 +62,8 @@ void Operands::Multiply(const vector::ProductKernels& kernels, Context& context)
   vector::Workers& workers = context.resources().workers;
   // With many more rows than units, one set of panels serves all the rows better than several.
   vector::Buffer& panels = context.resources().panels;
-  if (product_.input.rows > std::max<int64_t>(product_.weights.units, vector::kMostRowsWithoutPanels)) {
+  if (product_.input.rows >
+      std::max<int64_t>(product_.weights.units, vector::kMostRowsWithoutPanels)) {
     RequireMemory(panels.Reserve(vector::SizeOfAllPanels(kernels, product_)));
     vector::PackAllPanels(kernels, product_, panels.bytes());
     product_.weights.panels = panels.bytes();

@@ -36,7 +36,8 @@ class InOrder {
 // The left matrix holds the weights, and each column of the right one is a row of input.
 class Operands {
  public:
-  Operands(const AnyMatrix& left, const AnyMatrix& right, const Scaling& scaling, const AnyMatrix& result);
+  Operands(const AnyMatrix& left, const AnyMatrix& right, const Scaling& scaling,
+           const AnyMatrix& result);
 
   vector::Product& product() { return product_; }
 

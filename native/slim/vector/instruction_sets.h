@@ -17,13 +17,14 @@ InstructionSet BestInstructionSet();
 }  // namespace tflite_builder::vector
 
 #if defined(__x86_64__)
-#define FOR_THIS_PROCESSOR(function)                                                \
-  (vector::BestInstructionSet() == vector::kAvx512 ? function<vector::kAvx512>      \
-   : vector::BestInstructionSet() == vector::kAvx2 ? function<vector::kAvx2>        \
+#define FOR_THIS_PROCESSOR(function)                                           \
+  (vector::BestInstructionSet() == vector::kAvx512 ? function<vector::kAvx512> \
+   : vector::BestInstructionSet() == vector::kAvx2 ? function<vector::kAvx2>   \
                                                    : function<vector::kBaseline>)
 // This is for a function that has no baseline, and so may be called only if there is AVX2.
-#define FOR_THIS_WIDE_X86(function) \
-  (vector::BestInstructionSet() == vector::kAvx512 ? function<vector::kAvx512> : function<vector::kAvx2>)
+#define FOR_THIS_WIDE_X86(function)                                            \
+  (vector::BestInstructionSet() == vector::kAvx512 ? function<vector::kAvx512> \
+                                                   : function<vector::kAvx2>)
 #else
 #define FOR_THIS_PROCESSOR(function) (function<vector::kBaseline>)
 #endif

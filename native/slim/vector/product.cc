@@ -18,19 +18,24 @@ void Multiply(const ProductKernels& kernels, const Product& product, const Worke
   // Every worker reads all of the operand that is not shared out, so that should be the smaller.
   const bool has_panels = product.weights.panels != nullptr;
   const int64_t panels = DivideRoundingUp(units, kernels.panel_units);
-  const bool has_many_rows = has_panels ? rows >= units : rows >= kRowsThatRepayPanels * workers.count();
+  const bool has_many_rows =
+      has_panels ? rows >= units : rows >= kRowsThatRepayPanels * workers.count();
   if (has_many_rows || panels < workers.count()) {
-    const int64_t most_pieces = std::max<int64_t>(rows / kRowsThatRepayPanels / workers.count(), 1) * workers.count();
-    const int64_t step = RoundUp(has_panels ? 1 : DivideRoundingUp(rows, most_pieces), kernels.tile_rows);
+    const int64_t most_pieces =
+        std::max<int64_t>(rows / kRowsThatRepayPanels / workers.count(), 1) * workers.count();
+    const int64_t step =
+        RoundUp(has_panels ? 1 : DivideRoundingUp(rows, most_pieces), kernels.tile_rows);
     const int64_t steps = DivideRoundingUp(rows, step);
     workers.Share(steps, cycles / steps, [&](Range piece, char* scratch) {
-      kernels.multiply(product, {piece.first * step, std::min(piece.end * step, rows)}, {0, units}, scratch);
+      kernels.multiply(product, {piece.first * step, std::min(piece.end * step, rows)}, {0, units},
+                       scratch);
     });
     return;
   }
   workers.Share(panels, cycles / panels, [&](Range piece, char* scratch) {
     const int64_t step = kernels.panel_units;
-    kernels.multiply(product, {0, rows}, {piece.first * step, std::min(piece.end * step, units)}, scratch);
+    kernels.multiply(product, {0, rows}, {piece.first * step, std::min(piece.end * step, units)},
+                     scratch);
   });
 }
 

@@ -34,10 +34,10 @@ struct ProductInput {
   int64_t run_length = 0;
   const int64_t* run_offsets = &kOnlyRun;
 
-  int32_t zero = 0;                      // This integer stands for 0 in every row.
-  const int32_t* row_zeros = nullptr;    // Quantised floats have such an integer for each row.
-  const float* row_scales = nullptr;     // They also have a scale.
-  const int32_t* row_excess = nullptr;   // Weights with a zero point add this to a row's sums.
+  int32_t zero = 0;                     // This integer stands for 0 in every row.
+  const int32_t* row_zeros = nullptr;   // Quantised floats have such an integer for each row.
+  const float* row_scales = nullptr;    // They also have a scale.
+  const int32_t* row_excess = nullptr;  // Weights with a zero point add this to a row's sums.
 
   static constexpr int64_t kOnlyRun = 0;
 };
@@ -102,22 +102,28 @@ struct ProductKernels {
   void (*multiply)(const Product& product, Range rows, Range units, char* scratch);
 
   // Copies integers into the form of ProductInput, and returns the one that stands for 0.
-  int32_t (*convert)(Number type, int32_t zero_point, const void* values, int64_t count, char* input);
+  int32_t (*convert)(Number type, int32_t zero_point, const void* values, int64_t count,
+                     char* input);
   // Rounds a row of floats to 256 steps, in that same form.
   void (*quantize)(const float* values, int64_t count, char* input, float& scale, int32_t& zero);
 };
 
 // Floats meet floats.
-template <InstructionSet> ProductKernels FloatProduct();
+template <InstructionSet>
+ProductKernels FloatProduct();
 // Quantised floats meet int8 or int4, and give floats.
-template <InstructionSet> ProductKernels DynamicProduct();
+template <InstructionSet>
+ProductKernels DynamicProduct();
 // The same, for int4 weights with a scale for each block. A block is a multiple of 32 values.
-template <InstructionSet> ProductKernels BlockwiseProduct();
+template <InstructionSet>
+ProductKernels BlockwiseProduct();
 // Int8 meets int8, and is scaled by floats, as XNNPACK does it.
-template <InstructionSet> ProductKernels Int8Product();
+template <InstructionSet>
+ProductKernels Int8Product();
 // Integers meet bytes, and are scaled in fixed point, as the built-in kernels expect.
 // Only kBaseline and kAvx2 take an input of int16.
-template <InstructionSet> ProductKernels FixedPointProduct();
+template <InstructionSet>
+ProductKernels FixedPointProduct();
 
 // Computes the whole product. The workers' scratch memory must have room for one panel.
 void Multiply(const ProductKernels& kernels, const Product& product, const Workers& workers);

@@ -28,7 +28,8 @@ bool Buffer::Reserve(int64_t size) {
 
   const bool is_huge = size >= kHugePage;
   void* memory = nullptr;
-  if (posix_memalign(&memory, is_huge ? kHugePage : kAlignment, size + kAlignment) != 0) return false;
+  if (posix_memalign(&memory, is_huge ? kHugePage : kAlignment, size + kAlignment) != 0)
+    return false;
   // Huge pages spare the first run most of its page faults. The system is free to refuse them.
   if (is_huge) madvise(memory, size / kHugePage * kHugePage, MADV_HUGEPAGE);
   bytes_ = static_cast<char*>(memory);

@@ -8,8 +8,12 @@
 
 namespace tflite_builder::vector {
 
-constexpr int64_t DivideRoundingUp(int64_t number, int64_t step) { return (number + step - 1) / step; }
-constexpr int64_t RoundUp(int64_t number, int64_t step) { return DivideRoundingUp(number, step) * step; }
+constexpr int64_t DivideRoundingUp(int64_t number, int64_t step) {
+  return (number + step - 1) / step;
+}
+constexpr int64_t RoundUp(int64_t number, int64_t step) {
+  return DivideRoundingUp(number, step) * step;
+}
 
 // The positions from `first` up to, and without, `end`.
 struct Range {

@@ -8,7 +8,7 @@ from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
-from builder.planning.trimming.xnnpack_ops import BYTE_MOVING_CONFIGS, OPERATIONS
+from builder.planning.delegate.ops import DELEGATED_OPS
 
 from conformance.case import all_cases, all_families, cases
 
@@ -38,6 +38,6 @@ def followed_by_addition(case):
     return case.but(name=f"{case.name}, then ADD", graphs=[graph])
 
 
-@cases(*OPERATIONS, *BYTE_MOVING_CONFIGS)
+@cases(*DELEGATED_OPS)
 def followed(op, _draw):
     return map(followed_by_addition, filter(is_plain, all_cases([op], OTHER_FAMILIES)))

@@ -12,7 +12,8 @@ class DynamicMatrixProduct : public WeightedXnnpackOperation {
   void Define(XnnpackGraph& graph) override {
     const Ids ids = DefineOperands(graph, /*rounded_axes=*/1);
     const bool has_units_in_rows = weights_.unit_axis != weights_.values->rank() - 1;
-    graph.Check(xnn_define_batch_matrix_multiply(graph.subgraph(), ids.input, ids.weights, ids.output,
+    graph.Check(xnn_define_batch_matrix_multiply(graph.subgraph(), ids.input, ids.weights,
+                                                 ids.output,
                                                  has_units_in_rows ? XNN_FLAG_TRANSPOSE_B : 0));
   }
 };
@@ -27,7 +28,9 @@ Value* Arranged(const ModelNode& node, Value* factor, bool is_transposed) {
     std::swap(shape.end()[-1], shape.end()[-2]);
     std::swap(layout.digits.end()[-1], layout.digits.end()[-2]);
   }
-  return node.graph().Append<Move>(factor, layout, node.graph().NewValueLike(*factor, shape)).output;
+  return node.graph()
+      .Append<Move>(factor, layout, node.graph().NewValueLike(*factor, shape))
+      .output;
 }
 
 }  // namespace
@@ -45,10 +48,12 @@ bool TranslateBatchMatmul(ModelNode& node) {
   }
 
   const int unit_axis = right->rank() - (options.adj_y ? 2 : 1);
-  const std::optional<Weights> weights = ReadWeights(node, *left, {right, /*bias=*/nullptr, unit_axis});
+  const auto weights =
+      ReadWeights(node, *left, {right, /*bias=*/nullptr, unit_axis, Matrices(*right).count});
   if (!weights) return false;
   left = Arranged(node, left, options.adj_x);
-  auto& product = node.graph().Append<DynamicMatrixProduct>("Matrix product", left, *weights, Limits{}, node.output());
+  auto& product = node.graph().Append<DynamicMatrixProduct>("Matrix product", left, *weights,
+                                                            Limits{}, node.output());
   product.limits.reset();
   return true;
 }

@@ -7,7 +7,8 @@ namespace {
 
 class Binary : public XnnpackOperation {
  public:
-  Binary(const char* name, xnn_binary_operator function, Kind kind_for_floats, Value* left, Value* right, Value* output)
+  Binary(const char* name, xnn_binary_operator function, Kind kind_for_floats, Value* left,
+         Value* right, Value* output)
       : XnnpackOperation(name, {left, right}, output), function_(function) {
     if (output->is_float()) kind = kind_for_floats;
     limits.emplace();
@@ -17,7 +18,8 @@ class Binary : public XnnpackOperation {
     const xnn_binary_params parameters = {limits->lowest, limits->highest};
     const uint32_t left = graph.IdOf(inputs[0]);
     const uint32_t right = graph.IdOf(inputs[1]);
-    graph.Check(xnn_define_binary(graph.subgraph(), function_, &parameters, left, right, graph.IdOf(output), /*flags=*/0));
+    graph.Check(xnn_define_binary(graph.subgraph(), function_, &parameters, left, right,
+                                  graph.IdOf(output), /*flags=*/0));
   }
 
  private:
@@ -32,38 +34,44 @@ bool Add(ModelNode& node, const char* name, xnn_binary_operator function, Kind k
   }
   const std::optional<Limits> limits = LimitsOf(activation, *output);
   if (!limits) return false;
-  node.graph().Append<Binary>(name, function, kind, node.input(0), node.input(1), output).limits = limits;
+  node.graph().Append<Binary>(name, function, kind, node.input(0), node.input(1), output).limits =
+      limits;
   return true;
 }
 
 bool CanScaleForSum(const ModelNode& node) {
-  const auto can_scale = [&](int input) { return IsWithin(node.input(input)->scale / node.output()->scale, 0x1p-10f, 0x1p8f); };
+  const auto can_scale = [&](int input) {
+    return IsWithin(node.input(input)->scale / node.output()->scale, 0x1p-10f, 0x1p8f);
+  };
   return node.output()->is_float() || (can_scale(0) && can_scale(1));
 }
 
 bool CanScaleForProduct(const ModelNode& node) {
   return node.output()->is_float() ||
-         IsWithin(node.input(0)->scale * node.input(1)->scale / node.output()->scale, 0x1p-16f, 0x1p8f);
+         IsWithin(node.input(0)->scale * node.input(1)->scale / node.output()->scale, 0x1p-16f,
+                  0x1p8f);
 }
 
 }  // namespace
 
 bool TranslateAdd(ModelNode& node) {
-  return CanScaleForSum(node) && Add(node, "Add", xnn_binary_add, Kind::kAdd, node.options<TfLiteAddParams>().activation);
+  return CanScaleForSum(node) &&
+         Add(node, "Add", xnn_binary_add, Kind::kAdd, node.options<TfLiteAddParams>().activation);
 }
 
 bool TranslateSub(ModelNode& node) {
-  return CanScaleForSum(node) &&
-         Add(node, "Subtract", xnn_binary_subtract, Kind::kSubtract, node.options<TfLiteSubParams>().activation);
+  return CanScaleForSum(node) && Add(node, "Subtract", xnn_binary_subtract, Kind::kSubtract,
+                                     node.options<TfLiteSubParams>().activation);
 }
 
 bool TranslateMul(ModelNode& node) {
-  return CanScaleForProduct(node) &&
-         Add(node, "Multiply", xnn_binary_multiply, Kind::kMultiply, node.options<TfLiteMulParams>().activation);
+  return CanScaleForProduct(node) && Add(node, "Multiply", xnn_binary_multiply, Kind::kMultiply,
+                                         node.options<TfLiteMulParams>().activation);
 }
 
 bool TranslateDiv(ModelNode& node) {
-  return Add(node, "Divide", xnn_binary_divide, Kind::kOther, node.options<TfLiteDivParams>().activation);
+  return Add(node, "Divide", xnn_binary_divide, Kind::kOther,
+             node.options<TfLiteDivParams>().activation);
 }
 
 bool TranslateMaximum(ModelNode& node) { return Add(node, "Maximum", xnn_binary_maximum); }
@@ -80,16 +88,19 @@ bool TranslateSquaredDifference(ModelNode& node) {
 bool TranslatePow(ModelNode& node) {
   Value* base = node.input(0);
   Value* exponent = node.input(1);
-  if (!node.CanComputeOn(*base) || !exponent->is_constant() || exponent->count() != 1 || exponent->rank() > base->rank()) {
+  if (!node.CanComputeOn(*base) || !exponent->is_constant() || exponent->count() != 1 ||
+      exponent->rank() > base->rank()) {
     return false;
   }
   const float power = *exponent->constants<float>();
   if (power != 2 && power != 3) return false;
   const auto multiply = [&](Value* factor, Value* product) {
-    node.graph().Append<Binary>("Multiply", xnn_binary_multiply, Kind::kMultiply, factor, base, product);
+    node.graph().Append<Binary>("Multiply", xnn_binary_multiply, Kind::kMultiply, factor, base,
+                                product);
     return product;
   };
-  multiply(power == 2 ? base : multiply(base, node.graph().NewValueLike(*base, base->shape)), node.output());
+  multiply(power == 2 ? base : multiply(base, node.graph().NewValueLike(*base, base->shape)),
+           node.output());
   return true;
 }
 

@@ -20,7 +20,9 @@ bool PassArguments(const ModelNode& node, Reader& reader) {
     if (!parameter) continue;
     Value* argument = node.input(position);
     const bool is_scaled_by_channel = argument->scale == 0 && argument->quantization;
-    if (argument->shape != parameter->shape || !argument->HasEncodingOf(*parameter) || is_scaled_by_channel) return false;
+    if (argument->shape != parameter->shape || !argument->HasEncodingOf(*parameter) ||
+        is_scaled_by_channel)
+      return false;
     reader.Pass(index, argument);
   }
   return true;
@@ -30,7 +32,8 @@ bool PassArguments(const ModelNode& node, Reader& reader) {
 bool HasValues(Reader& reader, int index) {
   const Value* value = reader.ValueOf(index);
   const std::vector<int>& inputs = reader.subgraph().inputs();
-  return !value || value->producer || value->is_constant() || std::count(inputs.begin(), inputs.end(), index) > 0;
+  return !value || value->producer || value->is_constant() ||
+         std::count(inputs.begin(), inputs.end(), index) > 0;
 }
 
 bool ReadNodes(Reader& reader) {
@@ -51,14 +54,16 @@ bool TranslateComposite(ModelNode& node) {
   if (!node.our_kernel() || node.graph().values().size() > kMostValues) return false;
   Reader& caller = node.reader();
   const int decomposition = node.our_kernel()->decomposition();
-  Reader reader(*caller.subgraph().GetSubgraphs()->at(decomposition), node.graph(), caller.settings());
+  Reader reader(*caller.subgraph().GetSubgraphs()->at(decomposition), node.graph(),
+                caller.settings());
   if (!PassArguments(node, reader) || !ReadNodes(reader)) return false;
 
   for (int position = 0; position < node.output_count(); ++position) {
     const int index = reader.subgraph().outputs()[position];
     Value* result = reader.ValueOf(index);
     Value* output = node.output(position);
-    if (!HasValues(reader, index) || result->shape != output->shape || SizeOf(output->type) == 0) return false;
+    if (!HasValues(reader, index) || result->shape != output->shape || SizeOf(output->type) == 0)
+      return false;
     node.graph().Append<Move>(result, Layout::Of(result->shape), output);
   }
   caller.inlined_subgraphs.push_back(decomposition);

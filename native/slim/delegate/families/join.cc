@@ -12,7 +12,8 @@ class Join : public Step {
     int64_t offset = 0;
     for (int position = 0; position < node.input_count(); ++position) {
       const int64_t width = inputs.emplace_back(node.input(position))->count() / rows;
-      copies_.emplace_back(Layout{0, {{rows, width}, {width, 1}}}, Layout{offset, {{rows, output->count() / rows}, {width, 1}}},
+      copies_.emplace_back(Layout{0, {{rows, width}, {width, 1}}},
+                           Layout{offset, {{rows, output->count() / rows}, {width, 1}}},
                            SizeOf(output->type));
       offset += width;
     }

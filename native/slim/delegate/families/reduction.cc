@@ -5,7 +5,9 @@
 namespace tflite_builder::delegate {
 
 Reduction::Reduction(bool averages, Value* input, unsigned axes, Value* output)
-    : XnnpackOperation(averages ? "Mean" : "Sum", {input}, output), averages_(averages), axes_(axes) {
+    : XnnpackOperation(averages ? "Mean" : "Sum", {input}, output),
+      averages_(averages),
+      axes_(axes) {
   if (output->is_float()) kind = averages ? Kind::kMean : Kind::kSum;
   depth = input->count() / output->count();
 }
@@ -17,7 +19,8 @@ void Reduction::Define(XnnpackGraph& graph) {
     if (Reduces(axis)) axes[count++] = axis;
   }
   const uint32_t flags = output->rank() == inputs[0]->rank() ? XNN_FLAG_KEEP_DIMS : 0;
-  graph.Check(xnn_define_static_reduce(graph.subgraph(), averages_ ? xnn_reduce_mean : xnn_reduce_sum, count, axes,
+  graph.Check(xnn_define_static_reduce(graph.subgraph(),
+                                       averages_ ? xnn_reduce_mean : xnn_reduce_sum, count, axes,
                                        graph.IdOf(inputs[0]), graph.IdOf(output), flags));
 }
 

@@ -13,7 +13,8 @@ class Reduction : public XnnpackOperation {
 
   void Define(XnnpackGraph& graph) override;
 
-  // If each result comes from one run of neighbouring values, this is its length. Otherwise it is 0.
+  // If each result comes from one run of neighbouring values, this is its length. Otherwise it is
+  // 0.
   int64_t row_width() const {
     int64_t width = 1;
     for (int axis = 0; axis < inputs[0]->rank(); ++axis) {

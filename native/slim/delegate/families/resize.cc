@@ -7,11 +7,13 @@ namespace {
 
 class ResizeBilinear : public XnnpackOperation {
  public:
-  ResizeBilinear(Value* input, uint32_t flags, Value* output) : XnnpackOperation("Resize", {input}, output), flags_(flags) {}
+  ResizeBilinear(Value* input, uint32_t flags, Value* output)
+      : XnnpackOperation("Resize", {input}, output), flags_(flags) {}
 
   void Define(XnnpackGraph& graph) override {
-    graph.Check(xnn_define_static_resize_bilinear_2d(graph.subgraph(), output->shape[kHeight], output->shape[kWidth],
-                                                     graph.IdOf(inputs[0]), graph.IdOf(output), flags_));
+    graph.Check(xnn_define_static_resize_bilinear_2d(graph.subgraph(), output->shape[kHeight],
+                                                     output->shape[kWidth], graph.IdOf(inputs[0]),
+                                                     graph.IdOf(output), flags_));
   }
 
  private:

@@ -14,7 +14,8 @@ class Unary : public XnnpackOperation {
 
   void Define(XnnpackGraph& graph) override {
     if (limits) parameters.clamp = {limits->lowest, limits->highest};
-    graph.Check(xnn_define_unary(graph.subgraph(), function_, &parameters, graph.IdOf(inputs[0]), graph.IdOf(output), /*flags=*/0));
+    graph.Check(xnn_define_unary(graph.subgraph(), function_, &parameters, graph.IdOf(inputs[0]),
+                                 graph.IdOf(output), /*flags=*/0));
   }
 
   xnn_unary_params parameters = {};
@@ -24,7 +25,8 @@ class Unary : public XnnpackOperation {
 };
 
 // Returns null if XNNPACK cannot compute on the node's tensors.
-Unary* Add(ModelNode& node, const char* name, xnn_unary_operator function, Kind kind_for_floats = Kind::kOther) {
+Unary* Add(ModelNode& node, const char* name, xnn_unary_operator function,
+           Kind kind_for_floats = Kind::kOther) {
   Value* input = node.input(0);
   Value* output = node.output();
   if (!node.CanComputeOn(*input) || !node.CanComputeOn(*output)) return nullptr;
@@ -50,22 +52,35 @@ bool TranslateAbs(ModelNode& node) { return Add(node, "Absolute value", xnn_unar
 bool TranslateCeil(ModelNode& node) { return Add(node, "Ceiling", xnn_unary_ceiling); }
 bool TranslateExp(ModelNode& node) { return Add(node, "Exponential", xnn_unary_exp); }
 bool TranslateFloor(ModelNode& node) { return Add(node, "Floor", xnn_unary_floor); }
-bool TranslateHardSwish(ModelNode& node) { return Add(node, "Hard swish", xnn_unary_hardswish, Kind::kHardSwish); }
+bool TranslateHardSwish(ModelNode& node) {
+  return Add(node, "Hard swish", xnn_unary_hardswish, Kind::kHardSwish);
+}
 bool TranslateLog(ModelNode& node) { return Add(node, "Logarithm", xnn_unary_log); }
-bool TranslateLogistic(ModelNode& node) { return Add(node, "Sigmoid", xnn_unary_sigmoid, Kind::kSigmoid); }
+bool TranslateLogistic(ModelNode& node) {
+  return Add(node, "Sigmoid", xnn_unary_sigmoid, Kind::kSigmoid);
+}
 bool TranslateNeg(ModelNode& node) { return Add(node, "Negate", xnn_unary_negate); }
 bool TranslateRound(ModelNode& node) { return Add(node, "Round", xnn_unary_bankers_rounding); }
 bool TranslateSqrt(ModelNode& node) { return Add(node, "Square root", xnn_unary_square_root); }
-bool TranslateSquare(ModelNode& node) { return Add(node, "Square", xnn_unary_square, Kind::kSquare); }
+bool TranslateSquare(ModelNode& node) {
+  return Add(node, "Square", xnn_unary_square, Kind::kSquare);
+}
 bool TranslateTanh(ModelNode& node) { return Add(node, "Tanh", xnn_unary_tanh, Kind::kTanh); }
 
 bool TranslateRsqrt(ModelNode& node) {
-  return Add(node, "Reciprocal square root", xnn_unary_reciprocal_square_root, Kind::kReciprocalRoot);
+  return Add(node, "Reciprocal square root", xnn_unary_reciprocal_square_root,
+             Kind::kReciprocalRoot);
 }
 
-bool TranslateRelu(ModelNode& node) { return AddClamp(node, LimitsOf(kTfLiteActRelu, *node.output())); }
-bool TranslateRelu6(ModelNode& node) { return AddClamp(node, LimitsOf(kTfLiteActRelu6, *node.output())); }
-bool TranslateReluN1To1(ModelNode& node) { return AddClamp(node, LimitsOf(kTfLiteActReluN1To1, *node.output())); }
+bool TranslateRelu(ModelNode& node) {
+  return AddClamp(node, LimitsOf(kTfLiteActRelu, *node.output()));
+}
+bool TranslateRelu6(ModelNode& node) {
+  return AddClamp(node, LimitsOf(kTfLiteActRelu6, *node.output()));
+}
+bool TranslateReluN1To1(ModelNode& node) {
+  return AddClamp(node, LimitsOf(kTfLiteActReluN1To1, *node.output()));
+}
 bool TranslateRelu0To1(ModelNode& node) { return AddClamp(node, Limits{0, 1}); }
 
 bool TranslateElu(ModelNode& node) {
@@ -91,7 +106,8 @@ bool TranslateDequantize(ModelNode& node) { return Add(node, "Dequantise", xnn_u
 bool TranslateQuantize(ModelNode& node) {
   const Value& input = *node.input(0);
   const Value& output = *node.output();
-  if (!input.is_float() && (input.type != output.type || !CanRescale(input.scale / output.scale))) return false;
+  if (!input.is_float() && (input.type != output.type || !CanRescale(input.scale / output.scale)))
+    return false;
   return Add(node, "Quantise", xnn_unary_convert);
 }
 

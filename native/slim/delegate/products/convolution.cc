@@ -9,7 +9,8 @@ namespace {
 
 class Convolution : public ProductStep {
  public:
-  Convolution(Value* input, const Weights& weights, const Window& window, Limits limits, Value* output)
+  Convolution(Value* input, const Weights& weights, const Window& window, Limits limits,
+              Value* output)
       : ProductStep("Convolution", input, weights, limits, output),
         window_(window),
         output_height_(output->shape[kHeight]),
@@ -49,11 +50,15 @@ class Convolution : public ProductStep {
   bool Run(const vector::Workers& workers, char* scratch) override {
     const Value& input = *inputs[kInput];
     product_.input.values = needs_copy() ? scratch : input.bytes;
-    if (!input.is_float()) product_.input.zero = kernels_.convert(vector::Number::kInt8, input.zero_point, nullptr, 0, nullptr);
+    if (!input.is_float())
+      product_.input.zero =
+          kernels_.convert(vector::Number::kInt8, input.zero_point, nullptr, 0, nullptr);
     if (needs_copy()) {
-      workers.Share(input.shape[kBatch] * padded_height_, line_size_ / 8, [&](vector::Range lines, char*) {
-        for (int64_t line = lines.first; line < lines.end; ++line) CopyLine(line, scratch + line * line_size_);
-      });
+      workers.Share(input.shape[kBatch] * padded_height_, line_size_ / 8,
+                    [&](vector::Range lines, char*) {
+                      for (int64_t line = lines.first; line < lines.end; ++line)
+                        CopyLine(line, scratch + line * line_size_);
+                    });
     }
     RunProduct(workers);
     return true;
@@ -81,7 +86,8 @@ class Convolution : public ProductStep {
     } else {
       kernels_.convert(vector::Number::kInt8, input.zero_point, input.bytes + first, count, inside);
     }
-    std::memset(inside + input.shape[kWidth] * pixel_size_, zero, window_.across.after * pixel_size_);
+    std::memset(inside + input.shape[kWidth] * pixel_size_, zero,
+                window_.across.after * pixel_size_);
   }
 
   Window window_;
@@ -95,9 +101,12 @@ class Convolution : public ProductStep {
 
 }  // namespace
 
-bool AddOwnConvolution(const ModelNode& node, const Weights& weights, const Window& window, Limits limits) {
+bool AddOwnConvolution(const ModelNode& node, const Weights& weights, const Window& window,
+                       Limits limits) {
   const bool has_groups = node.input(0)->width() != weights.values->width();
-  if (!node.uses_own_products() || has_groups || weights.rounds_input() || !ProductStep::Has(weights.arithmetic)) return false;
+  if (!node.uses_own_products() || has_groups || weights.rounds_input() ||
+      !ProductStep::Has(weights.arithmetic))
+    return false;
   node.graph().Append<Convolution>(node.input(0), weights, window, limits, node.output());
   return true;
 }

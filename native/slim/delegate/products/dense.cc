@@ -13,7 +13,8 @@ class Dense : public ProductStep {
     vector::ProductInput& input = product_.input;
     input.run_length = weights_.block_scales ? weights_.block_size : weights_.depth();
     input.runs = weights_.depth() / input.run_length;
-    for (int run = 0; run < input.runs; ++run) run_offsets_.push_back(run * input.run_length * kernels_.input_value_size);
+    for (int run = 0; run < input.runs; ++run)
+      run_offsets_.push_back(run * input.run_length * kernels_.input_value_size);
     input.run_offsets = run_offsets_.data();
     input.row_stride = weights_.depth() * kernels_.input_value_size;
     if (weights_.arithmetic == kFloat32) return PlanProduct(0);
@@ -31,7 +32,8 @@ class Dense : public ProductStep {
       product_.input.values = inputs[kInput]->bytes;
     } else {
       workers.Share(product_.input.rows, weights_.depth() / 2, [&](vector::Range rows, char*) {
-        for (int64_t row = rows.first; row < rows.end; ++row) ConvertRow(row, scratch + row * product_.input.row_stride);
+        for (int64_t row = rows.first; row < rows.end; ++row)
+          ConvertRow(row, scratch + row * product_.input.row_stride);
       });
       product_.input.values = scratch;
       product_.input.zero = row_zeros_[0];
@@ -45,9 +47,11 @@ class Dense : public ProductStep {
     const Value& input = *inputs[kInput];
     const int64_t depth = product_.depth();
     if (input.is_float()) {
-      kernels_.quantize(input.values<float>() + row * depth, depth, converted, row_scales_[row], row_zeros_[row]);
+      kernels_.quantize(input.values<float>() + row * depth, depth, converted, row_scales_[row],
+                        row_zeros_[row]);
     } else {
-      row_zeros_[row] = kernels_.convert(vector::Number::kInt8, input.zero_point, input.bytes + row * depth, depth, converted);
+      row_zeros_[row] = kernels_.convert(vector::Number::kInt8, input.zero_point,
+                                         input.bytes + row * depth, depth, converted);
     }
   }
 

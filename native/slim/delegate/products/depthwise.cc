@@ -8,9 +8,11 @@ namespace {
 
 class Depthwise : public WeightedStep {
  public:
-  Depthwise(Value* input, const Weights& weights, const Window& window, const vector::Depthwise& sizes, Limits limits,
-            Value* output)
-      : WeightedStep("Depthwise convolution", input, weights, limits, output), window_(window), sizes_(sizes) {}
+  Depthwise(Value* input, const Weights& weights, const Window& window,
+            const vector::Depthwise& sizes, Limits limits, Value* output)
+      : WeightedStep("Depthwise convolution", input, weights, limits, output),
+        window_(window),
+        sizes_(sizes) {}
 
   Window* window() override { return &window_; }
 
@@ -27,9 +29,10 @@ class Depthwise : public WeightedStep {
     depthwise.output = Output();
 
     const int64_t cycles_each = weights_.values->count() * depthwise.output_width / 8;
-    workers.Share(int64_t{input.shape[kBatch]} * depthwise.output_height, cycles_each, [&](vector::Range lines, char*) {
-      FOR_THIS_WIDE_X86(vector::ConvolveDepthwise)(depthwise, lines);
-    });
+    workers.Share(int64_t{input.shape[kBatch]} * depthwise.output_height, cycles_each,
+                  [&](vector::Range lines, char*) {
+                    FOR_THIS_WIDE_X86(vector::ConvolveDepthwise)(depthwise, lines);
+                  });
     return true;
   }
 
@@ -40,17 +43,21 @@ class Depthwise : public WeightedStep {
 
 }  // namespace
 
-bool AddOwnDepthwise(const ModelNode& node, const Weights& weights, const Window& window, Limits limits) {
+bool AddOwnDepthwise(const ModelNode& node, const Weights& weights, const Window& window,
+                     Limits limits) {
   const auto& [down, across, padding_value] = window;
   const bool is_square = down.size == across.size && down.stride == across.stride;
-  const bool is_plain = down.dilation == 1 && across.dilation == 1 && node.input(0)->width() == weights.units();
+  const bool is_plain =
+      down.dilation == 1 && across.dilation == 1 && node.input(0)->width() == weights.units();
   vector::Depthwise sizes;
   sizes.channels = weights.units();
   sizes.window = down.size;
   sizes.stride = down.stride;
   sizes.output_height = node.output()->shape[kHeight];
   sizes.output_width = node.output()->shape[kWidth];
-  if (!node.uses_own_products() || weights.arithmetic == kUint8 || !is_square || !is_plain || !sizes.has_loops()) return false;
+  if (!node.uses_own_products() || weights.arithmetic == kUint8 || !is_square || !is_plain ||
+      !sizes.has_loops())
+    return false;
   node.graph().Append<Depthwise>(node.input(0), weights, window, sizes, limits, node.output());
   return true;
 }

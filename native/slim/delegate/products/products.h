@@ -10,8 +10,10 @@
 namespace tflite_builder::delegate {
 
 bool AddOwnDense(const ModelNode& node, const Weights& weights, Limits limits);
-bool AddOwnConvolution(const ModelNode& node, const Weights& weights, const Window& window, Limits limits);
-bool AddOwnDepthwise(const ModelNode& node, const Weights& weights, const Window& window, Limits limits);
+bool AddOwnConvolution(const ModelNode& node, const Weights& weights, const Window& window,
+                       Limits limits);
+bool AddOwnDepthwise(const ModelNode& node, const Weights& weights, const Window& window,
+                     Limits limits);
 
 }  // namespace tflite_builder::delegate
 

@@ -3,9 +3,9 @@
 namespace tflite_builder::delegate {
 namespace {
 
-// With this many rows, it costs only a few percent to make each panel anew in every run. The
+// With this many rows, it costs only a percent or two to make each panel anew in every run. The
 // weights then need no second copy, and the first result comes sooner.
-constexpr int64_t kRowsThatHidePacking = 120;
+constexpr int64_t kRowsThatHidePacking = 500;
 constexpr int64_t kSmallPanels = 256 << 10;
 
 vector::Number NumberOf(TfLiteType type) {
@@ -15,8 +15,10 @@ vector::Number NumberOf(TfLiteType type) {
 
 }  // namespace
 
-WeightedStep::WeightedStep(const char* name, Value* input, const Weights& weights, Limits limits, Value* output)
-    : Step(name, {input, weights.values, weights.bias, weights.block_scales, nullptr}, output), weights_(weights) {
+WeightedStep::WeightedStep(const char* name, Value* input, const Weights& weights, Limits limits,
+                           Value* output)
+    : Step(name, {input, weights.values, weights.bias, weights.block_scales, nullptr}, output),
+      weights_(weights) {
   this->limits = limits;
   epilogue_.units = weights.units();
 }
@@ -46,12 +48,15 @@ vector::ProductOutput WeightedStep::Output() const {
   results.highest = limits->highest;
   if (inputs[kAddend]) results.addend = inputs[kAddend]->values<float>();
   results.addend_width = epilogue_.addend_width;
-  results.activation = {epilogue_.curve, epilogue_.slopes ? epilogue_.slopes->values<float>() : nullptr};
+  results.activation = {epilogue_.curve,
+                        epilogue_.slopes ? epilogue_.slopes->values<float>() : nullptr};
   return results;
 }
 
-ProductStep::ProductStep(const char* name, Value* input, const Weights& weights, Limits limits, Value* output)
-    : WeightedStep(name, input, weights, limits, output), kernels_(OwnProductKernels(weights.arithmetic)) {
+ProductStep::ProductStep(const char* name, Value* input, const Weights& weights, Limits limits,
+                         Value* output)
+    : WeightedStep(name, input, weights, limits, output),
+      kernels_(OwnProductKernels(weights.arithmetic)) {
   product_.input.rows = output->count() / weights.units();
   product_.weights = {nullptr, NumberOf(weights.values->type), weights.units(), weights.depth()};
 }
@@ -60,15 +65,18 @@ Step::Needs ProductStep::PlanProduct(int64_t scratch_size) {
   const int64_t rows = product_.input.rows;
   const int64_t panels_size = SizeOfAllPanels(kernels_, product_);
   // Panels of int4 hold bytes, so they would take twice the memory of the weights.
-  const bool can_pack_in_each_run = weights_.values->stored && panels_size > kSmallPanels &&
-                                    (rows >= kRowsThatHidePacking || weights_.values->type == kTfLiteInt4);
-  keeps_panels_ = weights_.values->is_constant() && rows > vector::kMostRowsWithoutPanels && !can_pack_in_each_run;
+  const bool can_pack_in_each_run =
+      weights_.values->stored && panels_size > kSmallPanels &&
+      (rows >= kRowsThatHidePacking || weights_.values->type == kTfLiteInt4);
+  keeps_panels_ = weights_.values->is_constant() && rows > vector::kMostRowsWithoutPanels &&
+                  !can_pack_in_each_run;
   if (keeps_panels_) return {panels_size, scratch_size};
   return {0, scratch_size, kernels_.panel_size(product_)};
 }
 
 bool ProductStep::Prepare(char* kept) {
-  if (weights_.block_scales) product_.weights.block_scales = weights_.block_scales->constants<uint16_t>();
+  if (weights_.block_scales)
+    product_.weights.block_scales = weights_.block_scales->constants<uint16_t>();
   if (keeps_panels_) {
     product_.weights.values = weights_.values->constants<void>();
     PackAllPanels(kernels_, product_, kept);

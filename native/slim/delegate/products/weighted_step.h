@@ -11,7 +11,8 @@ namespace tflite_builder::delegate {
 
 class WeightedStep : public Step {
  public:
-  WeightedStep(const char* name, Value* input, const Weights& weights, Limits limits, Value* output);
+  WeightedStep(const char* name, Value* input, const Weights& weights, Limits limits,
+               Value* output);
 
   Epilogue* epilogue() override { return output->is_float() ? &epilogue_ : nullptr; }
   bool Prepare(char* kept) override;
@@ -32,7 +33,9 @@ class ProductStep : public WeightedStep {
  public:
   ProductStep(const char* name, Value* input, const Weights& weights, Limits limits, Value* output);
 
-  static bool Has(Arithmetic arithmetic) { return OwnProductKernels(arithmetic).multiply != nullptr; }
+  static bool Has(Arithmetic arithmetic) {
+    return OwnProductKernels(arithmetic).multiply != nullptr;
+  }
 
   bool Prepare(char* kept) override;
 

@@ -13,7 +13,8 @@ void FuseClamp(Graph& graph, Operation& last) {
   // All the limits that a model can state have the numbers from 0 to 1 in common. A quantised
   // tensor may not tell those apart, and XNNPACK refuses limits that are equal.
   if (maker->has_limits() && !last.output->is_float()) return;
-  maker->limits = {std::max(maker->limits->lowest, last.limits->lowest), std::min(maker->limits->highest, last.limits->highest)};
+  maker->limits = {std::max(maker->limits->lowest, last.limits->lowest),
+                   std::min(maker->limits->highest, last.limits->highest)};
   graph.Merge(*maker, last);
 }
 

@@ -23,7 +23,9 @@ float Evaluate(Value* value, const Value* variable, float point, int depth_left)
   if (const std::optional<float> scalar = ScalarOf(value)) return *scalar;
   const Operation* operation = value->producer;
   if (!operation || operation->has_limits() || depth_left == 0) return NAN;
-  const auto input = [&](int position) { return Evaluate(operation->inputs[position], variable, point, depth_left - 1); };
+  const auto input = [&](int position) {
+    return Evaluate(operation->inputs[position], variable, point, depth_left - 1);
+  };
   switch (operation->kind) {
     case Kind::kAdd:
       return input(0) + input(1);
@@ -44,7 +46,8 @@ bool Computes(Activation::Curve curve, Value* result, const Value* variable) {
   for (const float point : kPoints) {
     const float found = Evaluate(result, variable, point, kDeepestFormula);
     float expected;
-    FOR_THIS_PROCESSOR(vector::Activate)({curve}, {&point, &expected, /*rows=*/1, /*row_stride=*/1, 0, 1});
+    FOR_THIS_PROCESSOR(vector::Activate)({curve},
+                                         {&point, &expected, /*rows=*/1, /*row_stride=*/1, 0, 1});
     if (!(std::abs(found - expected) <= kTolerance * std::abs(point))) return false;
   }
   return true;

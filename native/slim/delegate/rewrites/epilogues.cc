@@ -19,18 +19,23 @@ Operation* OpenProduct(const Operation& last, int position) {
 
 // MediaPipe's models widen a residual with channels of zeros, which need not be added.
 Value* WithoutZeroChannels(Value* addend, int units) {
-  if (!addend->producer || addend->producer->kind != Kind::kPad || addend->width() != units) return addend;
+  if (!addend->producer || addend->producer->kind != Kind::kPad || addend->width() != units)
+    return addend;
   const auto& pad = static_cast<const Pad&>(*addend->producer);
   Value* narrow = pad.inputs[0];
   const bool pads_only_channels = narrow->count() / narrow->width() == addend->count() / units;
-  return pads_only_channels && pad.FillsWith(0) && !pad.before.empty() && pad.before.back() == 0 ? narrow : addend;
+  return pads_only_channels && pad.FillsWith(0) && !pad.before.empty() && pad.before.back() == 0
+             ? narrow
+             : addend;
 }
 
 void FuseAddend(Graph& graph, Operation& sum) {
   for (const int side : {0, 1}) {
     Operation* product = OpenProduct(sum, side);
     Value* addend = sum.inputs[1 - side];
-    if (!product || product->has_limits() || product->inputs[kAddend] || addend->count() != sum.output->count()) continue;
+    if (!product || product->has_limits() || product->inputs[kAddend] ||
+        addend->count() != sum.output->count())
+      continue;
     Epilogue& epilogue = *product->epilogue();
     const int64_t rows = addend->count() / epilogue.units;
     addend = WithoutZeroChannels(addend, epilogue.units);

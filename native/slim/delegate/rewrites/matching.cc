@@ -6,7 +6,8 @@ namespace tflite_builder::delegate {
 namespace {
 
 bool IsReshaped(const Value& value) {
-  return value.producer && value.producer->kind == Kind::kMove && static_cast<const Move*>(value.producer)->only_reshapes();
+  return value.producer && value.producer->kind == Kind::kMove &&
+         static_cast<const Move*>(value.producer)->only_reshapes();
 }
 
 }  // namespace
@@ -33,13 +34,15 @@ std::optional<float> ScalarOf(Value* value) {
 }
 
 bool IsConstantRow(const Value& value, int64_t width) {
-  return value.is_constant() && value.is_float() && value.width() == width && value.count() == width;
+  return value.is_constant() && value.is_float() && value.width() == width &&
+         value.count() == width;
 }
 
 std::optional<WithScalar> MadeWithScalar(Value* value, Kind kind) {
   const Operation* operation = MadeBy(value, kind);
   for (int side = 0; operation && side < 2; ++side) {
-    if (const std::optional<float> scalar = ScalarOf(operation->inputs[side])) return WithScalar{operation->inputs[1 - side], *scalar};
+    if (const std::optional<float> scalar = ScalarOf(operation->inputs[side]))
+      return WithScalar{operation->inputs[1 - side], *scalar};
   }
   return std::nullopt;
 }

@@ -10,7 +10,9 @@ namespace tflite_builder::delegate {
 
 Value* BeforeReshapes(Value* value);
 
-inline bool AreSame(Value* one, Value* other) { return BeforeReshapes(one) == BeforeReshapes(other); }
+inline bool AreSame(Value* one, Value* other) {
+  return BeforeReshapes(one) == BeforeReshapes(other);
+}
 
 // Returns the value's producer if it is of this kind and does not clamp, or else null.
 Operation* MadeBy(Value* value, Kind kind);

@@ -37,7 +37,8 @@ View ViewOf(Value* value, const Matrices& sizes, int freedom) {
       layout = layout->Through(static_cast<const Move*>(producer)->layout);
       if (!layout) break;
       value = producer->inputs[0];
-    } else if (const auto product = MadeWithScalar(value, Kind::kMultiply); product && (freedom & kMayBeScaled)) {
+    } else if (const auto product = MadeWithScalar(value, Kind::kMultiply);
+               product && (freedom & kMayBeScaled)) {
       scale *= product->scalar;
       value = product->value;
     } else {
@@ -47,8 +48,10 @@ View ViewOf(Value* value, const Matrices& sizes, int freedom) {
     View view = {value, sizes, scale};
     view.matrices.starts = layout->Simplified();
     const std::optional<int64_t> column_stride = TakeAxis(view.matrices.starts, sizes.columns);
-    const std::optional<int64_t> row_stride = column_stride ? TakeAxis(view.matrices.starts, sizes.rows) : std::nullopt;
-    if (!row_stride || !(column_stride == 1 || (row_stride == 1 && (freedom & kMayBeTransposed)))) continue;
+    const std::optional<int64_t> row_stride =
+        column_stride ? TakeAxis(view.matrices.starts, sizes.rows) : std::nullopt;
+    if (!row_stride || !(column_stride == 1 || (row_stride == 1 && (freedom & kMayBeTransposed))))
+      continue;
     view.matrices.column_stride = *column_stride;
     view.matrices.row_stride = *row_stride;
     best = view;
@@ -80,14 +83,17 @@ Scores MatchScores(Value* value) {
     Scores scores = MatchScaledProduct(sum->inputs[side]);
     scores.masking = sum;
     scores.mask = sum->inputs[1 - side];
-    const bool has_a_row_of_keys = scores.product && scores.mask->width() == scores.product->right.columns;
+    const bool has_a_row_of_keys =
+        scores.product && scores.mask->width() == scores.product->right.columns;
     if (has_a_row_of_keys && scores.product->output->count() == value->count()) return scores;
   }
   return {};
 }
 
 // The heads of a sequence lie side by side in the queries, and so they do in the results.
-int HeadsOf(const Matrices& queries) { return queries.starts.digits.empty() ? 1 : queries.starts.digits.back().size; }
+int HeadsOf(const Matrices& queries) {
+  return queries.starts.digits.empty() ? 1 : queries.starts.digits.back().size;
+}
 
 }  // namespace
 
@@ -95,24 +101,31 @@ void FuseAttention(Graph& graph, Operation& last) {
   if (last.kind != Kind::kMatrixProduct) return;
   const auto& mixing = static_cast<const MatrixProduct&>(last);
   const Operation* softmax = MadeOnlyForReader(last.inputs[0]);
-  if (!softmax || softmax->kind != Kind::kSoftmax || static_cast<const Softmax*>(softmax)->scale != 1) return;
+  if (!softmax || softmax->kind != Kind::kSoftmax ||
+      static_cast<const Softmax*>(softmax)->scale != 1)
+    return;
   const Scores scores = MatchScores(softmax->inputs[0]);
   const MatrixProduct* scoring = scores.product;
-  if (!scoring || scoring->right.columns != softmax->output->width() || scoring->right.columns != mixing.left.columns ||
-      scoring->left.rows != mixing.left.rows) {
+  if (!scoring || scoring->right.columns != softmax->output->width() ||
+      scoring->right.columns != mixing.left.columns || scoring->left.rows != mixing.left.rows) {
     return;
   }
 
   const View queries = ViewOf(scoring->inputs[0], scoring->left, kMayBeScaled);
   const View keys = ViewOf(scoring->inputs[1], scoring->right, kMayBeScaled | kMayBeTransposed);
   const View values = ViewOf(mixing.inputs[1], mixing.right, kMayBeTransposed);
-  Attention::Operands operands = {queries.matrices, keys.matrices, values.matrices, scores.scale * queries.scale * keys.scale};
-  if (scores.mask) operands.mask = Layout::Broadcasting(scores.mask->shape, scores.masking->output->shape).Simplified();
+  Attention::Operands operands = {queries.matrices, keys.matrices, values.matrices,
+                                  scores.scale * queries.scale * keys.scale};
+  if (scores.mask)
+    operands.mask =
+        Layout::Broadcasting(scores.mask->shape, scores.masking->output->shape).Simplified();
 
   const int heads = HeadsOf(queries.matrices);
-  const Shape shape = {static_cast<int>(mixing.left.count / heads), static_cast<int>(mixing.left.rows), heads, last.output->width()};
+  const Shape shape = {static_cast<int>(mixing.left.count / heads),
+                       static_cast<int>(mixing.left.rows), heads, last.output->width()};
   const auto inputs = {queries.value, keys.value, values.value, scores.mask};
-  Attention& attention = graph.New<Attention>(inputs, operands, graph.NewValue(kTfLiteFloat32, shape));
+  Attention& attention =
+      graph.New<Attention>(inputs, operands, graph.NewValue(kTfLiteFloat32, shape));
   graph.Insert(attention, &last);
 
   // This gives the product's own order, and cancels the transpose that usually comes next.

@@ -6,7 +6,8 @@ namespace tflite_builder::delegate {
 namespace {
 
 Move* MoveThatMakes(const Value& value) {
-  return value.producer && value.producer->kind == Kind::kMove ? static_cast<Move*>(value.producer) : nullptr;
+  return value.producer && value.producer->kind == Kind::kMove ? static_cast<Move*>(value.producer)
+                                                               : nullptr;
 }
 
 void SkipEarlierMove(Graph& graph, Move& move) {

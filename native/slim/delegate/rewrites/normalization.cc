@@ -14,7 +14,9 @@ namespace tflite_builder::delegate {
 namespace {
 
 struct Rows {
-  bool operator==(const Rows& other) const { return width == other.width && AreSame(values, other.values); }
+  bool operator==(const Rows& other) const {
+    return width == other.width && AreSame(values, other.values);
+  }
 
   Value* values;
   int64_t width;
@@ -40,8 +42,8 @@ bool KeepsRows(const Operation& operation, const Rows& rows) {
 }
 
 bool HasColumnConstant(const Operation& operation, int position, const Rows& rows) {
-  return IsConstantRow(*operation.inputs[position], rows.width) && operation.output->count() == rows.values->count() &&
-         KeepsRows(operation, rows);
+  return IsConstantRow(*operation.inputs[position], rows.width) &&
+         operation.output->count() == rows.values->count() && KeepsRows(operation, rows);
 }
 
 std::optional<Rows> ReducedRows(Value* value, Kind kind) {
@@ -62,7 +64,9 @@ std::optional<Rows> AveragedRows(Value* value) {
 std::optional<Rows> CentredRows(Value* value, Kind kind) {
   const Operation* difference = MadeBy(value, kind);
   const std::optional<Rows> rows = difference ? AveragedRows(difference->inputs[1]) : std::nullopt;
-  return rows && AreSame(difference->inputs[0], rows->values) && KeepsRows(*difference, *rows) ? rows : std::nullopt;
+  return rows && AreSame(difference->inputs[0], rows->values) && KeepsRows(*difference, *rows)
+             ? rows
+             : std::nullopt;
 }
 
 Value* SquaredValue(Value* value) {
@@ -74,20 +78,25 @@ Value* SquaredValue(Value* value) {
 // Keras subtracts the square of the centred rows' mean, which is 0 but for rounding.
 Value* WithoutCorrection(Value* variance) {
   const Operation* difference = BeforeReshapes(variance)->producer;
-  if (!difference || difference->kind != Kind::kSubtract || difference->limits->highest < __builtin_inff()) return variance;
+  if (!difference || difference->kind != Kind::kSubtract ||
+      difference->limits->highest < __builtin_inff())
+    return variance;
   Value* mean = SquaredValue(difference->inputs[1]);
   const std::optional<Rows> centred = mean ? AveragedRows(mean) : std::nullopt;
-  const std::optional<Rows> rows = centred ? CentredRows(centred->values, Kind::kSubtract) : std::nullopt;
+  const std::optional<Rows> rows =
+      centred ? CentredRows(centred->values, Kind::kSubtract) : std::nullopt;
   const bool is_zero = rows && rows->width == centred->width;
-  return is_zero && difference->inputs[0]->count() == variance->count() ? difference->inputs[0] : variance;
+  return is_zero && difference->inputs[0]->count() == variance->count() ? difference->inputs[0]
+                                                                        : variance;
 }
 
 std::optional<Scale> MatchVariance(Value* variance) {
   const std::optional<Rows> squares = AveragedRows(WithoutCorrection(variance));
   if (!squares) return std::nullopt;
   Value* squared = SquaredValue(squares->values);
-  const std::optional<Rows> centred =
-      squared ? CentredRows(squared, Kind::kSubtract) : CentredRows(squares->values, Kind::kSquaredDifference);
+  const std::optional<Rows> centred = squared
+                                          ? CentredRows(squared, Kind::kSubtract)
+                                          : CentredRows(squares->values, Kind::kSquaredDifference);
   if (centred && centred->width == squares->width) return Scale{*centred, /*centres=*/true};
   if (squared) return Scale{{squared, squares->width}, /*centres=*/false};
   return std::nullopt;
@@ -95,7 +104,8 @@ std::optional<Scale> MatchVariance(Value* variance) {
 
 std::optional<Scale> MatchScaleWithoutGains(Value* value) {
   const Operation* root = MadeBy(value, Kind::kReciprocalRoot);
-  const std::optional<WithScalar> sum = root ? MadeWithScalar(root->inputs[0], Kind::kAdd) : std::nullopt;
+  const std::optional<WithScalar> sum =
+      root ? MadeWithScalar(root->inputs[0], Kind::kAdd) : std::nullopt;
   std::optional<Scale> scale = sum ? MatchVariance(sum->value) : std::nullopt;
   if (scale) scale->epsilon = sum->scalar;
   return scale;
@@ -124,22 +134,24 @@ std::optional<Scaled> MatchScaled(Value* value) {
   const Operation* product = MadeBy(value, Kind::kMultiply);
   for (int side = 0; product && side < 2; ++side) {
     const std::optional<Scale> scale = MatchScale(product->inputs[side]);
-    if (scale && KeepsRows(*product, scale->rows)) return Scaled{product->inputs[1 - side], product->inputs[side], *scale};
+    if (scale && KeepsRows(*product, scale->rows))
+      return Scaled{product->inputs[1 - side], product->inputs[side], *scale};
   }
   return std::nullopt;
 }
 
 void Replace(Graph& graph, Operation& last, const Scale& scale, Value* offsets) {
   const auto inputs = {scale.rows.values, scale.gains, offsets};
-  graph.Replace(graph.New<Normalization>(inputs, scale.rows.width, scale.centres, scale.epsilon, last.output));
+  graph.Replace(graph.New<Normalization>(inputs, scale.rows.width, scale.centres, scale.epsilon,
+                                         last.output));
 }
 
 bool FuseProduct(Graph& graph, Operation& last) {
   const std::optional<Scaled> scaled = MatchScaled(last.output);
   if (!scaled) return false;
   const Scale& scale = scaled->scale;
-  const std::optional<Rows> rows =
-      scale.centres ? CentredRows(scaled->value, Kind::kSubtract) : Rows{scaled->value, scale.rows.width};
+  const std::optional<Rows> rows = scale.centres ? CentredRows(scaled->value, Kind::kSubtract)
+                                                 : Rows{scaled->value, scale.rows.width};
   if (!(rows == scale.rows)) return false;
   Replace(graph, last, scale, /*offsets=*/nullptr);
   return true;
@@ -158,10 +170,13 @@ bool FuseSum(Graph& graph, Operation& last, int product_side) {
   const Operation* shift = MadeBy(last.inputs[1 - product_side], Kind::kSubtract);
   if (!scaled || !shift) return false;
   const Rows& rows = scaled->scale.rows;
-  if (!scaled->scale.centres || !AreSame(scaled->value, rows.values) || !KeepsRows(last, rows) || !KeepsRows(*shift, rows)) return false;
+  if (!scaled->scale.centres || !AreSame(scaled->value, rows.values) || !KeepsRows(last, rows) ||
+      !KeepsRows(*shift, rows))
+    return false;
 
   const std::optional<Scaled> mean = MatchScaled(shift->inputs[1]);
-  if (!mean || !AreSame(mean->factor, scaled->factor) || !(AveragedRows(mean->value) == rows)) return false;
+  if (!mean || !AreSame(mean->factor, scaled->factor) || !(AveragedRows(mean->value) == rows))
+    return false;
   const bool has_offsets = HasColumnConstant(*shift, 0, rows);
   if (!has_offsets && !IsAllZeros(*shift->inputs[0])) return false;
   Replace(graph, last, scaled->scale, has_offsets ? shift->inputs[0] : nullptr);
@@ -174,7 +189,9 @@ bool FuseColumnConstant(Graph& graph, Operation& last, int side) {
   if (!maker || maker->kind != Kind::kNormalization) return false;
   const auto input = last.kind == Kind::kAdd ? Normalization::kOffsets : Normalization::kGains;
   const Rows rows = {maker->output, static_cast<Normalization*>(maker)->width};
-  if (maker->inputs[input] || maker->inputs[Normalization::kOffsets] || !HasColumnConstant(last, 1 - side, rows)) return false;
+  if (maker->inputs[input] || maker->inputs[Normalization::kOffsets] ||
+      !HasColumnConstant(last, 1 - side, rows))
+    return false;
   graph.SetInput(*maker, input, last.inputs[1 - side]);
   graph.Merge(*maker, last);
   return true;

@@ -15,7 +15,9 @@ constexpr int kHeadAxis = 2;
 }  // namespace
 
 Attention::Attention(std::initializer_list<Value*> inputs, const Operands& operands, Value* output)
-    : Step("Attention", inputs, output), operands_(operands), kernels_(FOR_THIS_PROCESSOR(vector::FloatProduct)()) {}
+    : Step("Attention", inputs, output),
+      operands_(operands),
+      kernels_(FOR_THIS_PROCESSOR(vector::FloatProduct)()) {}
 
 Step::Needs Attention::Plan() {
   const auto panels_size = [this](const Matrices& matrices) {
@@ -45,7 +47,8 @@ Attention::Head Attention::HeadOf(int64_t matrix) const {
   const int64_t features = output->width();
   head.mixing.output.row_stride = heads * features;
   head.mixing.output.values =
-      output->values<float>() + (matrix / heads * operands_.queries.rows * heads + matrix % heads) * features;
+      output->values<float>() +
+      (matrix / heads * operands_.queries.rows * heads + matrix % heads) * features;
   return head;
 }
 
@@ -60,7 +63,9 @@ void Attention::Attend(Head head, int64_t matrix, vector::Range queries, char* s
   const auto softmax = FOR_THIS_PROCESSOR(vector::Softmax);
   for (int64_t query = queries.first; query < queries.end; ++query) {
     const int64_t first_score = (matrix * operands_.queries.rows + query) * keys;
-    const float* mask = inputs[kMask] ? inputs[kMask]->values<float>() + operands_.mask.PositionOf(first_score) : nullptr;
+    const float* mask =
+        inputs[kMask] ? inputs[kMask]->values<float>() + operands_.mask.PositionOf(first_score)
+                      : nullptr;
     float* row = scores + (query - queries.first) * scores_stride_;
     softmax(row, keys, operands_.scale, mask, row);
   }
@@ -75,24 +80,27 @@ bool Attention::Run(const vector::Workers& workers, char*) {
   const Matrices& queries = operands_.queries;
   const int64_t blocks_per_head = vector::DivideRoundingUp(queries.rows, kQueriesAtOnce);
   // Even a single query must wait for all the keys and values to come from memory.
-  const int64_t rows = std::clamp<int64_t>(queries.rows, vector::kMultipliesPerCycle / 2, kQueriesAtOnce);
-  const int64_t cycles_each = rows * operands_.keys.columns * (queries.columns + output->width()) / vector::kMultipliesPerCycle;
+  const int64_t rows =
+      std::clamp<int64_t>(queries.rows, vector::kMultipliesPerCycle / 2, kQueriesAtOnce);
+  const int64_t cycles_each = rows * operands_.keys.columns * (queries.columns + output->width()) /
+                              vector::kMultipliesPerCycle;
 
-  workers.Share(queries.count * blocks_per_head, cycles_each, [&](vector::Range blocks, char* scratch) {
-    Head head;
-    for (int64_t block = blocks.first; block < blocks.end; ++block) {
-      const int64_t matrix = block / blocks_per_head;
-      const int64_t first = block % blocks_per_head * kQueriesAtOnce;
-      if (first == 0 || block == blocks.first) head = HeadOf(matrix);
-      if (!head.scoring.weights.panels && queries.rows > vector::kMostRowsWithoutPanels) {
-        PackAllPanels(kernels_, head.scoring, scratch);
-        PackAllPanels(kernels_, head.mixing, scratch + value_panels_offset_);
-        head.scoring.weights.panels = scratch;
-        head.mixing.weights.panels = scratch + value_panels_offset_;
-      }
-      Attend(head, matrix, {first, std::min(first + kQueriesAtOnce, queries.rows)}, scratch);
-    }
-  });
+  workers.Share(
+      queries.count * blocks_per_head, cycles_each, [&](vector::Range blocks, char* scratch) {
+        Head head;
+        for (int64_t block = blocks.first; block < blocks.end; ++block) {
+          const int64_t matrix = block / blocks_per_head;
+          const int64_t first = block % blocks_per_head * kQueriesAtOnce;
+          if (first == 0 || block == blocks.first) head = HeadOf(matrix);
+          if (!head.scoring.weights.panels && queries.rows > vector::kMostRowsWithoutPanels) {
+            PackAllPanels(kernels_, head.scoring, scratch);
+            PackAllPanels(kernels_, head.mixing, scratch + value_panels_offset_);
+            head.scoring.weights.panels = scratch;
+            head.mixing.weights.panels = scratch + value_panels_offset_;
+          }
+          Attend(head, matrix, {first, std::min(first + kQueriesAtOnce, queries.rows)}, scratch);
+        }
+      });
   return true;
 }
 

@@ -19,8 +19,8 @@ vector::ProductInput Matrices::AsInput(const Value& value, int64_t matrix) const
 }
 
 vector::ProductWeights Matrices::AsWeights(const Value& value, int64_t matrix) const {
-  return {value.values<float>() + starts.PositionOf(matrix), vector::Number::kFloat, columns, column_stride,
-          row_stride};
+  return {value.values<float>() + starts.PositionOf(matrix), vector::Number::kFloat, columns,
+          column_stride, row_stride};
 }
 
 MatrixProduct::MatrixProduct(Value* left, Value* right, Value* output)
@@ -33,7 +33,8 @@ MatrixProduct::MatrixProduct(Value* left, Value* right, Value* output)
 
 vector::Product MatrixProduct::ProductOf(int64_t matrix) const {
   float* results = output->values<float>() + matrix * left.rows * right.columns;
-  return {left.AsInput(*inputs[0], matrix), right.AsWeights(*inputs[1], matrix),
+  return {left.AsInput(*inputs[0], matrix),
+          right.AsWeights(*inputs[1], matrix),
           {results, vector::Number::kFloat, right.columns}};
 }
 
@@ -45,10 +46,12 @@ Step::Needs MatrixProduct::Plan() {
 
 bool MatrixProduct::Run(const vector::Workers& workers, char*) {
   if (left.count < workers.count()) {
-    for (int64_t matrix = 0; matrix < left.count; ++matrix) Multiply(kernels_, ProductOf(matrix), workers);
+    for (int64_t matrix = 0; matrix < left.count; ++matrix)
+      Multiply(kernels_, ProductOf(matrix), workers);
     return true;
   }
-  const int64_t cycles_each = left.rows * left.columns * right.columns / vector::kMultipliesPerCycle;
+  const int64_t cycles_each =
+      left.rows * left.columns * right.columns / vector::kMultipliesPerCycle;
   workers.Share(left.count, cycles_each, [&](vector::Range matrices, char* scratch) {
     for (int64_t matrix = matrices.first; matrix < matrices.end; ++matrix) {
       kernels_.multiply(ProductOf(matrix), {0, left.rows}, {0, right.columns}, scratch);

@@ -11,7 +11,9 @@ class Move : public Step {
  public:
   Move(Value* input, const Layout& layout, Value* output);
 
-  bool only_reshapes() const { return layout.is_one_run() && output->count() == inputs[0]->count(); }
+  bool only_reshapes() const {
+    return layout.is_one_run() && output->count() == inputs[0]->count();
+  }
 
   // Lets the output lie within the input, if it can. The step is then not needed.
   bool TryToAlias() {

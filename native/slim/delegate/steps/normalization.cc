@@ -4,8 +4,8 @@
 
 namespace tflite_builder::delegate {
 
-Normalization::Normalization(std::initializer_list<Value*> inputs, int width, bool centres, float epsilon,
-                             Value* output)
+Normalization::Normalization(std::initializer_list<Value*> inputs, int width, bool centres,
+                             float epsilon, Value* output)
     : Step(centres ? "Layer normalisation" : "RMS normalisation", inputs, output),
       width(width),
       centres_(centres),
@@ -14,8 +14,8 @@ Normalization::Normalization(std::initializer_list<Value*> inputs, int width, bo
 }
 
 bool Normalization::Run(const vector::Workers& workers, char*) {
-  vector::Normalization normalization = {inputs[kRows]->values<float>(), output->values<float>(), width, centres_,
-                                         epsilon_};
+  vector::Normalization normalization = {inputs[kRows]->values<float>(), output->values<float>(),
+                                         width, centres_, epsilon_};
   if (inputs[kGains]) normalization.gains = inputs[kGains]->values<float>();
   if (inputs[kOffsets]) normalization.offsets = inputs[kOffsets]->values<float>();
   workers.Share(output->count() / width, width, [&](vector::Range rows, char*) {

@@ -11,7 +11,8 @@ class Normalization : public Step {
   // The gains and the offsets have a value for each column, and may be null.
   enum Input { kRows, kGains, kOffsets };
 
-  Normalization(std::initializer_list<Value*> inputs, int width, bool centres, float epsilon, Value* output);
+  Normalization(std::initializer_list<Value*> inputs, int width, bool centres, float epsilon,
+                Value* output);
 
   bool Run(const vector::Workers& workers, char* scratch) override;
 

@@ -4,7 +4,8 @@
 
 namespace tflite_builder::delegate {
 
-Softmax::Softmax(Value* input, float scale, Value* output) : Step("Softmax", {input}, output), scale(scale) {
+Softmax::Softmax(Value* input, float scale, Value* output)
+    : Step("Softmax", {input}, output), scale(scale) {
   kind = Kind::kSoftmax;
 }
 
@@ -13,7 +14,8 @@ bool Softmax::Run(const vector::Workers& workers, char*) {
   const int64_t width = output->width();
   workers.Share(output->count() / width, 2 * width, [&](vector::Range rows, char*) {
     for (int64_t first = rows.first * width; first < rows.end * width; first += width) {
-      softmax(inputs[0]->values<float>() + first, width, scale, /*mask=*/nullptr, output->values<float>() + first);
+      softmax(inputs[0]->values<float>() + first, width, scale, /*mask=*/nullptr,
+              output->values<float>() + first);
     }
   });
   return true;

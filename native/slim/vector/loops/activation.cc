@@ -63,9 +63,10 @@ void Activate<kThisSet>(const Activation& activation, const ActivatedPart& part)
     case Activation::kSwish:
       return Apply(part, [](Floats values, int64_t) { return values * Sigmoid(values); });
     case Activation::kPrelu:
-      return Apply(part, [slopes = activation.slopes, end = part.end_column](Floats values, int64_t column) {
-        return values < 0.0f ? values * LoadFirst(slopes + column, end - column) : values;
-      });
+      return Apply(
+          part, [slopes = activation.slopes, end = part.end_column](Floats values, int64_t column) {
+            return values < 0.0f ? values * LoadFirst(slopes + column, end - column) : values;
+          });
   }
 }
 

@@ -26,10 +26,12 @@ ALWAYS_INLINE void AddWindowLine(const Depthwise& depthwise, const Value* line, 
                                  const Value* weights, Floats (&sums)[kPixels]) {
   const int64_t channels = depthwise.channels;
   Floats taps[kWindow];
-  UNROLLED for (int tap = 0; tap < kWindow; ++tap) taps[tap] = LoadAround(weights + tap * channels, 0);
+  UNROLLED for (int tap = 0; tap < kWindow; ++tap)
+    taps[tap] = LoadAround(weights + tap * channels, 0);
   UNROLLED for (int step = 0; step < (kPixels - 1) * kStride + kWindow; ++step) {
     const int column = first_column + step;
-    if (kIsAtEdge && static_cast<unsigned>(column) >= static_cast<unsigned>(depthwise.input_width)) continue;
+    if (kIsAtEdge && static_cast<unsigned>(column) >= static_cast<unsigned>(depthwise.input_width))
+      continue;
     const Floats values = LoadAround(line + column * channels, depthwise.input_zero_point);
     UNROLLED for (int pixel = 0; pixel < kPixels; ++pixel) {
       const int tap = step - pixel * kStride;
@@ -39,8 +41,8 @@ ALWAYS_INLINE void AddWindowLine(const Depthwise& depthwise, const Value* line, 
 }
 
 template <typename Value, int kWindow, int kStride, bool kIsAtEdge>
-ALWAYS_INLINE void ConvolvePixels(const Depthwise& depthwise, const Value* image, int top, int first_pixel,
-                                  int64_t first_row) {
+ALWAYS_INLINE void ConvolvePixels(const Depthwise& depthwise, const Value* image, int top,
+                                  int first_pixel, int64_t first_row) {
   using Writer = std::conditional_t<std::is_same_v<Value, float>, FloatWriter, Int8Writer>;
   const int64_t channels = depthwise.channels;
   const int first_column = first_pixel * kStride - depthwise.padding_left;
@@ -50,11 +52,14 @@ ALWAYS_INLINE void ConvolvePixels(const Depthwise& depthwise, const Value* image
     const int64_t channel = Least(next, channels - kLanes);
     const Writer writer(depthwise.output, {channel, channel + kLanes});
     Floats sums[kPixels];
-    UNROLLED for (Floats& sum : sums) sum = Convert<Floats>(writer.Start());
+    UNROLLED for (Floats& sum : sums)
+      sum = Convert<Floats>(writer.Start());
     for (int y = Greatest(top, 0); y < Least(top + kWindow, depthwise.input_height); ++y) {
       const Value* line = image + y * channels * depthwise.input_width + channel;
-      const Value* weights = static_cast<const Value*>(depthwise.weights) + (y - top) * kWindow * channels + channel;
-      AddWindowLine<Value, kWindow, kStride, kIsAtEdge>(depthwise, line, first_column, weights, sums);
+      const Value* weights =
+          static_cast<const Value*>(depthwise.weights) + (y - top) * kWindow * channels + channel;
+      AddWindowLine<Value, kWindow, kStride, kIsAtEdge>(depthwise, line, first_column, weights,
+                                                        sums);
     }
     UNROLLED for (int pixel = 0; pixel < kPixels; ++pixel) {
       if (pixel < pixels) writer.Write(first_row + pixel, sums[pixel]);
@@ -67,15 +72,18 @@ template <typename Value, int kWindow, int kStride>
 NEVER_INLINE void ConvolveLines(const Depthwise& given, Range lines) {
   // The compiler knows that no store changes a local copy, so it need not read the fields again.
   const Depthwise depthwise = given;
-  const int64_t image_size = int64_t{depthwise.input_height} * depthwise.input_width * depthwise.channels;
+  const int64_t image_size =
+      int64_t{depthwise.input_height} * depthwise.input_width * depthwise.channels;
   for (int64_t line = lines.first; line < lines.end; ++line) {
-    const Value* image = static_cast<const Value*>(depthwise.input) + line / depthwise.output_height * image_size;
+    const Value* image =
+        static_cast<const Value*>(depthwise.input) + line / depthwise.output_height * image_size;
     const int top = line % depthwise.output_height * kStride - depthwise.padding_top;
     for (int pixel = 0; pixel < depthwise.output_width; pixel += kPixels) {
       const int first_column = pixel * kStride - depthwise.padding_left;
       const int end_column = first_column + (kPixels - 1) * kStride + kWindow;
       const int64_t row = line * depthwise.output_width + pixel;
-      if (first_column < 0 || end_column > depthwise.input_width || pixel + kPixels > depthwise.output_width) {
+      if (first_column < 0 || end_column > depthwise.input_width ||
+          pixel + kPixels > depthwise.output_width) {
         ConvolvePixels<Value, kWindow, kStride, true>(depthwise, image, top, pixel, row);
       } else {
         ConvolvePixels<Value, kWindow, kStride, false>(depthwise, image, top, pixel, row);
@@ -87,9 +95,11 @@ NEVER_INLINE void ConvolveLines(const Depthwise& given, Range lines) {
 template <typename Value>
 ALWAYS_INLINE void ConvolveValues(const Depthwise& depthwise, Range lines) {
   if (depthwise.window == 3) {
-    (depthwise.stride == 1 ? ConvolveLines<Value, 3, 1> : ConvolveLines<Value, 3, 2>)(depthwise, lines);
+    (depthwise.stride == 1 ? ConvolveLines<Value, 3, 1> : ConvolveLines<Value, 3, 2>)(depthwise,
+                                                                                      lines);
   } else {
-    (depthwise.stride == 1 ? ConvolveLines<Value, 5, 1> : ConvolveLines<Value, 5, 2>)(depthwise, lines);
+    (depthwise.stride == 1 ? ConvolveLines<Value, 5, 1> : ConvolveLines<Value, 5, 2>)(depthwise,
+                                                                                      lines);
   }
 }
 

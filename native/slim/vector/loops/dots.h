@@ -17,25 +17,28 @@ constexpr int kBlockStep = 32;
 // Returns sums whose total is the product of the row and one unit's weights. `block_scales` has
 // that unit's scale for every kBlockStep weights.
 template <typename Words, Number kType>
-ALWAYS_INLINE typename Words::Sums Dot(const char* row, int32_t zero, const void* weights, int64_t first,
-                                       int64_t depth, const float* block_scales) {
+ALWAYS_INLINE typename Words::Sums Dot(const char* row, int32_t zero, const void* weights,
+                                       int64_t first, int64_t depth, const float* block_scales) {
   constexpr int kStep = kLanes * Words::kValues;
   constexpr int kValueSize = kWordSize / Words::kValues;
   typename Words::Sums sums = 0;
   Ints zero_sums = 0;
   const auto add = [&](int64_t position, int64_t left) __attribute__((always_inline)) {
-    __builtin_prefetch(static_cast<const char*>(weights) + StoredSize(kType, first + position) + kPrefetchDistance);
+    __builtin_prefetch(static_cast<const char*>(weights) + StoredSize(kType, first + position) +
+                       kPrefetchDistance);
     const Ints input = LoadUpTo<Ints>(row + position * kValueSize, left * kValueSize);
     const Ints words = LoadWeightWords<kType>(weights, first + position, left);
     if constexpr (Words::kHasBlocks) {
       Ints products = Words::MultiplyAdd(0, input, words);
       if (Words::kKeepsZeroPoint) products -= Words::MultiplyAdd(0, Words::Repeat(zero), words);
       const float* scale = block_scales + static_cast<uint64_t>(position) / kBlockStep;
-      const Floats scales = LaneNumbers() < kBlockStep / Words::kValues ? Floats(scale[0]) : Floats(scale[1]);
+      const Floats scales =
+          LaneNumbers() < kBlockStep / Words::kValues ? Floats(scale[0]) : Floats(scale[1]);
       sums += Convert<Floats>(products) * scales;
     } else {
       sums = Words::MultiplyAdd(sums, input, words);
-      if constexpr (Words::kKeepsZeroPoint) zero_sums = Words::MultiplyAdd(zero_sums, Words::Repeat(zero), words);
+      if constexpr (Words::kKeepsZeroPoint)
+        zero_sums = Words::MultiplyAdd(zero_sums, Words::Repeat(zero), words);
     }
   };
   int64_t position = 0;
@@ -78,13 +81,14 @@ NEVER_INLINE void MultiplyInDots(const Product& given, Range rows, Range units, 
       for (int lane = count; lane < kLanes; ++lane) square[lane] = 0;
       for (int lane = 0; lane < count; ++lane) {
         const int64_t first = (first_unit + lane) * product.weights.unit_stride;
-        square[lane] = Reinterpret<Ints>(Dot<Words, kType>(input.values + row * input.row_stride, zero,
-                                                           product.weights.values, first, product.depth(),
-                                                           block_scales + lane * scales_stride));
+        square[lane] = Reinterpret<Ints>(
+            Dot<Words, kType>(input.values + row * input.row_stride, zero, product.weights.values,
+                              first, product.depth(), block_scales + lane * scales_stride));
       }
       Transpose(square);
       Sums sums = writer.Start();
-      UNROLLED for (int lane = 0; lane < kLanes; ++lane) sums += Reinterpret<Sums>(square[lane]);
+      UNROLLED for (int lane = 0; lane < kLanes; ++lane)
+        sums += Reinterpret<Sums>(square[lane]);
       writer.Write(row, sums);
     }
   }

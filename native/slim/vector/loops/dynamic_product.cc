@@ -16,7 +16,8 @@ void QuantizeRow(const float* values, int64_t count, char* input, float& scale, 
   const float lowest = -GreatestOf(-lows);
   const float highest = GreatestOf(highs);
   const float steps_per_unit = lowest == highest ? 1 : UINT8_MAX / (highest - lowest);
-  const int32_t zero_point = Round(Clamp(INT8_MIN - lowest * steps_per_unit, INT8_MIN, INT8_MAX))[0];
+  const int32_t zero_point =
+      Round(Clamp(INT8_MIN - lowest * steps_per_unit, INT8_MIN, INT8_MAX))[0];
   const int32_t shift = InputShift(Number::kInt8, zero_point);
   scale = 1 / steps_per_unit;
   zero = zero_point + shift;
@@ -66,7 +67,8 @@ class DynamicWriter {
 
 template <>
 ProductKernels DynamicProduct<kThisSet>() {
-  ProductKernels kernels = KernelsFor<IntegerWords, DynamicWriter<Ints>, Number::kInt8, Number::kInt4>();
+  ProductKernels kernels =
+      KernelsFor<IntegerWords, DynamicWriter<Ints>, Number::kInt8, Number::kInt4>();
   kernels.quantize = QuantizeRow;
   return kernels;
 }

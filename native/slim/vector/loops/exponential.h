@@ -26,7 +26,8 @@ ALWAYS_INLINE Floats ExpOfNegative(Floats power) {
   series = series * rest + 0.5f;
   series = series * rest + 1.0f;
   series = series * rest + 1.0f;
-  const auto two_to_the_doublings = Reinterpret<Floats>(Reinterpret<Vector<uint32_t>>(rounded) << kMantissaBits);
+  const auto two_to_the_doublings =
+      Reinterpret<Floats>(Reinterpret<Vector<uint32_t>>(rounded) << kMantissaBits);
   return power < kLeastNormalPower ? Floats(0) : series * two_to_the_doublings;
 }
 

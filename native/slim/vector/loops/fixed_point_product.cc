@@ -10,7 +10,9 @@ class FixedPointWriter {
 
   FixedPointWriter() = default;
   ALWAYS_INLINE FixedPointWriter(const Product& product, int64_t first_unit)
-      : output_(product.output), row_excess_(product.input.row_excess), units_{first_unit, product.weights.units} {
+      : output_(product.output),
+        row_excess_(product.input.row_excess),
+        units_{first_unit, product.weights.units} {
     bias_ = OfUnits<int32_t>(output_.bias, units_);
     const auto of_units = [this](const int32_t* values) {
       return output_.shares_multiplier ? Ints(*values) : OfUnits<int32_t>(values, units_);
@@ -28,7 +30,8 @@ class FixedPointWriter {
     if (output_.type == Number::kInt32) return StoreAs<int32_t>(position, sums);
 
     using Wide = Vector<int64_t>;
-    const Wide doubled = Convert<Wide>(sums) * Convert<Wide>(multipliers_) >> Convert<Wide>(shifts_);
+    const Wide doubled =
+        Convert<Wide>(sums) * Convert<Wide>(multipliers_) >> Convert<Wide>(shifts_);
     const Ints steps = Convert<Ints>((doubled + 1) >> 1) + output_.zero_point;
     const Ints clamped = Least(Greatest(steps, Ints(output_.lowest)), Ints(output_.highest));
     if (output_.type == Number::kInt16) return StoreAs<int16_t>(position, clamped);
@@ -40,7 +43,8 @@ class FixedPointWriter {
  private:
   template <typename Value>
   ALWAYS_INLINE void StoreAs(int64_t position, Ints values) const {
-    StoreFirst(static_cast<Value*>(output_.values) + position, units_.size(), Convert<Vector<Value>>(values));
+    StoreFirst(static_cast<Value*>(output_.values) + position, units_.size(),
+               Convert<Vector<Value>>(values));
   }
 
   Ints bias_;
@@ -55,7 +59,8 @@ class FixedPointWriter {
 
 template <>
 ProductKernels FixedPointProduct<kThisSet>() {
-  ProductKernels kernels = KernelsFor<IntegerWords, FixedPointWriter, Number::kInt8, Number::kUint8>();
+  ProductKernels kernels =
+      KernelsFor<IntegerWords, FixedPointWriter, Number::kInt8, Number::kUint8>();
   kernels.convert = ConvertInput;
   return kernels;
 }

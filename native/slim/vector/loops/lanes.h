@@ -179,7 +179,8 @@ ALWAYS_INLINE void Transpose(Ints (&square)[kLanes]) {
       mixed[2 * pair] = Interleave<0>(square[pair], square[pair + kHalf], kEachLane);
       mixed[2 * pair + 1] = Interleave<kHalf>(square[pair], square[pair + kHalf], kEachLane);
     }
-    UNROLLED for (int line = 0; line < kLanes; ++line) square[line] = mixed[line];
+    UNROLLED for (int line = 0; line < kLanes; ++line)
+      square[line] = mixed[line];
   }
 }
 

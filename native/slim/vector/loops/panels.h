@@ -23,12 +23,14 @@ ALWAYS_INLINE int64_t WordsPerRun(const Product& product) {
 
 template <typename Words>
 int64_t PanelSize(const Product& product) {
-  return (1 + product.input.runs * (WordsPerRun<Words>(product) + Words::kHasBlocks)) * sizeof(VectorPair);
+  return (1 + product.input.runs * (WordsPerRun<Words>(product) + Words::kHasBlocks)) *
+         sizeof(VectorPair);
 }
 
 // Fills one vector of each pair, for some weights of each of the units from `first_unit` on.
 template <typename Words, Number kType>
-ALWAYS_INLINE void PackRun(const ProductWeights weights, int64_t first_unit, Range run, Ints* target) {
+ALWAYS_INLINE void PackRun(const ProductWeights weights, int64_t first_unit, Range run,
+                           Ints* target) {
   // Lanes beyond the last unit repeat it. Their sums are never stored.
   const int64_t last_lane = Least<int64_t>(weights.units - first_unit, kLanes) - 1;
   const int64_t first_position = first_unit * weights.unit_stride;
@@ -41,11 +43,13 @@ ALWAYS_INLINE void PackRun(const ProductWeights weights, int64_t first_unit, Ran
         square[lane] = LoadWeightWords<kType>(weights.values, position, kLanes * Words::kValues);
       }
       Transpose(square);
-      UNROLLED for (int word = 0; word < kLanes; ++word) target[word * kPanelVectors] = square[word];
+      UNROLLED for (int word = 0; word < kLanes; ++word)
+        target[word * kPanelVectors] = square[word];
     } else {
       Ints edge[kLanes];
       for (int lane = 0; lane < kLanes; ++lane) {
-        const int64_t position = first_position + Least<int64_t>(lane, last_lane) * weights.unit_stride + depth;
+        const int64_t position =
+            first_position + Least<int64_t>(lane, last_lane) * weights.unit_stride + depth;
         edge[lane] = LoadWeightWords<kType>(weights.values, position, left);
       }
       Transpose(edge);
@@ -61,7 +65,8 @@ ALWAYS_INLINE void CopyAcrossUnits(const Product& product, int64_t first_unit, I
   const ProductWeights weights = product.weights;
   const float* source = static_cast<const float*>(weights.values) + first_unit;
   for (int64_t depth = 0, end = product.depth(); depth < end; ++depth) {
-    const Floats values = LoadFirst(source + depth * weights.depth_stride, weights.units - first_unit);
+    const Floats values =
+        LoadFirst(source + depth * weights.depth_stride, weights.units - first_unit);
     target[depth * kPanelVectors] = Reinterpret<Ints>(values);
   }
 }
@@ -73,7 +78,8 @@ ALWAYS_INLINE Ints SumOfWeights(const Ints* words, int64_t count) {
   for (int64_t word = 0; word < count; word += 2) {
     even = IntegerWords::MultiplyAdd(even, IntegerWords::Repeat(1), words[word * kPanelVectors]);
     if (word + 1 == count) break;
-    odd = IntegerWords::MultiplyAdd(odd, IntegerWords::Repeat(1), words[(word + 1) * kPanelVectors]);
+    odd =
+        IntegerWords::MultiplyAdd(odd, IntegerWords::Repeat(1), words[(word + 1) * kPanelVectors]);
   }
   return even + odd;
 }
@@ -88,14 +94,16 @@ ALWAYS_INLINE Floats PackBlockScales(const Product& product, int64_t first_unit,
   for (int first = 0; first < blocks; first += kLanes) {
     Ints square[kLanes];
     for (int lane = 0; lane < kLanes; ++lane) {
-      const uint16_t* scales = product.weights.block_scales + Least(first_unit + lane, last_unit) * blocks;
+      const uint16_t* scales =
+          product.weights.block_scales + Least(first_unit + lane, last_unit) * blocks;
       square[lane] = Reinterpret<Ints>(FromFloat16(LoadFirst(scales + first, blocks - first)));
     }
     Transpose(square);
     for (int block = first; block < Least(first + kLanes, blocks); ++block) {
       const Ints scales = target[block * kPanelVectors] = square[block - first];
       if (!BlockWords::kKeepsZeroPoint) continue;
-      const Ints sum = SumOfWeights(words + block * words_per_block * kPanelVectors, words_per_block);
+      const Ints sum =
+          SumOfWeights(words + block * words_per_block * kPanelVectors, words_per_block);
       sums += Convert<Floats>(sum) * Reinterpret<Floats>(scales);
     }
   }

@@ -11,7 +11,8 @@ namespace {
 
 template <typename Words, typename Writer, Number kType>
 ALWAYS_INLINE void MultiplyPart(const Product& product, Range rows, Range units, char* scratch) {
-  const bool rows_are_plain = product.input.line_stride == 0 && (Words::kHasBlocks || product.input.runs == 1);
+  const bool rows_are_plain =
+      product.input.line_stride == 0 && (Words::kHasBlocks || product.input.runs == 1);
   const bool weights_are_plain = !product.weights.panels && product.weights.depth_stride == 1;
   if (product.input.rows <= kMostRowsWithoutPanels && rows_are_plain && weights_are_plain) {
     MultiplyInDots<Words, Writer, kType>(product, rows, units, scratch);
@@ -22,12 +23,18 @@ ALWAYS_INLINE void MultiplyPart(const Product& product, Range rows, Range units,
 
 template <typename Words, typename Writer, Number... kTypes>
 ALWAYS_INLINE ProductKernels KernelsFor() {
-  ProductKernels kernels = {kPanelUnits, kTileRows<Words>, kWordSize / Words::kValues, PanelSize<Words>};
+  ProductKernels kernels = {kPanelUnits, kTileRows<Words>, kWordSize / Words::kValues,
+                            PanelSize<Words>};
   kernels.pack = [](const Product& product, int64_t first_unit, char* panel) {
-    ((product.weights.type == kTypes ? PackPanel<Words, kTypes>(product, first_unit, panel) : void()), ...);
+    ((product.weights.type == kTypes ? PackPanel<Words, kTypes>(product, first_unit, panel)
+                                     : void()),
+     ...);
   };
   kernels.multiply = [](const Product& product, Range rows, Range units, char* scratch) {
-    ((product.weights.type == kTypes ? MultiplyPart<Words, Writer, kTypes>(product, rows, units, scratch) : void()), ...);
+    ((product.weights.type == kTypes
+          ? MultiplyPart<Words, Writer, kTypes>(product, rows, units, scratch)
+          : void()),
+     ...);
   };
   return kernels;
 }
@@ -51,7 +58,8 @@ ALWAYS_INLINE void Shift(const Value* __restrict values, int64_t count, int32_t 
   }
 }
 
-inline int32_t ConvertInput(Number type, int32_t zero_point, const void* values, int64_t count, char* input) {
+inline int32_t ConvertInput(Number type, int32_t zero_point, const void* values, int64_t count,
+                            char* input) {
   const int32_t shift = InputShift(type, zero_point);
   auto* shifted = reinterpret_cast<IntegerWords::Input*>(input);
   if (type == Number::kInt8) Shift(static_cast<const int8_t*>(values), count, shift, shifted);

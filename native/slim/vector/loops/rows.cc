@@ -39,7 +39,8 @@ void Normalize<kThisSet>(const Normalization& given, Range rows) {
     const float* input = normalization.input + row * width;
     float* output = normalization.output + row * width;
     const float centre = normalization.centres ? MeanOf(input, width) : 0;
-    const float scale = 1 / __builtin_sqrtf(MeanSquareAround(centre, input, width) + normalization.epsilon);
+    const float scale =
+        1 / __builtin_sqrtf(MeanSquareAround(centre, input, width) + normalization.epsilon);
     ForEachVector(width, [&](int64_t column, int count) {
       Floats values = (LoadFirst(input + column, count) - centre) * scale;
       if (normalization.gains) values *= LoadFirst(normalization.gains + column, count);
@@ -50,14 +51,16 @@ void Normalize<kThisSet>(const Normalization& given, Range rows) {
 }
 
 template <>
-void Softmax<kThisSet>(const float* input, int64_t width, float scale, const float* mask, float* output) {
+void Softmax<kThisSet>(const float* input, int64_t width, float scale, const float* mask,
+                       float* output) {
   constexpr float kNever = -__builtin_inff();
   const auto score = [=](int64_t column, int count) {
     const Floats scaled = LoadFirst(input + column, count) * scale;
     return KeepFirst(mask ? scaled + LoadFirst(mask + column, count) : scaled, count, kNever);
   };
   Floats peaks = kNever;
-  ForEachVector(width, [&](int64_t column, int count) { peaks = Greatest(peaks, score(column, count)); });
+  ForEachVector(width,
+                [&](int64_t column, int count) { peaks = Greatest(peaks, score(column, count)); });
   const float peak = GreatestOf(peaks);
 
   Floats sums = 0;

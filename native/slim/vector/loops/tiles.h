@@ -17,7 +17,8 @@ constexpr int kRegisters = 16;
 
 // Blockwise weights need two sums for each value of the output.
 template <typename Words>
-constexpr int kTileRows = Words::kHasBlocks ? (kRegisters == 32 ? 6 : 4) : (kRegisters == 32 ? 8 : 6);
+constexpr int kTileRows =
+    Words::kHasBlocks ? (kRegisters == 32 ? 6 : 4) : (kRegisters == 32 ? 8 : 6);
 
 // So many rows meet one panel after another. Small weights take fewer at a time, so that the rows
 // stay in the first cache as well.
@@ -39,8 +40,9 @@ struct Prefetch {
 };
 
 template <typename Words, typename Writer, int kRows, int kVectors>
-ALWAYS_INLINE void MultiplyTile(const Product& product, const Panel& panel, const Writer (&writers)[kVectors],
-                                int64_t first_row, const char* const* row_starts, Prefetch& prefetch) {
+ALWAYS_INLINE void MultiplyTile(const Product& product, const Panel& panel,
+                                const Writer (&writers)[kVectors], int64_t first_row,
+                                const char* const* row_starts, Prefetch& prefetch) {
   using Sums = typename Words::Sums;
   const ProductInput& input = product.input;
   Sums sums[kRows][kVectors];
@@ -50,8 +52,10 @@ ALWAYS_INLINE void MultiplyTile(const Product& product, const Panel& panel, cons
     UNROLLED for (int vector = 0; vector < kVectors; ++vector) {
       sums[row][vector] = writers[vector].Start();
       if constexpr (Words::kKeepsZeroPoint) {
-        const int32_t zero = Writer::kZeroVariesByRow ? input.row_zeros[first_row + row] : input.zero;
-        sums[row][vector] -= Reinterpret<Sums>(panel.weight_sums[vector]) * Convert<Sums>(Ints(zero));
+        const int32_t zero =
+            Writer::kZeroVariesByRow ? input.row_zeros[first_row + row] : input.zero;
+        sums[row][vector] -=
+            Reinterpret<Sums>(panel.weight_sums[vector]) * Convert<Sums>(Ints(zero));
       }
     }
   }
@@ -98,7 +102,8 @@ ALWAYS_INLINE void MultiplyTile(const Product& product, const Panel& panel, cons
       writers[vector].Write(first_row + row, sums[row][vector]);
     }
   }
-  const Range units = {panel.first_unit, Least(panel.first_unit + kPanelUnits, product.weights.units)};
+  const Range units = {panel.first_unit,
+                       Least(panel.first_unit + kPanelUnits, product.weights.units)};
   Writer::Finish(product.output, {first_row, first_row + kRows}, units);
 }
 
@@ -130,7 +135,8 @@ ALWAYS_INLINE void FindRowStarts(const ProductInput input, Range rows, const cha
   int64_t line = rows.first / input.rows_per_line % input.lines_per_image;
   int64_t image = rows.first / input.rows_per_line / input.lines_per_image;
   for (int64_t row = rows.first; row < rows.end; ++row) {
-    *starts++ = input.values + image * input.image_stride + line * input.line_stride + column * input.row_stride;
+    *starts++ = input.values + image * input.image_stride + line * input.line_stride +
+                column * input.row_stride;
     if (++column < input.rows_per_line) continue;
     column = 0;
     if (++line < input.lines_per_image) continue;
@@ -145,11 +151,14 @@ ALWAYS_INLINE void MultiplyBlock(const Product& product, Range rows, Range units
   const char* row_starts[kMostBlockRows];
   FindRowStarts(product.input, rows, row_starts);
   const int64_t panel_size = PanelSize<Words>(product);
-  const int64_t steps = DivideRoundingUp(rows.size(), kTileRows<Words>) * product.input.runs * WordsPerRun<Words>(product);
+  const int64_t steps = DivideRoundingUp(rows.size(), kTileRows<Words>) * product.input.runs *
+                        WordsPerRun<Words>(product);
 
   for (int64_t unit = units.first; unit < units.end; unit += kPanelUnits) {
-    const char* packed = weights.panels ? weights.panels + unit / kPanelUnits * panel_size : scratch;
-    Panel panel = {reinterpret_cast<const Ints*>(packed), packed + sizeof(VectorPair), sizeof(VectorPair), unit};
+    const char* packed =
+        weights.panels ? weights.panels + unit / kPanelUnits * panel_size : scratch;
+    Panel panel = {reinterpret_cast<const Ints*>(packed), packed + sizeof(VectorPair),
+                   sizeof(VectorPair), unit};
     Prefetch prefetch = {packed, 0};
     const bool has_next = unit + kPanelUnits < weights.units;
     if (weights.panels) {
@@ -157,7 +166,8 @@ ALWAYS_INLINE void MultiplyBlock(const Product& product, Range rows, Range units
     } else if (weights.depth_stride == 1) {
       PackPanel<Words, kType>(product, unit, scratch);
       const int64_t stored_size = StoredSize(kType, kPanelUnits * weights.unit_stride);
-      const char* next = static_cast<const char*>(weights.values) + (unit / kPanelUnits + 1) * stored_size;
+      const char* next =
+          static_cast<const char*>(weights.values) + (unit / kPanelUnits + 1) * stored_size;
       if (has_next) prefetch = {next, DivideRoundingUp(stored_size, steps)};
     } else if (rows.size() <= kMostRowsWithoutPanels && weights.units % kLanes == 0) {
       // Floats with their units side by side are as good as a panel.
@@ -179,10 +189,12 @@ template <typename Words, typename Writer, Number kType>
 ALWAYS_INLINE void MultiplyInTiles(const Product& product, Range rows, Range units, char* scratch) {
   const int64_t weights_size = units.size() * product.depth() * kWordSize / Words::kValues;
   const bool has_small_weights = product.weights.panels && weights_size <= kSmallWeights;
-  const int64_t blocks = DivideRoundingUp(rows.size(), has_small_weights ? kBlockRowsForSmallWeights : kMostBlockRows);
+  const int64_t blocks =
+      DivideRoundingUp(rows.size(), has_small_weights ? kBlockRowsForSmallWeights : kMostBlockRows);
   const int64_t block_rows = RoundUp(DivideRoundingUp(rows.size(), blocks), kTileRows<Words>);
   for (int64_t first = rows.first; first < rows.end; first += block_rows) {
-    MultiplyBlock<Words, Writer, kType>(product, {first, Least(first + block_rows, rows.end)}, units, scratch);
+    MultiplyBlock<Words, Writer, kType>(product, {first, Least(first + block_rows, rows.end)},
+                                        units, scratch);
   }
 }
 

@@ -77,11 +77,14 @@ ALWAYS_INLINE Ints LoadWeightWords(const void* weights, int64_t position, int64_
   } else if constexpr (kType == Number::kInt4) {
     // Each byte is spread over two, with its halves in their high bits. A shift extends the signs.
     const auto* bytes = static_cast<const uint8_t*>(weights) + position / 2;
-    const auto pairs = Convert<Vector<uint16_t, kCount / 2>>(LoadUpTo<Vector<uint8_t, kCount / 2>>(bytes, left / 2));
-    const auto spread = Reinterpret<Vector<int8_t, kCount>>((pairs | pairs << 4) & uint16_t{0x0F0F});
+    const auto pairs = Convert<Vector<uint16_t, kCount / 2>>(
+        LoadUpTo<Vector<uint8_t, kCount / 2>>(bytes, left / 2));
+    const auto spread =
+        Reinterpret<Vector<int8_t, kCount>>((pairs | pairs << 4) & uint16_t{0x0F0F});
     return Reinterpret<Ints>(Convert<Widened>((spread ^ int8_t{8}) - int8_t{8}));
   } else {
-    auto bytes = LoadUpTo<Vector<int8_t, kCount>>(static_cast<const int8_t*>(weights) + position, left);
+    auto bytes =
+        LoadUpTo<Vector<int8_t, kCount>>(static_cast<const int8_t*>(weights) + position, left);
     if constexpr (kType == Number::kUint8) {
       Vector<int8_t, kCount> high_bits = INT8_MIN;
       bytes ^= LoadUpTo<Vector<int8_t, kCount>>(&high_bits, left);

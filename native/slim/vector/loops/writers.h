@@ -15,7 +15,8 @@ namespace {
 // Returns some values of an array that has one for each unit. A missing array holds zeros.
 template <typename Value>
 ALWAYS_INLINE Vector<Value> OfUnits(const void* values, Range units) {
-  return values ? LoadFirst(static_cast<const Value*>(values) + units.first, units.size()) : Vector<Value>(0);
+  return values ? LoadFirst(static_cast<const Value*>(values) + units.first, units.size())
+                : Vector<Value>(0);
 }
 
 class FloatWriter {
@@ -43,7 +44,8 @@ class FloatWriter {
     if (output.activation.curve == Activation::kNone) return;
     float* values = static_cast<float*>(output.values) + rows.first * output.row_stride;
     const Activation activation = output.activation;
-    Activate<kThisSet>(activation, {values, values, rows.size(), output.row_stride, units.first, units.end});
+    Activate<kThisSet>(activation,
+                       {values, values, rows.size(), output.row_stride, units.first, units.end});
   }
 
  private:
@@ -72,8 +74,10 @@ class Int8Writer {
 
   ALWAYS_INLINE void Write(int64_t row, Floats sums) const {
     const int32_t zero_point = output_->zero_point;
-    const Floats steps = Clamp(sums * scales_, output_->lowest - zero_point, output_->highest - zero_point);
-    int8_t* target = static_cast<int8_t*>(output_->values) + row * output_->row_stride + units_.first;
+    const Floats steps =
+        Clamp(sums * scales_, output_->lowest - zero_point, output_->highest - zero_point);
+    int8_t* target =
+        static_cast<int8_t*>(output_->values) + row * output_->row_stride + units_.first;
     StoreFirst(target, units_.size(), Convert<Vector<int8_t>>(Round(steps) + zero_point));
   }
 
