@@ -140,11 +140,10 @@ def main() -> None:
     models = [model.resolve() for model in arguments.models]
     resolver = "BUILTIN_WITHOUT_DEFAULT_DELEGATES" if arguments.without_xnnpack else "AUTO"
     folder, against = (path and path.resolve() for path in (arguments.ours, arguments.against))
-    with tempfile.TemporaryDirectory() as scratch:
-        python = (
-            arguments.python.absolute() if arguments.python else reference_python(Path(scratch))
-        )
-        folder = folder or install_our_wheel(python, Path(scratch))
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        python = arguments.python.absolute() if arguments.python else reference_python(scratch)
+        folder = folder or install_our_wheel(python, scratch)
         ours = Runtime(python, "tflite_runtime", folder, resolver)
         theirs = Runtime(
             python, "tflite_runtime" if against else "ai_edge_litert", against, resolver

@@ -5,12 +5,17 @@ import sys
 import time
 from pathlib import Path
 
-from model_writer import Graph, Tensor, write_model
+import numpy as np
+
+from model_writer import ABSENT, Blocks, Graph, Tensor, write_model
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "configs"
 DATA = ROOT / "tests/data"
 COMMAND = [sys.executable, "-m", "builder"]
+
+
+ROWS, DEPTH = 4, 32
 
 
 def write_recipe(
@@ -28,6 +33,25 @@ def one_op_model(path, op, version=1, tensor_type="float32", unused_codes=(), co
     graph.op(op, inputs, Tensor("y", (1, 4), tensor_type), version)
     Path(path).write_bytes(write_model([graph], unused_codes))
     return Path(path)
+
+
+def dense_model(weights):
+    """Every one of these says that it is version 1, as ai-edge-quantizer's models do."""
+    graph = Graph()
+    source = graph.input(Tensor("x", (1, DEPTH)))
+    scales = graph.constant(np.ones((ROWS, 1), np.float16))
+    stored = {
+        "float": {"type": "float32", "data": bytes(4 * ROWS * DEPTH)},
+        "channel": {"type": "int8", "data": bytes(ROWS * DEPTH), "scale": [1.0] * ROWS},
+        "block": {"type": "int4", "data": bytes(ROWS * DEPTH // 2), "blocks": Blocks(scales, 32)},
+        "text": {"type": "string"},
+    }
+    matrix = graph.add(Tensor("w", (ROWS, DEPTH), **stored[weights]))
+    result = Tensor("y", (1, ROWS))
+    graph.op("FULLY_CONNECTED", [source, matrix, ABSENT], result, FullyConnectedOptions={})
+    path = Path(f"{weights}.tflite")
+    path.write_bytes(write_model([graph]))
+    return path
 
 
 def run(*arguments, expect=0, **options):

@@ -82,7 +82,7 @@ def test_a_selective_runtime_passes_a_sample_and_refuses_what_check_refuses(engi
         write_model_and_data(f"case{number}", case, references[case])
         for number, case in enumerate(built_for)
     ]
-    # XNNPACK would take most of the compile, and is never offered a node of our kernels.
+    # XNNPACK would take most of the compile. test_delegate.py covers it.
     wheel_options = f'wheel: {{archs: {engine.facts.arch}, python: "3.11"}}'
     recipe = write_recipe(
         "runtime: {xnnpack: false}", models=json.dumps(models), artifacts=wheel_options

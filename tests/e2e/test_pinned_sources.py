@@ -7,7 +7,6 @@ import pytest
 from builder.containers.engine.container import ContainerSpec
 from builder.planning.selection import Selection
 from builder.planning.trimming.kernels import TRIMMABLE_FILES, trimmed_files
-from builder.planning.trimming.xnnpack import trim_xnnpack
 from builder.support.folders import NATIVE
 from builder.support.units import GIB
 from builder.toolchain import image_paths
@@ -16,7 +15,6 @@ from native.slim.rules import edit
 
 LITE = "tensorflow/lite/"
 PARSERS = LITE + "core/api/flatbuffer_conversions.cc"
-DELEGATE = LITE + "delegates/xnnpack/xnnpack_delegate.cc"
 PATCHES = sorted((NATIVE / "slim/patches/tensorflow").rglob("*.patch"))
 EVERY_OP = Selection(tuple(stock_kernels().values()), {}, xnnpack=True, all_ops=True)
 
@@ -29,7 +27,7 @@ def patched_file(patch):
 @pytest.fixture(scope="module")
 def source(engine, image, tmp_path_factory):
     """Returns the text of a file that we edit."""
-    paths = {PARSERS, DELEGATE, *map(patched_file, PATCHES), *(LITE + f for f in TRIMMABLE_FILES)}
+    paths = {PARSERS, *map(patched_file, PATCHES), *(LITE + f for f in TRIMMABLE_FILES)}
     tree, folder = image_paths.TENSORFLOW_TREE, tmp_path_factory.mktemp("sources")
     copy = f"mkdir out && tar -cC {tree} {' '.join(paths)} | tar -xC out"
     with engine.container(ContainerSpec(image, ["sh", "-c", copy], GIB)) as container:
@@ -55,15 +53,9 @@ def test_each_trimmable_kernel_has_something_to_trim(source, name):
     assert edit.keep_functions(text, trimmed_files(EVERY_OP)[name].functions) != text
 
 
-@pytest.mark.parametrize(
-    ("path", "prefix", "ops"),
-    [
-        (PARSERS, "BuiltinOperator_", [k.op for k in EVERY_OP.kernels if not k.custom]),
-        (DELEGATE, "kTfLiteBuiltin", list(trim_xnnpack(EVERY_OP).delegated)),
-    ],
-    ids=["parsers", "delegate"],
-)
-def test_each_op_of_our_tables_has_a_case_to_keep(source, path, prefix, ops):
-    text, label = source(path), f"case {prefix}"
+def test_each_op_of_our_tables_has_a_parser_to_keep(source):
+    text, prefix = source(PARSERS), "BuiltinOperator_"
+    label = f"case {prefix}"
+    ops = [kernel.op for kernel in EVERY_OP.kernels if not kernel.custom]
     assert label not in edit.keep_cases(text, prefix, [])
     assert [op for op in ops if label not in edit.keep_cases(text, prefix, [op])] == []

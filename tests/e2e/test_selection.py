@@ -126,5 +126,10 @@ def test_bench(flags):
     for timing in benchmark["timings"]:
         assert 0 < timing["median_ms"] <= timing["p90_ms"]
         assert timing["xnnpack_nodes"]["FULLY_CONNECTED"] == 1
+        assert timing["slowest_ops"].items() <= timing["all_ops"].items()
         assert timing["slowest_ops"]
+        # The engine's image has the stock runtime, and the board may or may not.
+        if not flags:
+            assert timing["stock_runtime"].startswith("ai-edge-litert ")
+            assert timing["stock_median_ms"] > 0
     assert [pair["quantized_model"] for pair in benchmark["twins"]] == ["person_int8.tflite"] * 2

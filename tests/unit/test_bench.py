@@ -58,6 +58,21 @@ def test_when_int8_loses_the_causes_are_named(project):
     assert "dot-product" in old_processor
 
 
+def test_the_stock_runtimes_time_is_read_if_there_is_one(project):
+    model = example_model("person_float")
+    stock_lines = ["stock ai-edge-litert 2.4.1", "stock-run 4000000", "stock-run 2000000"]
+    timing = timing_from(model, "run 1000000", *stock_lines)
+    assert (timing.stock_runtime, timing.stock_median_ms) == ("ai-edge-litert 2.4.1", 3)
+    assert timing_from(model, "run 1000000").stock_median_ms is None
+
+
+def test_every_op_has_its_time(project):
+    steps = [f"inside 0 {number}000000 Step {number}" for number in range(1, 8)]
+    timing = timing_from(example_model("person_float"), "run 1000000", *steps)
+    assert list(timing.all_ops.values()) == [7, 6, 5, 4, 3, 2, 1]
+    assert list(timing.slowest_ops.values()) == [7, 6, 5, 4, 3]
+
+
 class SlowingMachine:
     """The first run in a script takes 1 ms here, the second 2 ms, and so on."""
 

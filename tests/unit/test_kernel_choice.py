@@ -3,15 +3,13 @@
 import json
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from builder.artifacts.runtime_files import op_list_json
 from builder.compile.job import Binary
 from builder.formats.op_list import FILENAME
 from builder.models.reader import read_model
-from builder.planning.trimming.kernels import our_files
-from builder.planning.trimming.xnnpack import trim_xnnpack
+from builder.planning.trimming.kernels import our_files, trimmed_files
 from builder.support.folders import NATIVE
 from builder.toolchain.forms import ON_TRUST
 from builder.toolchain.model_format import OP_CODES
@@ -24,32 +22,10 @@ from builder.toolchain.runtime_tables import (
 )
 from builder.workflows.plan import plan_recipe
 from fake_artifacts import zip_bytes
-from helpers import one_op_model, write_recipe
-from model_writer import ABSENT, Blocks, Graph, Tensor, write_model
+from helpers import dense_model, one_op_model, write_recipe
 from stages import prepared
 
 pytestmark = pytest.mark.usefixtures("project")
-
-ROWS, DEPTH = 4, 32
-
-
-def dense_model(weights):
-    """Every one of these says that it is version 1, as ai-edge-quantizer's models do."""
-    graph = Graph()
-    source = graph.input(Tensor("x", (1, DEPTH)))
-    scales = graph.constant(np.ones((ROWS, 1), np.float16))
-    stored = {
-        "float": {"type": "float32", "data": bytes(4 * ROWS * DEPTH)},
-        "channel": {"type": "int8", "data": bytes(ROWS * DEPTH), "scale": [1.0] * ROWS},
-        "block": {"type": "int4", "data": bytes(ROWS * DEPTH // 2), "blocks": Blocks(scales, 32)},
-        "text": {"type": "string"},
-    }
-    matrix = graph.add(Tensor("w", (ROWS, DEPTH), **stored[weights]))
-    result = Tensor("y", (1, ROWS))
-    graph.op("FULLY_CONNECTED", [source, matrix, ABSENT], result, FullyConnectedOptions={})
-    path = Path(f"{weights}.tflite")
-    path.write_bytes(write_model([graph]))
-    return path
 
 
 def selection_for(*lines, models):
@@ -91,7 +67,7 @@ def test_newer_weights_get_our_kernel_alone(weights):
 def test_our_kernels_types_do_not_widen_the_trees():
     selection = selection_for(models=f"[{dense_model('float')}, {dense_model('channel')}]")
     assert selection.op_names == ["FULLY_CONNECTED"]
-    assert trim_xnnpack(selection).delegated == {"FULLY_CONNECTED": ("float32",)}
+    assert "int8" not in trimmed_files(selection)["kernels/fully_connected.cc"].kept
 
 
 def test_a_node_that_no_kernel_runs_is_named_with_a_remedy(cli):

@@ -46,7 +46,7 @@ _MOVES_BYTES = (None, "x8", "x16", "x32")
 @dataclass(frozen=True)
 class XnnpackTrim:
     configs: Mapping[str, frozenset[str]]  # Each op needs these configs.
-    cut_operators: list[str]
+    cut_functions: list[str]  # These are operators, and rewrites of XNNPACK's graphs.
 
     @property
     def kept_configs(self) -> set[str]:
@@ -65,7 +65,7 @@ def trim_xnnpack(delegation: Delegation) -> XnnpackTrim:
     if delegation.sparse:
         spellings = _spellings(["float32"], delegation)
         configs["DENSIFY"] = _existing(_combined(spellings, SPARSE_OPERATIONS))
-    return XnnpackTrim(configs, _cut_operators(delegation))
+    return XnnpackTrim(configs, _cut_operators(delegation) + _cut_rewrites(delegation))
 
 
 def microkernel_paths(configs: Iterable[str]) -> list[str]:
@@ -108,6 +108,16 @@ def _combined(spellings: Iterable[str], operations: Iterable[str]) -> set[str]:
 def _existing(configs: set[str]) -> frozenset[str]:
     # XNNPACK does not have every operation in every arithmetic.
     return frozenset(configs & xnnpack_table().configs.keys())
+
+
+def _cut_rewrites(delegation: Delegation) -> list[str]:
+    """Only in these two modes does the delegate give XNNPACK more than one operation at a time."""
+    is_needed = {
+        "subgraph_rewrite_for_fp16": delegation.half_precision,
+        "subgraph_rewrite_for_nchw": delegation.sparse,
+        "subgraph_fusion": delegation.half_precision or delegation.sparse,
+    }
+    return [name for name, needed in is_needed.items() if not needed]
 
 
 def _cut_operators(delegation: Delegation) -> list[str]:

@@ -35,8 +35,6 @@ _END_OF_OUTPUT = "end"  # The script prints this line after each run of the prog
 # The toolchain image keeps its stock runtime apart. A board's is wherever its Python finds it.
 _STOCK_PATH = f'PYTHONPATH="$PYTHONPATH:{image_paths.REFERENCE_RUNTIME}"'
 _TIME_STOCK = f"{_STOCK_PATH} python3 -B -m guest.time_stock"
-    f'PYTHONPATH="$PYTHONPATH:{image_paths.REFERENCE_RUNTIME}" python3 -B -m guest.time_stock'
-)
 
 
 @dataclass(frozen=True)

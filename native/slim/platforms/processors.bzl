@@ -8,7 +8,7 @@ def _processor(
         cpuinfo_patterns = [],
         cpuinfo_files = [],
         cpuinfo_android_files = [],
-        pthreadpool_defines = [],
+        has_kinds_of_cores = False,
         xnnpack_features = [],
         xnnpack_families = {}):
     """Makes a row.
@@ -17,7 +17,7 @@ def _processor(
       cpuinfo_patterns: glob patterns for the sources with which cpuinfo examines the processor.
       cpuinfo_files: further sources of cpuinfo, which cpuinfo.BUILD keeps out of every pattern.
       cpuinfo_android_files: sources of cpuinfo that only Android needs.
-      pthreadpool_defines: the macros that pthreadpool is compiled with.
+      has_kinds_of_cores: whether one chip can mix cores that need different microkernels.
       xnnpack_features: the XNN_ENABLE_ switches to turn on. XNNPACK reads the others as off.
       xnnpack_families: XNNPACK's name for each family of microkernels, and the flags that compile
         it. XNNPACK chooses among the families at run time.
@@ -26,7 +26,7 @@ def _processor(
         cpuinfo_patterns = cpuinfo_patterns,
         cpuinfo_files = cpuinfo_files,
         cpuinfo_android_files = cpuinfo_android_files,
-        pthreadpool_defines = pthreadpool_defines,
+        has_kinds_of_cores = has_kinds_of_cores,
         xnnpack_features = xnnpack_features,
         xnnpack_families = xnnpack_families,
     )
@@ -59,7 +59,7 @@ PROCESSORS = {
         cpuinfo_patterns = _ARM_CPUINFO,
         cpuinfo_files = ["src/arm/linux/aarch64-isa.c"],
         cpuinfo_android_files = ["src/arm/android/properties.c"],
-        pthreadpool_defines = ["PTHREADPOOL_USE_CPUINFO=1"],
+        has_kinds_of_cores = True,
         xnnpack_features = ["ARM_DOTPROD", "ARM_FP16_SCALAR", "ARM_FP16_VECTOR", "ARM_I8MM"],
         xnnpack_families = {
             "scalar": _SCALAR,
@@ -83,7 +83,7 @@ PROCESSORS = {
         cpuinfo_patterns = _ARM_CPUINFO,
         cpuinfo_files = ["src/arm/linux/aarch32-isa.c"],
         cpuinfo_android_files = ["src/arm/android/properties.c"],
-        pthreadpool_defines = ["PTHREADPOOL_USE_CPUINFO=1"],
+        has_kinds_of_cores = True,
         xnnpack_features = ["ARM_DOTPROD"],
         xnnpack_families = {
             "scalar": _SCALAR + ["-marm"],
@@ -98,12 +98,10 @@ PROCESSORS = {
     ),
     "x86_32": _processor(
         cpuinfo_patterns = _X86_CPUINFO,
-        pthreadpool_defines = ["PTHREADPOOL_USE_CPUINFO=0"],
         xnnpack_families = _X86_FAMILIES,
     ),
     "x86_64": _processor(
         cpuinfo_patterns = _X86_CPUINFO,
-        pthreadpool_defines = ["PTHREADPOOL_USE_CPUINFO=0"],
         xnnpack_features = ["AVXVNNI", "AVX512F", "AVX512SKX", "AVX512VNNI"],
         xnnpack_families = _X86_FAMILIES | {
             "avxvnni": _AVX2 + ["-mavxvnni"],

@@ -28,6 +28,9 @@ _LINK_FLAGS = [
 # Without unwind tables a stack trace needs the .debug file. Code that throws keeps its own.
 _SIZE_FLAGS = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"] if OPTIMIZE == "size" else []
 
+# Tables that are right at every instruction of a prologue take half as much room again on aarch64.
+_AARCH64_FLAGS = ["-fno-asynchronous-unwind-tables", "-funwind-tables"]
+
 # Android loads packed relocations from this API level on. glibc does so only from 2.36, so Linux
 # goes without.
 _PACKED_RELOCATIONS_SINCE = 23
@@ -50,7 +53,9 @@ def _always_pass(name, actions, flags):
 def _config(ctx):
     attr = ctx.attr
     target_flags = [flag.format(min_sdk = ctx.var.get("min_sdk")) for flag in attr.target_flags]
-    compile_flags = target_flags + _COMPILE_FLAGS + _SIZE_FLAGS + attr.reproducible_flags
+    is_aarch64 = any([flag.startswith("--target=aarch64") for flag in target_flags])
+    unwind_flags = _SIZE_FLAGS or (_AARCH64_FLAGS if is_aarch64 else [])
+    compile_flags = target_flags + _COMPILE_FLAGS + unwind_flags + attr.reproducible_flags
     cxx_flags = ["-std=c++17", "-fvisibility-inlines-hidden"] + attr.cxx_flags
     link_flags = target_flags + _LINK_FLAGS + attr.link_flags
     if attr.android and int(ctx.var.get("min_sdk", "0")) >= _PACKED_RELOCATIONS_SINCE:

@@ -8,8 +8,8 @@ from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
-from builder.planning.delegate.ops import DELEGATED_OPS
 
+from builder.planning.delegate.ops import DELEGATED_OPS
 from conformance.case import all_cases, all_families, cases
 
 OTHER_FAMILIES = [name for name in all_families() if name != "followed"]

@@ -124,9 +124,10 @@ NEVER_INLINE void MultiplyPanel(const Product& given, const Panel panel, Range r
     }
   };
   take_tiles(std::integral_constant<int, kTileRows<Words>>());
-#if !defined(__OPTIMIZE_SIZE__)
-  take_tiles(std::integral_constant<int, kTileRows<Words> / 2>());
-#endif
+  // Elsewhere XNNPACK does most products, so this tile would not repay its bytes.
+  if constexpr (kThisSet == kAvx2 || kThisSet == kAvx512) {
+    take_tiles(std::integral_constant<int, kTileRows<Words> / 2>());
+  }
   take_tiles(std::integral_constant<int, 1>());
 }
 
