@@ -37,7 +37,7 @@ class Runtime:
     resolver: str
 
     def measure(self, model: Path, threads: int) -> Figures:
-        command = [self.python, PROBE, self.package, model, str(threads), self.resolver]
+        command = list(map(str, [self.python, PROBE, self.package, model, threads, self.resolver]))
         # NumPy's own threads would compete for the cores.
         settings = {"PYTHONPATH": str(self.folder or ""), "OPENBLAS_NUM_THREADS": "1"}
         started = time.perf_counter()

@@ -17,6 +17,7 @@ LEAST_RUNS = 3
 
 def example(port: dict[str, Any]) -> "np.typing.NDArray[Any]":
     """Integers that are not quantised are tokens, masks or positions, for which 1 is valid."""
+    pattern: Any
     if np.dtype(port["dtype"]).kind == "f":
         pattern = np.linspace(-1, 1, 251)
     else:

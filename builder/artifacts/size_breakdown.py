@@ -18,9 +18,9 @@ from elftools.elf.elffile import ELFFile
 from builder.formats.manifest import SizeRecord
 from builder.models.model import Model
 from builder.planning.delegate.arithmetic import arithmetic_of_products
-from builder.planning.delegate.delegation import plan_delegation
 from builder.planning.runtime_plan import RuntimePlan
 from builder.planning.selection import Selection, serving_kernels
+from builder.planning.trimming.delegation import plan_delegation
 from builder.planning.trimming.xnnpack import microkernel_paths, trim_xnnpack
 
 _KERNELS = "Built-in kernels"

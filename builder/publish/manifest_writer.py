@@ -19,10 +19,10 @@ from builder.formats.manifest import (
     TreeRecord,
 )
 from builder.models.model import Model
-from builder.planning.delegate.delegation import plan_delegation
-from builder.planning.delegate.share import count_delegated_nodes
+from builder.planning.delegated_share import count_delegated_nodes
 from builder.planning.plan import Plan
 from builder.planning.runtime_plan import RuntimePlan
+from builder.planning.trimming.delegation import plan_delegation
 from builder.prepare.prepared_build import PreparedBuild
 from builder.recipe.patches import patch_files
 from builder.toolchain.pins import pins

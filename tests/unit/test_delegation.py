@@ -13,16 +13,16 @@ from builder.compile.workspaces.slim import workspace_files
 from builder.formats.manifest import read_manifest
 from builder.models.reader import read_model
 from builder.planning.delegate.arithmetic import ARITHMETIC
-from builder.planning.delegate.delegation import plan_delegation
 from builder.planning.delegate.ops import (
     DELEGATED_CUSTOM_OPS,
     DELEGATED_OPS,
     FUSE_EPILOGUE,
     REWRITES,
 )
-from builder.planning.delegate.share import count_delegated_nodes
+from builder.planning.delegated_share import count_delegated_nodes
 from builder.planning.selection import Selection
 from builder.planning.trimming import xnnpack
+from builder.planning.trimming.delegation import plan_delegation
 from builder.planning.trimming.xnnpack import microkernel_paths, trim_xnnpack
 from builder.support.folders import NATIVE
 from builder.toolchain.pins import pins

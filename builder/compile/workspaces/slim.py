@@ -8,8 +8,8 @@ from builder.compile.job import Bazel, BazelJob, Binary, Invocation, classes_of
 from builder.compile.workspaces.companions import companion_files
 from builder.compile.workspaces.form_tables import form_tables
 from builder.containers.engine.archives import Files
-from builder.planning.delegate.delegation import plan_delegation
 from builder.planning.selection import Selection
+from builder.planning.trimming.delegation import plan_delegation
 from builder.planning.trimming.kernels import held_ops, our_files, trimmed_files
 from builder.planning.trimming.xnnpack import microkernel_paths, trim_xnnpack
 from builder.recipe.patches import patch_files

@@ -1,1 +1,1 @@
-"""Decides which files of our XNNPACK delegate a runtime holds."""
+"""Says what our XNNPACK delegate can do. trimming/delegation.py chooses from that."""

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from builder.planning.delegate.delegation import Delegation, Translation
+from builder.planning.trimming.delegation import Delegation, Translation
 from builder.toolchain.runtime_tables import xnnpack_table
 
 # These are the ways in which XNNPACK spells each arithmetic, in names of configs and operators.

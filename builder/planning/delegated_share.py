@@ -2,7 +2,7 @@
 
 from builder.models.summary import ModelSummary, OpUse
 from builder.planning.delegate.arithmetic import arithmetic_of_node
-from builder.planning.delegate.delegation import Delegation
+from builder.planning.trimming.delegation import Delegation
 from builder.toolchain.forms import NodeTraits
 
 # The delegate computes only in these types. Any other is that of shapes, axes or biases.
