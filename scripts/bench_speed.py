@@ -14,19 +14,27 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from subprocess import PIPE
 from typing import NamedTuple
 
 from benchmarking import build, print_header, print_row
 from builder.toolchain.pins import pins
 
 PROBE = Path(__file__).with_name("speed_probe.py")
+TURNS_PER_ROUND = 3
+# A runtime's idle threads spin for a while, and must be asleep before the other's turn.
+SECONDS_BETWEEN_TURNS = 0.05
 SMALL_MODEL = Path(__file__).parents[1] / "configs/models/chime.tflite"
 
 
 class Figures(NamedTuple):
     latency: float
     first_result: float
+    after_numpy: float  # This is the part of that time in which the two runtimes differ.
     memory: float
+
+
+UNITS = {"latency": "ms", "first_result": "ms", "after_numpy": "ms", "memory": "MiB"}
 
 
 @dataclass(frozen=True)
@@ -36,22 +44,50 @@ class Runtime:
     folder: Path | None  # Without one, the package is installed in that Python.
     resolver: str
 
-    def measure(self, model: Path, threads: int) -> Figures:
-        command = list(map(str, [self.python, PROBE, self.package, model, threads, self.resolver]))
+
+class Probe:
+    """This is a running speed_probe.py, which has had its first result."""
+
+    def __init__(self, runtime: Runtime, model: Path, threads: int) -> None:
+        command = [runtime.python, PROBE, runtime.package, model, threads, runtime.resolver]
         # NumPy's own threads would compete for the cores.
-        settings = {"PYTHONPATH": str(self.folder or ""), "OPENBLAS_NUM_THREADS": "1"}
+        settings = {"PYTHONPATH": str(runtime.folder or ""), "OPENBLAS_NUM_THREADS": "1"}
+        self._title = f"{runtime.package} on {model.name}"
+        self._latencies: list[float] = []
+        self._peak_kib = 0.0
+        time.sleep(SECONDS_BETWEEN_TURNS)
         started = time.perf_counter()
-        with subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=os.environ | settings
-        ) as probe:
-            assert probe.stdout
-            probe.stdout.readline()
-            first_result = time.perf_counter() - started
-            output, errors = probe.communicate()
-        if probe.returncode:
-            sys.exit(f"{self.package} failed on {model.name}:\n{errors.decode(errors='replace')}")
-        latency, peak_kib = map(float, output.split())
-        return Figures(1000 * latency, 1000 * first_result, peak_kib / 1024)
+        self._process = subprocess.Popen(
+            list(map(str, command)),
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=PIPE,
+            bufsize=0,
+            env=os.environ | settings,
+        )
+        (self._after_numpy,) = self._read_numbers()
+        self._first_result = time.perf_counter() - started
+
+    def take_turn(self) -> None:
+        time.sleep(SECONDS_BETWEEN_TURNS)
+        assert self._process.stdin
+        self._process.stdin.write(b"\n")
+        latency, self._peak_kib = self._read_numbers()
+        self._latencies.append(latency)
+
+    def finish(self) -> Figures:
+        self._process.communicate()
+        seconds = statistics.median(self._latencies), self._first_result, self._after_numpy
+        latency, first_result, after_numpy = (1000 * each for each in seconds)
+        return Figures(latency, first_result, after_numpy, self._peak_kib / 1024)
+
+    def _read_numbers(self) -> list[float]:
+        assert self._process.stdout
+        if line := self._process.stdout.readline():
+            return list(map(float, line.split()))
+        sys.exit(
+            f"{self._title} failed:\n{self._process.communicate()[1].decode(errors='replace')}"
+        )
 
 
 class Round(NamedTuple):
@@ -102,36 +138,38 @@ def take_turns(
     rounds = []
     for number in range(count):
         order = [ours, theirs] if number % 2 else [theirs, ours]
-        figures = {runtime: runtime.measure(model, threads) for runtime in order}
-        rounds.append(Round(figures[ours], figures[theirs]))
+        probes = {runtime: Probe(runtime, model, threads) for runtime in order}
+        for runtime in order * TURNS_PER_ROUND:
+            probes[runtime].take_turn()
+        rounds.append(Round(probes[ours].finish(), probes[theirs].finish()))
     return rounds
 
 
 def with_spread(ratios: Iterable[float]) -> str:
     ordered = sorted(ratios)
-    return f"{statistics.median(ordered):.2f} ({ordered[0]:.2f} to {ordered[-1]:.2f})"
+    return f"{statistics.median(ordered):.2f} ({ordered[0]:.2f}-{ordered[-1]:.2f})"
 
 
 def print_table(models: Sequence[Path], measure: Callable[[Path], list[Round]], title: str) -> None:
-    print_header(title, "Ours, ms", "Latency", "Ours, ms", "First result", "Ours, MiB", "Memory")
+    print_header(title, "Latency", "First result", "Of that, after NumPy", "Peak memory")
     table = []
     for model in models:
         table.append(rounds := measure(model))
         cells = []
-        for figure in Figures._fields:
+        for figure, unit in UNITS.items():
             own = statistics.median(getattr(each.ours, figure) for each in rounds)
-            cells += [f"{own:.2f}" if own < 10 else f"{own:.0f}"]
-            cells += [with_spread(each.ratio(figure) for each in rounds)]
+            ratio = with_spread(each.ratio(figure) for each in rounds)
+            cells.append(f"{own:.{1 if own < 20 else 0}f} {unit}: {ratio}")
         print_row(model.stem, *cells)
 
     cells = []
-    for figure in Figures._fields:
+    for figure in UNITS:
         # Each round has a mean of its own, which gives the mean its spread.
         means = (
             statistics.geometric_mean(each.ratio(figure) for each in same_round)
             for same_round in zip(*table, strict=True)
         )
-        cells += ["", f"**{with_spread(means)}**"]
+        cells.append(f"**{with_spread(means)}**")
     print_row("**Geometric mean**", *cells)
 
 

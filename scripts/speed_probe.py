@@ -1,7 +1,8 @@
 """Runs one model as a new program would: speed_probe.py PACKAGE MODEL THREADS RESOLVER.
 
-It prints an empty line as soon as it has the first result. The next line has the median time of
-the later runs in seconds, and the process's peak resident size in KiB.
+As soon as it has the first result, it prints how many seconds have passed since NumPy was imported.
+For each line that it then reads, it runs the model for a while, and prints the median time in seconds
+and the process's peak resident size in KiB.
 """
 
 import importlib
@@ -11,8 +12,7 @@ from typing import Any
 
 import numpy as np
 
-SECONDS = 0.4
-LEAST_RUNS = 3
+SECONDS = 0.08
 
 
 def example(port: dict[str, Any]) -> "np.typing.NDArray[Any]":
@@ -31,6 +31,7 @@ def peak_kib() -> str:
 
 
 def main(package: str, model: str, threads: str, resolver: str) -> None:
+    numpy_was_imported = time.perf_counter()
     runtime = importlib.import_module(f"{package}.interpreter")
     interpreter = runtime.Interpreter(
         model_path=model,
@@ -49,13 +50,14 @@ def main(package: str, model: str, threads: str, resolver: str) -> None:
 
     run()
     interpreter.get_tensor(interpreter.get_output_details()[0]["index"])
-    print(flush=True)
+    print(time.perf_counter() - numpy_was_imported, flush=True)
 
-    times: list[float] = []
-    end = time.perf_counter() + SECONDS
-    while len(times) < LEAST_RUNS or time.perf_counter() < end:
-        times.append(run())
-    print(sorted(times)[len(times) // 2], peak_kib())
+    for _ in sys.stdin:
+        end = time.perf_counter() + SECONDS
+        times = [run()]
+        while time.perf_counter() < end:
+            times.append(run())
+        print(sorted(times)[len(times) // 2], peak_kib(), flush=True)
 
 
 if __name__ == "__main__":

@@ -7,12 +7,15 @@
 
 namespace tflite_builder::delegate {
 
-// The input kAddend is added first. The operation's limits come next, and then the curve.
+// The input kAddend is added first. The operation's limits come next, and then the slopes or the
+// curve.
 struct Epilogue {
+  bool has_activation() const { return slopes || curve != vector::Activation::kNone; }
+
   int units = 0;
   // The addend may have fewer columns than there are units, and the others get nothing.
   int addend_width = 0;
-  vector::Activation::Curve curve = vector::Activation::kNone;
+  vector::Activation curve = vector::Activation::kNone;
   Value* slopes = nullptr;
 };
 

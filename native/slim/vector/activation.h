@@ -8,12 +8,7 @@
 
 namespace tflite_builder::vector {
 
-struct Activation {
-  enum Curve { kNone, kGelu, kTanhGelu, kHardSwish, kSwish, kPrelu };
-
-  Curve curve = kNone;
-  const float* slopes = nullptr;  // kPrelu has one for each column.
-};
+enum class Activation { kNone, kGelu, kTanhGelu, kHardSwish, kSwish };
 
 // Some columns of some rows of a matrix. The pointers are to column 0 of the first of those rows.
 struct ActivatedPart {
@@ -26,7 +21,7 @@ struct ActivatedPart {
 };
 
 template <InstructionSet>
-void Activate(const Activation& activation, const ActivatedPart& part);
+void Activate(Activation activation, const ActivatedPart& part);
 
 }  // namespace tflite_builder::vector
 

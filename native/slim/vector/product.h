@@ -63,11 +63,12 @@ struct ProductOutput {
   float lowest = -__builtin_inff();
   float highest = __builtin_inff();
 
-  // Floats get `addend` before the limits, and `activation` after them. The addend has a row for
-  // each of theirs, but may lack the last columns.
+  // Floats get `addend` before the limits, and PReLU's slopes or `activation` after them. The
+  // addend has a row for each of theirs, but may lack the last columns.
   const float* addend = nullptr;
   int64_t addend_width = 0;
-  Activation activation;
+  const float* slopes = nullptr;
+  Activation activation = Activation::kNone;
 
   // Sums of integers are scaled for each unit: by a float, or else in fixed point.
   const float* scales = nullptr;

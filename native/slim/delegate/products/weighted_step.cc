@@ -48,8 +48,8 @@ vector::ProductOutput WeightedStep::Output() const {
   results.highest = limits->highest;
   if (inputs[kAddend]) results.addend = inputs[kAddend]->values<float>();
   results.addend_width = epilogue_.addend_width;
-  results.activation = {epilogue_.curve,
-                        epilogue_.slopes ? epilogue_.slopes->values<float>() : nullptr};
+  if (epilogue_.slopes) results.slopes = epilogue_.slopes->values<float>();
+  results.activation = epilogue_.curve;
   return results;
 }
 
@@ -68,8 +68,9 @@ Step::Needs ProductStep::PlanProduct(int64_t scratch_size) {
   const bool can_pack_in_each_run =
       weights_.values->stored && panels_size > kSmallPanels &&
       (rows >= kRowsThatHidePacking || weights_.values->type == kTfLiteInt4);
-  keeps_panels_ = weights_.values->is_constant() && rows > vector::kMostRowsWithoutPanels &&
-                  !can_pack_in_each_run;
+  const bool needs_panels =
+      rows > vector::kMostRowsWithoutPanels || product_.input.line_stride != 0;
+  keeps_panels_ = weights_.values->is_constant() && needs_panels && !can_pack_in_each_run;
   if (keeps_panels_) return {panels_size, scratch_size};
   return {0, scratch_size, kernels_.panel_size(product_)};
 }

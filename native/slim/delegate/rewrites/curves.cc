@@ -42,11 +42,11 @@ float Evaluate(Value* value, const Value* variable, float point, int depth_left)
   }
 }
 
-bool Computes(Activation::Curve curve, Value* result, const Value* variable) {
+bool Computes(Activation curve, Value* result, const Value* variable) {
   for (const float point : kPoints) {
     const float found = Evaluate(result, variable, point, kDeepestFormula);
     float expected;
-    FOR_THIS_PROCESSOR(vector::Activate)({curve},
+    FOR_THIS_PROCESSOR(vector::Activate)(curve,
                                          {&point, &expected, /*rows=*/1, /*row_stride=*/1, 0, 1});
     if (!(std::abs(found - expected) <= kTolerance * std::abs(point))) return false;
   }
@@ -55,7 +55,7 @@ bool Computes(Activation::Curve curve, Value* result, const Value* variable) {
 
 bool TryVariable(Graph& graph, Value* result, Value* variable) {
   if (variable->is_constant() || variable->count() != result->count()) return false;
-  for (const Activation::Curve curve : {Activation::kSwish, Activation::kTanhGelu}) {
+  for (const Activation curve : {Activation::kSwish, Activation::kTanhGelu}) {
     if (!Computes(curve, result, variable)) continue;
     graph.Replace(graph.New<Curve>(curve, variable, result));
     return true;

@@ -13,7 +13,7 @@ using vector::Activation;
 // Returns the product that makes an input, if it is free to take on more.
 Operation* OpenProduct(const Operation& last, int position) {
   Operation* maker = MadeOnlyForReader(last.inputs[position]);
-  const bool is_open = maker && maker->epilogue() && maker->epilogue()->curve == Activation::kNone;
+  const bool is_open = maker && maker->epilogue() && !maker->epilogue()->has_activation();
   return is_open && maker->output->count() == last.output->count() ? maker : nullptr;
 }
 
@@ -47,16 +47,19 @@ void FuseAddend(Graph& graph, Operation& sum) {
   }
 }
 
-void FuseActivation(Graph& graph, Operation& last, Activation::Curve curve) {
+void FuseActivation(Graph& graph, Operation& last, Activation curve) {
   Operation* product = OpenProduct(last, 0);
   if (!product || last.has_limits()) return;
-  Epilogue& epilogue = *product->epilogue();
-  if (curve == Activation::kPrelu) {
-    if (!IsConstantRow(*last.inputs[1], epilogue.units)) return;
-    epilogue.slopes = last.inputs[1];
-  }
-  epilogue.curve = curve;
+  product->epilogue()->curve = curve;
   graph.Merge(*product, last);
+}
+
+void FuseSlopes(Graph& graph, Operation& prelu) {
+  Operation* product = OpenProduct(prelu, 0);
+  Value* slopes = prelu.inputs[1];
+  if (!product || prelu.has_limits() || !IsConstantRow(*slopes, product->epilogue()->units)) return;
+  product->epilogue()->slopes = slopes;
+  graph.Merge(*product, prelu);
 }
 
 }  // namespace
@@ -65,7 +68,7 @@ void FuseEpilogue(Graph& graph, Operation& last) {
   if (last.kind == Kind::kAdd) FuseAddend(graph, last);
   if (last.kind == Kind::kCurve) FuseActivation(graph, last, static_cast<const Curve&>(last).curve);
   if (last.kind == Kind::kHardSwish) FuseActivation(graph, last, Activation::kHardSwish);
-  if (last.kind == Kind::kPrelu) FuseActivation(graph, last, Activation::kPrelu);
+  if (last.kind == Kind::kPrelu) FuseSlopes(graph, last);
 }
 
 }  // namespace tflite_builder::delegate

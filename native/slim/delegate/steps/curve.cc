@@ -4,7 +4,7 @@
 
 namespace tflite_builder::delegate {
 
-Curve::Curve(vector::Activation::Curve curve, Value* input, Value* output)
+Curve::Curve(vector::Activation curve, Value* input, Value* output)
     : Step(curve == vector::Activation::kSwish ? "Swish" : "GELU", {input}, output), curve(curve) {
   kind = Kind::kCurve;
   is_positionwise = true;
@@ -21,7 +21,7 @@ bool Curve::Run(const vector::Workers& workers, char*) {
                                                       count,
                                                       pieces.first * kPiece,
                                                       std::min(pieces.end * kPiece, count)};
-                  FOR_THIS_PROCESSOR(vector::Activate)({curve}, part);
+                  FOR_THIS_PROCESSOR(vector::Activate)(curve, part);
                 });
   return true;
 }

@@ -9,11 +9,11 @@ namespace tflite_builder::delegate {
 
 class Curve : public Step {
  public:
-  Curve(vector::Activation::Curve curve, Value* input, Value* output);
+  Curve(vector::Activation curve, Value* input, Value* output);
 
   bool Run(const vector::Workers& workers, char* scratch) override;
 
-  const vector::Activation::Curve curve;
+  const vector::Activation curve;
 };
 
 }  // namespace tflite_builder::delegate

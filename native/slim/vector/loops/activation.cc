@@ -42,7 +42,7 @@ ALWAYS_INLINE void Apply(const ActivatedPart part, Curve curve) {
     float* output = part.output + row * part.row_stride;
     for (int64_t column = part.first_column; column < part.end_column; column += kLanes) {
       const int64_t left = part.end_column - column;
-      StoreFirst(output + column, left, curve(LoadFirst(input + column, left), column));
+      StoreFirst(output + column, left, curve(LoadFirst(input + column, left)));
     }
   }
 }
@@ -50,23 +50,18 @@ ALWAYS_INLINE void Apply(const ActivatedPart part, Curve curve) {
 }  // namespace
 
 template <>
-void Activate<kThisSet>(const Activation& activation, const ActivatedPart& part) {
-  switch (activation.curve) {
+void Activate<kThisSet>(Activation activation, const ActivatedPart& part) {
+  switch (activation) {
     case Activation::kNone:
       return;
     case Activation::kGelu:
-      return Apply(part, [](Floats values, int64_t) { return Gelu(values); });
+      return Apply(part, [](Floats values) { return Gelu(values); });
     case Activation::kTanhGelu:
-      return Apply(part, [](Floats values, int64_t) { return TanhGelu(values); });
+      return Apply(part, [](Floats values) { return TanhGelu(values); });
     case Activation::kHardSwish:
-      return Apply(part, [](Floats values, int64_t) { return HardSwish(values); });
+      return Apply(part, [](Floats values) { return HardSwish(values); });
     case Activation::kSwish:
-      return Apply(part, [](Floats values, int64_t) { return values * Sigmoid(values); });
-    case Activation::kPrelu:
-      return Apply(
-          part, [slopes = activation.slopes, end = part.end_column](Floats values, int64_t column) {
-            return values < 0.0f ? values * LoadFirst(slopes + column, end - column) : values;
-          });
+      return Apply(part, [](Floats values) { return values * Sigmoid(values); });
   }
 }
 

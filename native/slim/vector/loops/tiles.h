@@ -135,11 +135,11 @@ ALWAYS_INLINE void FindRowStarts(const ProductInput input, Range rows, const cha
   int64_t column = rows.first % input.rows_per_line;
   int64_t line = rows.first / input.rows_per_line % input.lines_per_image;
   int64_t image = rows.first / input.rows_per_line / input.lines_per_image;
-  for (int64_t row = rows.first; row < rows.end; ++row) {
-    *starts++ = input.values + image * input.image_stride + line * input.line_stride +
-                column * input.row_stride;
-    if (++column < input.rows_per_line) continue;
-    column = 0;
+  for (int64_t left = rows.size(); left > 0; column = 0) {
+    const char* line_start = input.values + image * input.image_stride + line * input.line_stride;
+    const int64_t end = column + Least(left, input.rows_per_line - column);
+    left -= end - column;
+    for (; column < end; ++column) *starts++ = line_start + column * input.row_stride;
     if (++line < input.lines_per_image) continue;
     line = 0;
     ++image;

@@ -36,15 +36,17 @@ class FloatWriter {
     if (const int64_t left = output_->addend_width - units_.first; left > 0) {
       sums += LoadFirst(output_->addend + row * output_->addend_width + units_.first, left);
     }
-    const Floats results = Clamp(sums, output_->lowest, output_->highest);
+    Floats results = Clamp(sums, output_->lowest, output_->highest);
+    if (output_->slopes) {
+      results = results < 0.0f ? results * OfUnits<float>(output_->slopes, units_) : results;
+    }
     StoreFirst(static_cast<float*>(output_->values) + position, units_.size(), results);
   }
 
   static ALWAYS_INLINE void Finish(const ProductOutput& output, Range rows, Range units) {
-    if (output.activation.curve == Activation::kNone) return;
+    if (output.activation == Activation::kNone) return;
     float* values = static_cast<float*>(output.values) + rows.first * output.row_stride;
-    const Activation activation = output.activation;
-    Activate<kThisSet>(activation,
+    Activate<kThisSet>(output.activation,
                        {values, values, rows.size(), output.row_stride, units.first, units.end});
   }
 
