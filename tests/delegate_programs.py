@@ -25,7 +25,7 @@ def write_transformer():
     x = formula.input(1, 9, 32)
     x = x + patterns.attention(patterns.torch_layer_norm(x), 2, formula.input(9, 9))
     x = x + patterns.tanh_gelu(patterns.keras_layer_norm(x).dense(48)).dense(32)
-    x = patterns.swish(patterns.rms_norm(x))
+    x = patterns.swish(patterns.rms_norm(x.flatten_as_keras()))
     Path("transformer.tflite").write_bytes(formula.case("", "", x).model)
 
 

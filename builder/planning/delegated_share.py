@@ -37,4 +37,5 @@ def _needs_no_run(op: OpUse, node: NodeTraits) -> bool:
     """Shapes are known, and weights are unpacked, before the first run."""
     if op.name == "DEQUANTIZE":
         return any(each.type == "float16" or each.encoding == "channel" for each in node.operands)
-    return op.name in ("DENSIFY", "SHAPE")
+    computes_a_shape = node.types <= {"int32", "int64"} and node.rank <= 1
+    return computes_a_shape or op.name in ("DENSIFY", "SHAPE")

@@ -81,6 +81,28 @@ class Term:
         shape = self._empty().reshape(shape).shape
         return self.apply("RESHAPE", self._integers(shape), shape=shape)
 
+    def flatten_as_keras(self):
+        """Join all axes but the last, by a shape that the model computes."""
+        graph, rank = self.formula.graph, len(self.shape)
+
+        def integers(op, inputs, *shape, **options):
+            return graph.op(op, inputs, Tensor(f"s{len(graph.tensors)}", shape, "int32"), **options)
+
+        sizes = integers(
+            "SHAPE", [self.index], rank, ShapeOptions={"OutType": tflite.TensorType.INT32}
+        )
+        first, last = (
+            integers("GATHER", [sizes, self._integers(axes).index], *np.shape(axes))
+            for axes in (range(rank - 1), rank - 1)
+        )
+        rows = integers("REDUCE_PROD", [first, self._integers(0).index], ReducerOptions={})
+        packed = integers("PACK", [rows, last], 2, PackOptions={"ValuesCount": 2})
+        return self.apply(
+            "RESHAPE",
+            Term(self.formula, packed, (2,)),
+            shape=(np.prod(self.shape[:-1]), self.shape[-1]),
+        )
+
     def transpose(self, *axes):
         shape = [self.shape[axis] for axis in axes]
         return self.apply("TRANSPOSE", self._integers(axes), shape=shape)

@@ -1,6 +1,6 @@
 """Makes a runtime in which our own C++ runs under the address and undefined-behaviour sanitizers.
 
-Only native/slim/kernels and native/slim/runtime are compiled again. The rest comes from the cache.
+Only our own folders of native/slim are compiled again. The rest comes from the cache.
 """
 
 import zipfile
@@ -68,7 +68,8 @@ def _compile_extension(engine, image, plan, folder):
     (invocation,) = job.invocations
     # A report names functions and lines only if the library has its symbols.
     unstripped = f"{binary.interface}/unstripped/library.so"
-    flags = f"--per_file_copt=//kernels:,//runtime:@{','.join(FLAGS)}"
+    folders = "//delegate:,//kernels:,//matrices:,//runtime:,//vector:"
+    flags = f"--per_file_copt={folders}@{','.join(FLAGS)}"
     invocation = replace(
         invocation,
         arguments=[flags, *invocation.arguments, f"//:{unstripped}"],

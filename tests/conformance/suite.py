@@ -64,13 +64,13 @@ def run_part(part, cases, engine):
     image = ensure_toolchain(engine, Progress())
     recipe, wheel = build_wheel(engine.facts.arch if part == SANITIZERS else part)
     if part == SANITIZERS:
-        python, modes = sanitized_python(engine, image, recipe, wheel, FOLDER), [False]
+        python = sanitized_python(engine, image, recipe, wheel, FOLDER)
     else:
-        python, modes = wheel_python(engine, image, wheel), [False, True]
+        python = wheel_python(engine, image, wheel)
     print(f"Running {len(cases)} cases for the part {part}", flush=True)
     references = reference_answers(reference_python(engine, image), cases)
     op_list = find_op_list(read_archive(wheel, wheel.name))
-    return judge_runtime(python, op_list, cases, references, modes)
+    return judge_runtime(python, op_list, cases, references)
 
 
 def sources_digest():

@@ -63,7 +63,11 @@ void KeepNarrow(const ModelNode& node, Weights& weights) {
       !HasWholeRows(narrow))
     return;
   narrow.arithmetic = narrow.values->type == kTfLiteInt8 ? kWeightOnlyInt8 : kWeightOnlyInt4;
-  if (node.Allows(narrow.arithmetic)) weights = narrow;
+  if (!node.Allows(narrow.arithmetic)) return;
+  for (int unit = 0; narrow.bias && unit < narrow.units(); ++unit) {
+    if (!std::isfinite(narrow.BiasInSteps(unit))) return;
+  }
+  weights = narrow;
 }
 
 Value* WidenedToBytes(Graph& graph, Value* narrow) {

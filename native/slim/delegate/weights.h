@@ -20,6 +20,9 @@ struct Weights {
   // This is for integers that have no blocks.
   float ScaleOf(int unit) const;
 
+  // XNNPACK's weight-only kernels add the bias before they scale their sums.
+  float BiasInSteps(int unit) const { return bias->constants<float>()[unit] / ScaleOf(unit); }
+
   Value* values;
   Value* bias;  // This may be null.
   int unit_axis;

@@ -22,6 +22,14 @@ uint32_t DefineIntegerBias(XnnpackGraph& graph, const Weights& weights) {
   return id;
 }
 
+uint32_t DefineBias(XnnpackGraph& graph, const Weights& weights) {
+  if (!weights.bias->is_float()) return DefineIntegerBias(graph, weights);
+  if (!(weights.arithmetic & (kWeightOnlyInt8 | kWeightOnlyInt4))) return graph.IdOf(weights.bias);
+  float* steps = graph.Allocate<float>(weights.units());
+  for (int unit = 0; unit < weights.units(); ++unit) steps[unit] = weights.BiasInSteps(unit);
+  return graph.Define(*weights.bias, steps);
+}
+
 }  // namespace
 
 uint32_t DefineWithScales(XnnpackGraph& graph, const Weights& weights, xnn_datatype type,
@@ -55,7 +63,7 @@ WeightedXnnpackOperation::Ids WeightedXnnpackOperation::DefineOperands(XnnpackGr
   ids.input = weights_.rounds_input() ? kHybrids.round_input(graph, inputs[kInput], rounded_axes)
                                       : graph.IdOf(inputs[kInput]);
   ids.output = graph.IdOf(output);
-  ids.bias = bias && !bias->is_float() ? DefineIntegerBias(graph, weights_) : graph.IdOf(bias);
+  ids.bias = bias ? DefineBias(graph, weights_) : XNN_INVALID_VALUE_ID;
 
   // XNNPACK copies the weights only if they and the bias are both constant.
   if (!values->is_constant() || (bias && !bias->is_constant())) {

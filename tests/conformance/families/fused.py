@@ -178,3 +178,15 @@ def epilogues(op, draw):
     }.items():
         formula = Formula(draw)
         yield formula.case(op, f"a convolution with {name}", write(formula.input(2, 5, 9, 19)))
+
+
+@cases("FULLY_CONNECTED")
+def computed_shapes(op, draw):
+    formula = Formula(draw)
+    result = patterns.rms_norm(formula.input(2, 3, 8).dense(5).flatten_as_keras()).dense(4)
+    calls = [
+        [draw("float32", shape).values] for shape in [(2, 3, 8), (5, 7, 8), (5, 7, 8), (1, 1, 8)]
+    ]
+    yield formula.case(op, "a shape that is computed anew after each resize", result).but(
+        calls=calls
+    )

@@ -4,9 +4,10 @@ from itertools import product
 
 import tflite
 
-from conformance.case import cases, one_op
+from conformance.case import Case, cases, one_op, place
 from conformance.families.dense import dense
 from conformance.weighted import bias, result_for, weights
+from model_writer import Graph, Tensor
 
 PLAIN = [("float32", "float32"), ("qint8", "int8/channel")]
 
@@ -44,3 +45,15 @@ def convolutions(op, draw):
             f"{channels} channels of {kind}, window {window}, stride {stride}, dilation {dilation}"
         )
         yield one_op(op, name, [source, kernel, offsets], [output], **table)
+
+
+@cases("DEQUANTIZE")
+def weights_that_the_model_dequantises(op, draw):
+    for layout, rows in product(("int8/channel", "int8/tensor", "int4/channel"), (1, 9)):
+        graph, source = Graph(), draw("float32", (rows, 64))
+        stored = place(graph, weights(draw, layout, (21, 64)))
+        floats = graph.op(op, [stored], Tensor("weights", (21, 64)), 7)
+        operands = [place(graph, source), floats, place(graph, draw("float32", (21,)).constant())]
+        graph.op("FULLY_CONNECTED", operands, Tensor("y", (rows, 21)), FullyConnectedOptions={})
+        name = f"{layout} for a dense layer of {rows} rows"
+        yield Case(op, name, [graph], [[source.values]] * 2, tolerance=1e-5)
