@@ -20,6 +20,11 @@ int64_t StoredWidth(const Layout& layout) {
   return layout.order == Order::kRowMajor ? layout.columns : layout.rows;
 }
 
+// The loops read floats in either order.
+Order OrderForWeights(const AnyMatrix& weights) {
+  return weights.value_size == sizeof(float) ? weights.layout.order : Order::kRowMajor;
+}
+
 }  // namespace
 
 InOrder::InOrder(const AnyMatrix& matrix, Order order) : matrix_(matrix) {
@@ -38,13 +43,15 @@ void InOrder::WriteBack() {
 
 Operands::Operands(const AnyMatrix& left, const AnyMatrix& right, const Scaling& scaling,
                    const AnyMatrix& result)
-    : weights_(left, Order::kRowMajor),
+    : weights_(left, OrderForWeights(left)),
       input_(right, Order::kColMajor),
       output_(result, Order::kColMajor) {
   const int64_t depth = left.layout.columns;
   product_.weights.values = weights_.values();
   product_.weights.units = left.layout.rows;
-  product_.weights.unit_stride = depth;
+  const bool has_units_in_rows = OrderForWeights(left) == Order::kRowMajor;
+  product_.weights.unit_stride = has_units_in_rows ? depth : 1;
+  product_.weights.depth_stride = has_units_in_rows ? 1 : left.layout.rows;
 
   product_.input.values = input_.values();
   product_.input.rows = right.layout.columns;
