@@ -125,8 +125,11 @@ def _print_timings(timings: Sequence[Timing]) -> None:
     print_rows(rows)
 
     fewest_threads = timings[0]
+    delegated = sum(fewest_threads.xnnpack_nodes.values())
+    nodes = delegated + sum(fewest_threads.other_nodes.values())
     print_rows(
         [
+            ("delegated", f"{delegated} of {nodes} nodes"),
             ("on XNNPACK", _node_counts(fewest_threads.xnnpack_nodes)),
             ("built in", _node_counts(fewest_threads.other_nodes)),
             *_op_rows("time by op", fewest_threads.all_ops),
@@ -136,8 +139,8 @@ def _print_timings(timings: Sequence[Timing]) -> None:
 
 def _beside_stock(timing: Timing) -> str:
     if timing.stock_median_ms:
-        share = timing.median_ms / timing.stock_median_ms
-        return f"{_duration(timing.stock_median_ms)}; ours takes {share:.2f} of that"
+        ratio = timing.median_ms / timing.stock_median_ms
+        return f"{_duration(timing.stock_median_ms)}; ours takes {ratio:.2f} times as long"
     return "cannot run it" if timing.stock_runtime else ""
 
 

@@ -11,16 +11,17 @@ _COMPUTED_TYPES = {"float32", "int8", "uint8"}
 
 def count_delegated_nodes(model: ModelSummary, delegation: Delegation) -> int:
     """This goes by ops and types. At run time the delegate also looks at shapes and scales."""
+    reads_shapes = any(op.name == "SHAPE" for op in model.ops)
     return sum(
         count
         for op in model.ops
         for node, count in zip(op.traits, op.nodes_with_traits, strict=True)
-        if _is_delegated(op, node, delegation)
+        if _is_delegated(op, node, delegation) or (reads_shapes and _computes_a_shape(op, node))
     )
 
 
 def _is_delegated(op: OpUse, node: NodeTraits, delegation: Delegation) -> bool:
-    if _needs_no_run(op, node):
+    if _unpacks_weights(op, node):
         return True
     translation = delegation.translations.get(op.key)
     if not translation or not translation.op.arithmetic:
@@ -33,9 +34,13 @@ def _is_delegated(op: OpUse, node: NodeTraits, delegation: Delegation) -> bool:
     return bool(arithmetic) and arithmetic <= set(translation.arithmetic) and not has_other_output
 
 
-def _needs_no_run(op: OpUse, node: NodeTraits) -> bool:
-    """Shapes are known, and weights are unpacked, before the first run."""
+def _unpacks_weights(op: OpUse, node: NodeTraits) -> bool:
+    """The delegate does this once, before the first run."""
     if op.name == "DEQUANTIZE":
         return any(each.type == "float16" or each.encoding == "channel" for each in node.operands)
-    computes_a_shape = node.types <= {"int32", "int64"} and node.rank <= 1
-    return computes_a_shape or op.name in ("DENSIFY", "SHAPE")
+    return op.name == "DENSIFY"
+
+
+def _computes_a_shape(op: OpUse, node: NodeTraits) -> bool:
+    """Such a node runs while the graph is prepared, and the delegate takes it as a constant."""
+    return op.name == "SHAPE" or (node.types <= {"int32", "int64"} and node.rank <= 1)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from builder.models.summary import OpUse
-from builder.recipe.patches import read_patch
+from builder.recipe.patches import changed_lite_files
 from builder.recipe.schema import Runtime, Source
 from builder.toolchain.forms import ON_TRUST
 from builder.toolchain.runtime_tables import Kernel, OpKey, slim_kernels, stock_kernels
@@ -40,18 +40,8 @@ def offered_kernels(
 
 
 def _patched_kernels(source: Source) -> Iterable[Kernel]:
-    headers = [
-        line
-        for patch in source.patches
-        for line in read_patch(patch).splitlines()
-        if line.startswith(b"+++ ")
-    ]
-    patched_paths = b"\n".join(headers)
-    return [
-        kernel
-        for kernel in stock_kernels().values()
-        if any(f"tensorflow/lite/{file}".encode() in patched_paths for file in kernel.sources)
-    ]
+    changed = changed_lite_files(source.patches)
+    return [kernel for kernel in stock_kernels().values() if changed.intersection(kernel.sources)]
 
 
 def _kernel_in_own_tree(op: OpUse, known: Sequence[Kernel] | None) -> Kernel:

@@ -11,7 +11,7 @@ from builder.support.units import MIB
 MAX_PATCH_BYTES = 128 * MIB
 
 # A patch is applied without the first folder of each path, which git names a or b.
-_CHANGED_FILE = re.compile(rb"^(?:---|\+\+\+) [^/\s]+/(\S+)", re.MULTILINE)
+_CHANGED_FILE = re.compile(rb"^(?:---|\+\+\+) [^/\s]+/tensorflow/lite/(\S+)", re.MULTILINE)
 
 
 def patch_files(patches: Sequence[Path]) -> dict[str, bytes]:
@@ -23,9 +23,10 @@ def patch_files(patches: Sequence[Path]) -> dict[str, bytes]:
     return files
 
 
-def changed_files(patch: Path) -> set[str]:
-    """Return the paths within the tree that a patch's headers name."""
-    return {path.decode(errors="replace") for path in _CHANGED_FILE.findall(read_patch(patch))}
+def changed_lite_files(patches: Sequence[Path]) -> set[str]:
+    """Return the paths within tensorflow/lite/ that the patches' headers name."""
+    paths = (path for patch in patches for path in _CHANGED_FILE.findall(read_patch(patch)))
+    return {path.decode(errors="replace") for path in paths}
 
 
 def read_patch(patch: Path) -> bytes:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from builder.verify.audit.archive import read_archive
 from builder.verify.proof.prover import Prover
 from builder.workflows.plan import plan_recipe
 from helpers import DATA, EXAMPLES, ROOT, build, checks_of, one_op_model, run, write_recipe
+from model_writer import Graph, Tensor, write_model
 from sboms import ALWAYS_LINKED, PYTHON_HEADERS, XNNPACK_AND_ITS_PARTS, Sbom
 
 pytestmark = pytest.mark.usefixtures("project", "image")
@@ -36,6 +38,20 @@ def first_runner(manifest, engine):
     wheel = Path(manifest["folder"], manifest["artifacts"][0]["path"])
     members = read_archive(wheel, wheel.name)
     return kind_named("wheel").runners(wheel, members, engine.facts.arch)[0]
+
+
+def run_python(example, engine, image, program, files, setup=()):
+    """Run the commands of `setup`, and then the program beside the installed wheel."""
+    runner = first_runner(example, engine)
+    python_on_target = runner.argv[: runner.argv.index("-m")]
+    commands = [*runner.setup, *setup, [*python_on_target, "-c", program]]
+    script = " && ".join(map(shlex.join, commands))
+    spec = ContainerSpec(image, ["sh", "-c", script], GIB, environment=runner.environment)
+    with engine.container(spec) as container:
+        container.send({**runner.files, **files})
+        output = "\n".join(container.run())
+        assert container.wait().code == 0, output
+    return output
 
 
 def test_the_example_is_built_and_proved_with_no_kill(example):
@@ -103,7 +119,6 @@ def test_other_models_on_a_finished_wheel(example, engine, image):
 
 
 def test_load_delegate_and_signatures_with_xnnpack(example, engine, image):
-    runner = first_runner(example, engine)
     program = (
         "import numpy, tflite_runtime.interpreter as tflite\n"
         "model = tflite.Interpreter('m', experimental_delegates=[tflite.load_delegate('./d.so')])\n"
@@ -122,21 +137,29 @@ def test_load_delegate_and_signatures_with_xnnpack(example, engine, image):
         "-o",
         "d.so",
     ]
-    python_on_target = runner.argv[: runner.argv.index("-m")]
-    commands = [*runner.setup, compile_delegate, [*python_on_target, "-c", program]]
-    script = (
-        "import subprocess\n"
-        f"for command in {json.dumps(commands)}: subprocess.run(command, check=True)"
-    )
-    spec = ContainerSpec(image, ["python3", "-Ic", script], GIB, environment=runner.environment)
-    with engine.container(spec) as container:
-        container.send(
-            {**runner.files, "m": Path("chime.tflite"), "delegate.c": DATA / "delegate.c"}
-        )
-        output = "\n".join(container.run())
-        assert container.wait().code == 0, output
+    files = {"m": Path("chime.tflite"), "delegate.c": DATA / "delegate.c"}
+    output = run_python(example, engine, image, program, files, setup=[compile_delegate])
     assert "the delegate was applied" in output
     assert "Created TensorFlow Lite XNNPACK delegate" in output
+
+
+def adding_graph(signature, width):
+    graph = Graph(signature)
+    x = graph.input(Tensor("x", (-1, width)))
+    constant = graph.constant(np.arange(4, dtype=np.float32))
+    graph.op("ADD", [x, constant], Tensor("sums", (-1, 4)), AddOptions={})
+    return graph
+
+
+def test_right_shapes_run_on_xnnpack_after_wrong_ones(example, engine, image):
+    model = write_model([adding_graph("usable", 4), adding_graph("unusable", 3)])
+    program = (DATA / "wrong_shapes.py").read_text()
+    output = run_python(example, engine, image, program, {"model": model})
+    assert [line for line in output.splitlines() if not line.startswith("INFO")] == [
+        "delegated refused delegated",
+        "refused refused delegated refused delegated",
+        "delegated",
+    ]
 
 
 def test_a_custom_op_and_its_test_data():

@@ -29,6 +29,7 @@ from builder.toolchain.pins import pins
 from builder.toolchain.runtime_tables import RUNTIME_TYPES, Kernel, slim_kernels, xnnpack_table
 from builder.workflows.plan import plan_recipe
 from helpers import dense_model, one_op_model, write_recipe
+from model_writer import Graph, Tensor, write_model
 
 pytestmark = pytest.mark.usefixtures("project")
 
@@ -211,7 +212,13 @@ def test_a_patched_kernel_keeps_its_nodes(cli):
 
 
 def test_any_other_patch_leaves_the_delegate_alone(cli):
-    recipe = patched_recipe("core/subgraph.cc", "delegates/xnnpack/README.md")
+    recipe = patched_recipe(
+        "core/subgraph.cc",
+        "delegates/xnnpack/README.md",
+        "delegates/xnnpack/add_test.cc",
+        "delegates/xnnpack/conv_2d_tester.h",
+        "micro/kernels/conv.cc",
+    )
     assert 'DELEGATE = "ours"' in settings_for(recipe)
     assert json.loads(cli("plan", recipe, "--json").out)["patch_effects"] == []
 
@@ -226,6 +233,16 @@ def test_a_node_counts_as_delegated_by_its_op_and_its_types(op, tensor_type, cou
     assert count_delegated_nodes(read_model(model), planned) == count
 
 
+def test_a_model_that_reads_no_shape_computes_on_none():
+    graph = Graph()
+    counts = graph.input(Tensor("counts", (4,), "int32"))
+    graph.outputs = [graph.op("ADD", [counts, counts], Tensor("sums", (4,), "int32"))]
+    model = Path("sums.tflite")
+    model.write_bytes(write_model([graph]))
+    planned = plan_delegation(selection_for("runtime: {ops: all}", models=model))
+    assert count_delegated_nodes(read_model(model), planned) == 0
+
+
 def test_the_report_has_the_stock_size_the_share_and_the_line_that_installs(cli, monkeypatch):
     no_engine.stand_in_for_the_engine(monkeypatch)
     assert cli("build", write_recipe(models="person_float.tflite")).code == 0
@@ -236,6 +253,6 @@ def test_the_report_has_the_stock_size_the_share_and_the_line_that_installs(cli,
 
     report = (folder / "report.html").read_text()
     assert wheel.install in report
-    assert "of the wheel of ai-edge-litert" in report
+    assert "of the size of the wheel of ai-edge-litert" in report
     nodes = len(read_model(Path("person_float.tflite")).nodes[0])
     assert f"{nodes} of {nodes} (100%)" in report

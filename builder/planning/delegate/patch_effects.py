@@ -1,16 +1,15 @@
 """Keeps the effect of a recipe's patches on code that our delegate would otherwise stand in for."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from builder.planning.delegate.ops import DELEGATED_OPS
-from builder.recipe.patches import changed_files
+from builder.recipe.patches import changed_lite_files
 from builder.toolchain.runtime_tables import Kernel
 
-_LITE = "tensorflow/lite/"
-_TREES_DELEGATE = "delegates/xnnpack/"
-_COMPILED = (".cc", ".h")
+_DELEGATE_SOURCE = re.compile(r"delegates/xnnpack/.*(?<!_test)(?<!_tester)\.(cc|h)")
 
 
 @dataclass(frozen=True)
@@ -34,9 +33,7 @@ class PatchEffects:
 
 
 def patch_effects(patches: Sequence[Path], kernels: Iterable[Kernel]) -> PatchEffects:
-    changed = {path.removeprefix(_LITE) for patch in patches for path in changed_files(patch)}
-    delegate_files = (
-        path for path in changed if path.startswith(_TREES_DELEGATE) and path.endswith(_COMPILED)
-    )
+    changed = changed_lite_files(patches)
+    delegate_files = filter(_DELEGATE_SOURCE.fullmatch, changed)
     ops = {kernel.op for kernel in kernels if changed.intersection(kernel.sources)}
     return PatchEffects(tuple(sorted(delegate_files)), tuple(sorted(ops & DELEGATED_OPS.keys())))
