@@ -1,8 +1,8 @@
 """Runs one model as a new program would: speed_probe.py PACKAGE MODEL THREADS RESOLVER.
 
 As soon as it has the first result, it prints how many seconds have passed since NumPy was imported.
-For each line that it then reads, it runs the model for a while, and prints the median time in seconds
-and the process's peak resident size in KiB.
+For each line that it then reads, it runs the model for a while, and prints the median time in
+seconds and the process's peak resident size in KiB.
 """
 
 import importlib

@@ -13,8 +13,7 @@ def call(interpreter, signature, *shape):
     try:
         (sums,) = runner(x=np.ones(shape, np.float32)).values()
     except RuntimeError as error:
-        assert "broadcast" in str(error), error
-        return "refused"
+        return "refused" if "broadcast" in str(error) else str(error)
     assert np.array_equal(sums, np.ones(shape) + np.arange(4))
     # Python lists only the nodes of the first subgraph.
     is_delegated = interpreter._get_ops_details()[-1]["op_name"] == "DELEGATE"
