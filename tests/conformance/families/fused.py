@@ -128,14 +128,16 @@ def chains_of_moves(op, draw):
     yield formula.case(op, "there and back", there.transpose(1, 2, 0))
 
 
-@cases("CONV_2D")
+@cases("CONV_2D", "DEPTHWISE_CONV_2D", "MAX_POOL_2D")
 def padded_windows(op, draw):
     readers = {
-        "a convolution": lambda x: x.convolve(5, 3, 2, VALID),
-        "a convolution that pads too": lambda x: x.convolve(5, 3, 1, SAME),
-        "a depthwise convolution": lambda x: x.convolve(None, 3, 2, VALID),
-        "a pooling": lambda x: x.max_pool(3, 2),
-    }
+        "CONV_2D": {
+            "a convolution": lambda x: x.convolve(5, 3, 2, VALID),
+            "a convolution that pads too": lambda x: x.convolve(5, 3, 1, SAME),
+        },
+        "DEPTHWISE_CONV_2D": {"a convolution": lambda x: x.convolve(None, 3, 2, VALID)},
+        "MAX_POOL_2D": {"a pooling": lambda x: x.max_pool(3, 2)},
+    }[op]
     paddings = {
         "around": [NO_PADDING, (1, 1), (0, 1), NO_PADDING],
         "wider than the window": [NO_PADDING, (4, 0), (0, 4), NO_PADDING],
@@ -163,18 +165,26 @@ def epilogues(op, draw):
         "a residual and ReLU": lambda x: (x.convolve(19, 3) + x).apply("RELU6"),
         "ReLU and then a residual": lambda x: x.convolve(19, 1).apply("RELU") + x,
         "two clamps": lambda x: x.convolve(19, 1).apply("RELU").apply("RELU_N1_TO_1"),
-        "two residuals": lambda x: x.convolve(None, 5) + x + x,
         "the sum of two": lambda x: x.convolve(7, 1) + x.convolve(7, 3),
         "added to itself": lambda x: (y := x.convolve(7, 1)) + y,
         "a broadcast residual": lambda x: x.convolve(19, 1) + x.mean(1),
         "a residual with zero channels": lambda x: prelu(widened(x) + x.convolve(40, 1), 1, 1, 40),
         "a residual after zero channels": lambda x: widened(x, before=2) + x.convolve(40, 1),
         "slopes for each pixel": lambda x: prelu(x.convolve(9, 1), 9, 1),
+        "hard swish and then a residual": lambda x: x.convolve(19, 1).apply("HARD_SWISH") + x,
+        "GELU": lambda x: x.convolve(35, 1).reshape(-1, 7).apply("GELU", GeluOptions={}),
+    }.items():
+        formula = Formula(draw)
+        yield formula.case(op, f"a convolution with {name}", write(formula.input(2, 5, 9, 19)))
+
+
+@cases("DEPTHWISE_CONV_2D")
+def depthwise_epilogues(op, draw):
+    for name, write in {
+        "two residuals": lambda x: x.convolve(None, 5) + x + x,
         "hard swish and then ReLU": lambda x: (
             x.convolve(None, 3).apply("HARD_SWISH").apply("RELU6")
         ),
-        "hard swish and then a residual": lambda x: x.convolve(19, 1).apply("HARD_SWISH") + x,
-        "GELU": lambda x: x.convolve(35, 1).reshape(-1, 7).apply("GELU", GeluOptions={}),
     }.items():
         formula = Formula(draw)
         yield formula.case(op, f"a convolution with {name}", write(formula.input(2, 5, 9, 19)))
