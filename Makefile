@@ -4,10 +4,11 @@ BIN := .venv/bin
 ALONE := tests/e2e/test_lifecycle.py
 CORPUS ?= build/corpus
 CORPUS_TOOLS ?= build/corpus-tools
+SPEED_MODELS ?= build/speed-models
 export PYTHON CORPUS
 
 .PHONY: demo test fuzz e2e slow conformance upstream remote lint engine generated
-.PHONY: corpus corpus-test corpus-proofs corpus-check corpus-sizes
+.PHONY: corpus corpus-test corpus-proofs corpus-check corpus-sizes speed-models speed
 
 demo: engine  ## Set everything up, then build the example recipe
 	$(BIN)/tflite-builder build configs/doorbell.yaml
@@ -61,6 +62,14 @@ corpus-check: engine
 
 corpus-sizes: engine
 	$(BIN)/pytest -rA tests/corpus/test_extension_sizes.py
+
+speed-models: $(CORPUS_TOOLS)/keras/installed $(CORPUS_TOOLS)/torch/installed
+	PYTHONPATH=scripts $(CORPUS_TOOLS)/keras/bin/python -m corpus.real_size_keras "$(SPEED_MODELS)"
+	PYTHONPATH=scripts $(CORPUS_TOOLS)/torch/bin/python -m corpus.real_size_torch "$(SPEED_MODELS)"
+	PYTHONPATH=scripts $(CORPUS_TOOLS)/torch/bin/python -m corpus.real_size_mediapipe "$(SPEED_MODELS)"
+
+speed: engine speed-models  ## Time our runtime beside ai-edge-litert, on an idle machine
+	$(BIN)/python scripts/bench_speed.py "$(SPEED_MODELS)"/*.tflite
 
 $(CORPUS_TOOLS)/%/installed: scripts/corpus/%-requirements.txt
 	@sh scripts/provision.sh python
