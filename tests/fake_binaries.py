@@ -29,6 +29,7 @@ PT_LOAD = 1
 PT_DYNAMIC = 2
 PT_NOTE = 4
 PT_GNU_STACK = 0x6474E551
+PT_GNU_RELRO = 0x6474E552
 DT_NEEDED = 1
 DT_HASH = 4
 DT_STRTAB = 5
@@ -73,7 +74,7 @@ LOCAL_FUNCTION = 0x02
 LOCAL_FILE = 0x04
 GLOBAL_FUNCTION = 0x12
 
-BODY_START = 384  # This leaves room for the file's header and for five segments' headers.
+BODY_START = 448  # This leaves room for the file's header and for six segments' headers.
 
 # Section 0 is always empty. One table of strings comes next, and serves all the others.
 STRINGS_SECTION = 1
@@ -157,6 +158,7 @@ def library(
     runpath=None,
     stack="rw",
     hash_style="gnu",
+    relro_end=None,
 ):
     """Make a shared library. Each import is `name`, `name@VERSION` or `name@VERSION@library`.
 
@@ -203,7 +205,7 @@ def library(
     texts = [(DT_NEEDED, name) for name in needed]
     texts += [(DT_SONAME, soname), (DT_RPATH, rpath), (DT_RUNPATH, runpath)]
     tags = [(tag, strings.add(text)) for tag, text in texts if text]
-    return _elf_file(target, strings, sections, alignment, tags, stack)
+    return _elf_file(target, strings, sections, alignment, tags, stack, relro_end)
 
 
 def debug_symbols(symbols):
@@ -277,7 +279,7 @@ def _arm_attributes(target):
     return Section(".ARM.attributes", SHT_ARM_ATTRIBUTES, content)
 
 
-def _elf_file(target, strings, own_sections, alignment, tags=None, stack=None):
+def _elf_file(target, strings, own_sections, alignment, tags=None, stack=None, relro_end=None):
     """Lay out the headers of the file and its segments, the sections, and the sections' headers.
 
     One segment loads it all at address 0, so each address is also an offset in the file.
@@ -307,6 +309,8 @@ def _elf_file(target, strings, own_sections, alignment, tags=None, stack=None):
     segments.insert(0, _segment(target, PT_LOAD, "rx", 0, body_end, alignment))
     if stack:
         segments.append(_segment(target, PT_GNU_STACK, stack, 0, 0, 16))
+    if relro_end:
+        segments.append(_segment(target, PT_GNU_RELRO, "rw", 0, relro_end, 1))
 
     header_size = 64 if target.bits == 64 else 52
     header = b"\x7fELF" + bytes([target.bits // 32, 1 if target.byte_order == "<" else 2, 1])

@@ -94,22 +94,17 @@ class NdkDownload(Pin):
     sha1: str
 
 
-class MavenModule(Pin):
-    group: str
-    artifact: str
-    version: str
-
-
 class AndroidPins(Pin):
     licence: str
     api_levels: tuple[int, int]  # These are the oldest and the newest.
     slim_ndk: str
     ndks: dict[str, NdkDownload]
-    api_artifact: MavenModule
+    api_versions: dict[str, str]
 
 
 class ReleaseTools(Pin):
     ndk: str
+    flags: tuple[str, ...] = ()
 
 
 class PinnedDependencies(Pin):

@@ -16,5 +16,6 @@ ndks:
     url: https://dl.google.com/android/repository/android-ndk-r27c-linux.zip
     sha1: 090e8083a715fdb1a3e402d0763c388abb03fb4e
 
-# An AAR with `api: split` depends on this artifact, which is on Maven Central.
-api_artifact: {group: org.tensorflow, artifact: tensorflow-lite-api, version: 2.14.0}
+# An AAR with `api: split` depends on the tensorflow-lite-api of its own release, from Maven Central.
+# Later releases have none.
+api_versions: {"2.12": 2.12.0, "2.13": 2.13.0, "2.14": 2.14.0, "2.15": 2.15.0, "2.16": 2.16.1}

@@ -4,8 +4,16 @@
 bazel_url: https://github.com/bazelbuild/bazel/releases/download/{version}/bazel-{version}-linux-{arch}
 
 # The NDK that each release's ./configure supports. The NDKs themselves are in android.yaml.
+# `flags` are for Bazel.
 releases:
-  "2.12": {ndk: r21e}
+  "2.12":
+    ndk: r21e
+    flags:
+      # Its flatbuffers has an error in a template that nothing uses, which clang 19 would report.
+      - --cxxopt=-fdelayed-template-parsing
+      - --host_cxxopt=-fdelayed-template-parsing
+      # Its .bazelrc would compile the build's own tools for the board.
+      - --distinct_host_configuration=true
   "2.13": {ndk: r21e}
   "2.14": {ndk: r21e}
   "2.15": {ndk: r25b}

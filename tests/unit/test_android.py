@@ -3,6 +3,7 @@
 import io
 import stat
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,6 +13,8 @@ import fetch_ndk
 from builder.artifacts.aar.audit import aar_min_sdk
 from builder.artifacts.packing import zip_bytes
 from builder.compile.job import classes_of
+from builder.prepare.sources.tree import Tree
+from builder.support.errors import InputError
 from builder.toolchain.ndk import TOOLCHAIN, find_ndk
 from builder.verify.audit.archive import read_archive
 from builder.verify.proof.devices import attached_devices
@@ -108,9 +111,10 @@ def test_only_devices_that_are_ready_count(monkeypatch):
     assert (device.serial, device.abis, device.api_level) == ("stand-in", ("x86_64",), 30)
 
 
-def packed_aar(api):
+def packed_aar(api, release="2.14.1"):
     options = f"{{min_sdk: 26, api: {api}, maven: {{group: com.example}}}}"
     build = prepared(write_recipe("version: 1.4.0", artifacts=f"aar: {options}"))
+    build = replace(build, tree=Tree(release))
     write_files("built", {classes_of("jni"): zip_bytes({RUNTIME_CLASS: b"", API_CLASS: b""})})
     for binary in binaries_of(build, "aar"):
         write_files("built", {binary.path: b"library", binary.symbols: b"symbols"})
@@ -146,3 +150,13 @@ def test_what_goes_beside_an_aar(api, dependencies, excludes_stock_api):
     gradle = aar.extras["gradle.txt"].decode()
     assert 'implementation("com.example:demo-tflite:1.4.0")' in gradle
     assert ('module = "tensorflow-lite-api"' in gradle) == excludes_stock_api
+
+
+def test_a_split_aar_depends_on_the_api_of_its_own_release():
+    (requirement,) = packed_aar("split", "2.16.2").requires
+    assert requirement.versions == "==2.16.1"
+
+
+def test_a_release_with_no_api_module_cannot_be_split():
+    with pytest.raises(InputError, match=r"no tensorflow-lite-api for 2\.19"):
+        packed_aar("split", "2.19.0")

@@ -1,13 +1,17 @@
 """These tests cover the recipes that need TensorFlow's own workspace, such as for Flex ops."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from builder.artifacts.aar.audit import aar_min_sdk
 from builder.artifacts.packing import zip_bytes
 from builder.compile.job import classes_of
 from builder.compile.memory_history import MemoryHistory
+from builder.compile.workspaces.upstream import upstream_job
 from builder.planning.flex_advice import advice_for
+from builder.prepare.sources.tree import Tree
 from builder.verify.audit.archive import read_archive
 from builder.workflows.plan import plan_recipe
 from fake_artifacts import write_files
@@ -137,15 +141,59 @@ def native_libraries_in(aar):
     return [name for name in read_archive(aar.content, aar.name) if name.startswith("jni/")]
 
 
-def test_each_delegate_gets_an_aar_and_a_maven_module():
-    build = prepared(flex_recipe("flex: true, gpu: true", artifacts="aar: {archs: x86}"))
+@pytest.fixture
+def build():
+    return prepared(flex_recipe("flex: true, gpu: true", artifacts="aar: {archs: x86}"))
+
+
+@pytest.fixture
+def aars(build):
     for binary in binaries_of(build, "aar"):
         classes = zip_bytes({f"{binary.interface}.class": b""})
         outputs = {binary.path: b"", binary.symbols: b"", classes_of(binary.interface): classes}
         write_files("built", outputs)
+    return packages_of(build, "aar", "built")
 
-    runtime, flex, gpu = packages_of(build, "aar", "built")
+
+def test_each_delegate_gets_an_aar_and_a_maven_module(aars):
+    runtime, flex, gpu = aars
     assert native_libraries_in(runtime) == ["jni/x86/libtensorflowlite_jni.so"]
     assert native_libraries_in(flex) == ["jni/x86/libtensorflowlite_flex_jni.so"]
     assert native_libraries_in(gpu) == ["jni/x86/libtensorflowlite_gpu_jni.so"]
     assert runtime.extras["gradle.txt"].decode().count("implementation(") == 3
+
+
+def test_gradle_excludes_both_names_of_the_stock_gpu_delegate(aars):
+    gradle = aars[0].extras["gradle.txt"].decode()
+    for module in ("tensorflow-lite-gpu", "litert-gpu"):
+        assert f'module = "{module}"' in gradle
+        assert f'module = "{module}-api"' in gradle
+
+
+def invocations_for(build, release):
+    build = replace(build, tree=Tree(release, bazel="6.5.0"))
+    return upstream_job(build, binaries_of(build, "aar"), Path()).invocations
+
+
+def test_only_the_gpu_delegate_needs_android_8(build, aars):
+    members = [read_archive(aar.content, aar.name) for aar in aars]
+    assert list(map(aar_min_sdk, members)) == [24, 24, 26]
+    assert b"libOpenCL-car.so" in members[-1]["AndroidManifest.xml"]
+    _, for_gpu = invocations_for(build, "2.14.1")
+    assert {"--define=min_sdk=26", "//tflite_builder:gpu/library.so"} <= set(for_gpu.arguments)
+
+
+@pytest.mark.parametrize(
+    ("release", "flag"),
+    [
+        ("2.12.0", "--cxxopt=-fdelayed-template-parsing"),
+        ("2.12.0", "--distinct_host_configuration=true"),
+        ("2.18.0", "--repo_env=HERMETIC_PYTHON_VERSION=3.10"),
+    ],
+)
+def test_a_release_gets_the_flags_without_which_it_fails(build, release, flag):
+    assert flag in invocations_for(build, release)[0].arguments
+
+
+def test_bazel_7_gets_no_flag_that_it_has_dropped(build):
+    assert "--distinct_host_configuration=true" not in invocations_for(build, "2.20.0")[0].arguments

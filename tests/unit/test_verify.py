@@ -41,6 +41,13 @@ CXX_SYMBOLS = [
 SOUND = {
     "aar": aar(),
     "aar, API split off": aar(classes=dict.fromkeys(JAVA_API)),
+    "aar whose RELRO range reaches the end of its segment": aar(android_library(relro_end=4096)),
+    "c for 32-bit Android 5": c_library(
+        android_library(
+            "__aeabi_memcpy4", "__gnu_Unwind_Find_exidx", machine="armel", exports=C_API
+        ),
+        "c-android-armeabi-v7a.tar.gz",
+    ),
     "wheel": wheel(),
     "wheel, linked to a libstdc++ with no versions": wheel(
         linux_library(*CXX_SYMBOLS, needed=WITH_LIBSTDCXX)
@@ -69,6 +76,11 @@ BROKEN = {
     "the wrong machine for its folder": (aar(android_library(machine="x86_64")), "machine"),
     "glibc posing as Android": (aar(linux_library()), "Android library"),
     "4 KB pages in one ABI": (aar(android_library(alignment=4096)), "16 KB pages"),
+    "a RELRO range that ends within its segment": (
+        aar(android_library(relro_end=512)),
+        "16 KB pages",
+    ),
+    "32-bit Arm's helpers on arm64": (aar(android_library("__aeabi_memcpy4")), "undefined symbols"),
     "an undeclared library": (
         aar(android_library(needed=["libc.so", "liblog.so", "libprotobuf.so"])),
         "system libraries",

@@ -3,6 +3,7 @@
 from builder.artifacts.aar.options import RUNTIME_INTERFACE, Aar, interfaces_for
 from builder.formats.maven import Coordinates, repository_files
 from builder.prepare.prepared_build import PreparedBuild
+from builder.support.errors import InputError
 from builder.support.templates import template_renderer
 from builder.toolchain.pins import android_pins
 
@@ -17,6 +18,8 @@ _STOCK_DELEGATES = {
     "gpu": [
         ("org.tensorflow", "tensorflow-lite-gpu"),
         ("org.tensorflow", "tensorflow-lite-gpu-api"),
+        ("com.google.ai.edge.litert", "litert-gpu"),
+        ("com.google.ai.edge.litert", "litert-gpu-api"),
     ],
 }
 
@@ -34,15 +37,22 @@ def maven_files(
 ) -> dict[str, bytes]:
     """Lay one AAR out as a module of a Maven repository."""
     module = options.maven_module(build.product, interface)
-    api = api_dependency(options, interface)
+    api = api_dependency(build, options, interface)
     return repository_files(build.product.name, module, "aar", content, api)
 
 
-def api_dependency(options: Aar, interface: str) -> Coordinates | None:
+def api_dependency(build: PreparedBuild, options: Aar, interface: str) -> Coordinates | None:
     """Name the module from which this AAR gets the API classes, if it needs one."""
-    if options.api == "split" and interface == RUNTIME_INTERFACE:
-        return Coordinates(**android_pins().api_artifact.model_dump())
-    return None
+    if options.api != "split" or interface != RUNTIME_INTERFACE:
+        return None
+    # The runtime's classes must implement exactly the interfaces of their own release.
+    version = android_pins().api_versions.get(build.tree.release)
+    if version is None:
+        raise InputError(
+            f"artifacts.aar.api: Maven has no tensorflow-lite-api for {build.tree.release}.",
+            "Use `api: bundled`, which holds the tree's own API classes.",
+        )
+    return Coordinates(*_TENSORFLOW_API, version)
 
 
 def _replaced_modules(options: Aar, interfaces: list[str]) -> list[tuple[str, str]]:

@@ -29,6 +29,8 @@ class AarKind(Kind[Aar]):
     suffix = ".aar"
 
     def binaries(self, build: PreparedBuild, options: Aar) -> list[Binary]:
+        # A release that has no API module is refused here, before anything is compiled.
+        api_dependency(build, options, RUNTIME_INTERFACE)
         binaries = []
         for interface in interfaces_for(build.runtime.selection):
             binaries += _binaries_with(interface, options)
@@ -54,7 +56,7 @@ class AarKind(Kind[Aar]):
                     extras=maven_files(build, options, interface, content) | shared_files,
                     purl=module.purl("aar"),
                     install=module.gradle_line,
-                    requires=_requirements(options, interface),
+                    requires=_requirements(build, options, interface),
                 )
             )
         return artifacts
@@ -78,11 +80,12 @@ class AarKind(Kind[Aar]):
 
 
 def _binaries_with(interface: str, options: Aar) -> list[Binary]:
-    return [Binary(platform, interface, options.min_sdk) for platform in options.archs]
+    min_sdk = options.min_sdk_of(interface)
+    return [Binary(platform, interface, min_sdk) for platform in options.archs]
 
 
-def _requirements(options: Aar, interface: str) -> list[RequirementRecord]:
-    api = api_dependency(options, interface)
+def _requirements(build: PreparedBuild, options: Aar, interface: str) -> list[RequirementRecord]:
+    api = api_dependency(build, options, interface)
     if api is None:
         return []
     return [RequirementRecord(name=api.artifact, versions=f"=={api.version}", purl=api.purl("aar"))]
@@ -100,7 +103,7 @@ def _aar_members(build: PreparedBuild, options: Aar, interface: str, built: Path
     is_runtime = interface == RUNTIME_INTERFACE
     # A delegate never holds the API classes, because it uses those that come with the runtime.
     api = options.api if is_runtime else "split"
-    manifest = render("AndroidManifest.xml", min_sdk=options.min_sdk, interface=interface)
+    manifest = render("AndroidManifest.xml", min_sdk=binaries[0].min_sdk, interface=interface)
     members = {
         "AndroidManifest.xml": manifest.encode(),
         "classes.jar": _classes_jar(interface, built, with_api=api == "bundled"),

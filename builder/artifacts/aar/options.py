@@ -18,6 +18,9 @@ RUNTIME_INTERFACE = "jni"
 # The runtime and each delegate ship as AARs of their own. The keys are their libraries' interfaces.
 NAME_SUFFIXES = {RUNTIME_INTERFACE: "", "flex": "-select-tf-ops", "gpu": "-gpu"}
 
+# The GPU delegate links libnativewindow.so, which came with this API level.
+_OLDEST_LEVEL_FOR_GPU = 26
+
 
 class Aar(ArtifactOptions):
     """A replacement for org.tensorflow:tensorflow-lite in an Android app."""
@@ -40,6 +43,9 @@ class Aar(ArtifactOptions):
     def describe(self, product: Product, selection: Selection) -> dict[str, Any]:
         files = [self.filename(product, interface) for interface in interfaces_for(selection)]
         return {**super().describe(product, selection), "files": files}
+
+    def min_sdk_of(self, interface: str) -> int:
+        return max(self.min_sdk, _OLDEST_LEVEL_FOR_GPU) if interface == "gpu" else self.min_sdk
 
     def maven_modules(self, product: Product, selection: Selection) -> list[Coordinates]:
         return [self.maven_module(product, interface) for interface in interfaces_for(selection)]

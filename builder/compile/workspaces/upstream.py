@@ -23,6 +23,7 @@ from builder.toolchain.platforms import Platform
 render = template_renderer("builder.compile.workspaces")
 
 OURS = "tflite_builder"  # This is the name of our package in the tree.
+_TOOLS_PYTHON = "3.10"  # Every release can run its own tools on this.
 
 # The target that builds each library. One target serves every Python.
 _LIBRARIES = {
@@ -158,7 +159,9 @@ def _common_flags(build: PreparedBuild) -> list[str]:
         "--host_crosstool_top=@slim//toolchain:linux",
         "--extra_toolchains=@slim//toolchain:all",
         "--repo_env=BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN=1",
-        f"--repo_env=PYTHON_BIN_PATH={image_paths.UPSTREAM_TOOLS}/python/bin/python3.10",
+        f"--repo_env=PYTHON_BIN_PATH={image_paths.UPSTREAM_TOOLS}/python/bin/python{_TOOLS_PYTHON}",
+        # From 2.17 on, a tree would take the image's Python, for which it has no lock file.
+        f"--repo_env=HERMETIC_PYTHON_VERSION={_TOOLS_PYTHON}",
         f"--override_repository=pybind11=/work/workspace/{OURS}/pybind11",
         "--incompatible_strict_action_env",
         "--check_visibility=false",
@@ -173,6 +176,8 @@ def _common_flags(build: PreparedBuild) -> list[str]:
         f"--define=tflite_with_xnnpack={str(build.runtime.selection.xnnpack).lower()}",
         *("--define=tflite_with_xnnpack_qs8=true", "--define=tflite_with_xnnpack_qu8=true"),
     ]
+    if release := upstream_pins().releases.get(build.tree.release):
+        flags += release.flags
     if Version(_bazel(build).version).major >= 6:
         flags.append("--noenable_bzlmod")  # Our repositories are declared in WORKSPACE.
     if not build.runtime.workspace.downloads:

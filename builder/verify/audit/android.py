@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from builder.formats.checks import Check, not_checked, verdict
 from builder.verify.audit.elf import Elf, ImportedSymbol
 from builder.verify.audit.findings import Finding, judge_findings, some_of
-from builder.verify.audit.libraries import Libraries, check_page_alignment, skipped_for_no_library
+from builder.verify.audit.libraries import (
+    LARGE_PAGE_BYTES,
+    LARGE_PAGES,
+    Libraries,
+    misaligned_segments,
+    skipped_for_no_library,
+)
 from builder.verify.audit.loading import Installation, Loading
 from builder.verify.audit.systems import libc_of, sign_of_glibc
 
@@ -39,6 +45,8 @@ _SYMBOL_PATTERNS = {
     "libz.so": r"adler32|crc32|(de|in)flate|(un)?compress|gz|z[lE]",
     "libstdc++.so": r"_Z[nd][alw]|__cxa_(guard|pure)",
 }
+# Bionic has always had these on 32-bit Arm, but the NDK gives them no version below API level 24.
+_ARM_RUNTIME = r"__aeabi_|__gnu_Unwind_Find_exidx$"
 _NEITHER_CXX_NOR_TFLITE = r"(?!_Z|TfLite)"
 _NOTHING = r"(?!)"
 
@@ -59,7 +67,7 @@ def is_for_android(library: Elf) -> bool:
 
 def check_android(libraries: Libraries, min_sdk: int | None) -> list[Check]:
     if not libraries:
-        names = ("Android library", "16 KB pages", *_IMPORT_CHECKS)
+        names = ("Android library", LARGE_PAGES, *_IMPORT_CHECKS)
         return [skipped_for_no_library(name) for name in names]
     return [
         verdict("Android library", _not_for_android(libraries)),
@@ -71,8 +79,19 @@ def check_android(libraries: Libraries, min_sdk: int | None) -> list[Check]:
 def _check_pages(libraries: Libraries) -> Check:
     wide = {name: library for name, library in libraries.items() if library.bits == 64}
     if not wide:
-        return not_checked("16 KB pages", "only 64-bit devices have them")
-    return check_page_alignment(wide)
+        return not_checked(LARGE_PAGES, "only 64-bit devices have them")
+    return judge_findings(LARGE_PAGES, [*misaligned_segments(wide), *_misaligned_relro(wide)])
+
+
+def _misaligned_relro(libraries: Libraries) -> Iterator[Finding]:
+    """Android protects whole pages, so data that follows the range in its last page is lost too."""
+    for name, library in libraries.items():
+        relro = library.relro
+        if not relro or relro.end_address % LARGE_PAGE_BYTES == 0:
+            continue
+        segments = library.load_segments
+        if any(each.address < relro.end_address < each.end_address for each in segments):
+            yield Finding(name, "has a RELRO range that ends inside a 16 KB page of writable data")
 
 
 def _check_imports(libraries: Libraries, min_sdk: int | None) -> list[Check]:
@@ -107,6 +126,8 @@ def _undefined_symbols(loading: Loading) -> Iterator[Finding]:
 def _system_symbol_patterns(library: Elf, system_libraries: set[str]) -> list[str]:
     """Describe the symbols with no version that Android can provide to this library."""
     patterns = [pattern for name, pattern in _SYMBOL_PATTERNS.items() if name in system_libraries]
+    if library.machine == "EM_ARM" and "libc.so" in system_libraries:
+        patterns.append(_ARM_RUNTIME)
     if not library.required_versions:
         # An old NDK versioned nothing, so only C++ and runtime names are surely not Bionic's.
         patterns.append(_NEITHER_CXX_NOR_TFLITE)

@@ -14,6 +14,7 @@ __all__ = ["ELF_MAGIC", "Elf", "ImportedSymbol", "UnreadableElfError", "read_bui
 
 _ET_DYN = 3
 _PT_GNU_STACK = 0x6474E551
+_PT_GNU_RELRO = 0x6474E552
 _PF_X = 1
 _BUILD_ID_NOTE = (b"GNU", 3)
 _ANDROID_NOTE = (b"Android", 1)
@@ -50,6 +51,7 @@ class Elf:
     imports: tuple[ImportedSymbol, ...]
     exports: frozenset[str]
     load_segments: tuple[Segment, ...]
+    relro: Segment | None  # The loader makes this range read-only once it has relocated it.
     wants_executable_stack: bool | None  # This is None if the library does not say.
     arm: ArmAttributes | None
     x86_level: int  # This is the N of x86-64-vN, if the library records that it needs one, or 0.
@@ -98,6 +100,7 @@ def read_elf(content: bytes, limit: WorkLimit | None = None) -> Elf:
         imports=tuple(imports),
         exports=frozenset(exports),
         load_segments=tuple(file.load_segments),
+        relro=next((each for each in file.segments if each.type == _PT_GNU_RELRO), None),
         wants_executable_stack=_wants_executable_stack(file),
         arm=read_arm_attributes(file) if file.machine == "EM_ARM" else None,
         x86_level=_x86_level(file) if file.machine == "EM_X86_64" else 0,

@@ -36,7 +36,12 @@ class Segment(NamedTuple):
     file_offset: int
     address: int
     file_size: int
+    memory_size: int
     alignment: int
+
+    @property
+    def end_address(self) -> int:
+        return self.address + self.memory_size
 
 
 class Section(NamedTuple):
@@ -165,11 +170,11 @@ class ElfFile:
     def _read_segments(self) -> list[Segment]:
         offset, count = self._segments_offset, self._segment_count
         if self.bits == 64:
-            return [Segment(*fields) for fields in self.table("IIQQ8xQ8xQ", offset, count)]
-        entries = self.table("III4xI4xII", offset, count)
+            return [Segment(*fields) for fields in self.table("IIQQ8xQQQ", offset, count)]
+        entries = self.table("III4xIIII", offset, count)
         return [
-            Segment(segment_type, flags, file_offset, address, file_size, alignment)
-            for segment_type, file_offset, address, file_size, flags, alignment in entries
+            Segment(segment_type, flags, file_offset, address, file_size, size, alignment)
+            for segment_type, file_offset, address, file_size, size, flags, alignment in entries
         ]
 
 

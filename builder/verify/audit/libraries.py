@@ -16,10 +16,11 @@ from builder.verify.audit.work_limit import WorkLimit
 Libraries = Mapping[str, Elf]
 
 NATIVE_LIBRARIES = "native libraries"
+LARGE_PAGES = "16 KB pages"
+LARGE_PAGE_BYTES = 16 * 1024
 
 _SHARED_LIBRARY = re.compile(r"\.so(\.\d[\w.-]{0,40})?$")
 _LONGEST_LINK = 255
-_PAGE_BYTES = 16 * 1024
 
 # The checks search a library's bytes once, and its path many times.
 _FILE_BYTES_PER_STEP = 2500
@@ -96,19 +97,16 @@ def check_machine(
     return judge_findings("machine", findings(), optional)
 
 
-def check_page_alignment(libraries: Libraries, optional: Collection[str] = ()) -> Check:
-    findings = (
-        Finding(name, "has a segment that is not aligned to 16 KB")
-        for name, library in libraries.items()
-        if not _suits_large_pages(library)
-    )
-    return judge_findings("16 KB pages", findings, optional)
+def misaligned_segments(libraries: Libraries) -> Iterator[Finding]:
+    for name, library in libraries.items():
+        if not _suits_large_pages(library):
+            yield Finding(name, "has a segment that is not aligned to 16 KB")
 
 
 def _suits_large_pages(library: Elf) -> bool:
     return all(
-        segment.alignment >= _PAGE_BYTES
-        and (segment.address - segment.file_offset) % _PAGE_BYTES == 0
+        segment.alignment >= LARGE_PAGE_BYTES
+        and (segment.address - segment.file_offset) % LARGE_PAGE_BYTES == 0
         for segment in library.load_segments
     )
 

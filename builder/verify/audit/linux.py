@@ -5,7 +5,12 @@ from collections.abc import Iterator, Sequence
 from builder.formats.checks import Check
 from builder.verify.audit import system_symbols
 from builder.verify.audit.findings import Finding, judge_findings, some_of
-from builder.verify.audit.libraries import Libraries, check_page_alignment, skipped_for_no_library
+from builder.verify.audit.libraries import (
+    LARGE_PAGES,
+    Libraries,
+    misaligned_segments,
+    skipped_for_no_library,
+)
 from builder.verify.audit.loading import Installation, Loading
 from builder.verify.audit.manylinux import unpromised_system_libraries
 from builder.verify.audit.systems import Libc, libc_of
@@ -44,7 +49,7 @@ def check_loading(
         checks.append(judge_findings("executable stack", _executable_stacks(for_glibc), optional))
     # Of the machines that run Linux, only arm64 ones such as the Raspberry Pi 5 have 16 KB pages.
     if arm64 := {name: each for name, each in libraries.items() if each.machine == "EM_AARCH64"}:
-        checks.append(check_page_alignment(arm64, optional))
+        checks.append(judge_findings(LARGE_PAGES, misaligned_segments(arm64), optional))
     return checks
 
 

@@ -19,9 +19,15 @@ def android_toolchain(platform):
             "--sysroot=%s/sysroot" % _ROOT,
             "-funwind-tables",
             "-fstack-protector-strong",
+            "-D_FORTIFY_SOURCE=2",
         ] + platform.flags,
         # NDK r21 has no -ffile-compilation-dir, so this is the older spelling.
         reproducible_flags = ["-Xclang", "-fdebug-compilation-dir", "-Xclang", ".", "-Werror=date-time"],
-        link_flags = ["-static-libstdc++", "-Wl,--no-undefined,-z,max-page-size=16384"],
+        link_flags = [
+            "-static-libstdc++",
+            "-Wl,--no-undefined",
+            # The first aligns the segments, and the second the end of the RELRO range.
+            "-Wl,-z,max-page-size=16384,-z,common-page-size=16384",
+        ],
         libraries = ["-lm", "-ldl", "-llog"],
     )

@@ -35,6 +35,10 @@ _AARCH64_FLAGS = ["-fno-asynchronous-unwind-tables", "-funwind-tables"]
 # goes without.
 _PACKED_RELOCATIONS_SINCE = 23
 
+# Before this API level, Android's crash reports lose their way in a library whose code has a
+# segment of its own.
+_SEPARATE_CODE_SINCE = 29
+
 _TOOLS = {
     "ar": "llvm-ar",
     "cpp": "clang",
@@ -50,6 +54,10 @@ def _always_pass(name, actions, flags):
     groups = [flag_group(flags = flags)] if flags else []
     return feature(name = name, enabled = True, flag_sets = [flag_set(actions = actions, flag_groups = groups)])
 
+def _flags_for_api_level(level):
+    packing = ["-Wl,--pack-dyn-relocs=android"] if level >= _PACKED_RELOCATIONS_SINCE else []
+    return packing + (["-Wl,--no-rosegment"] if level < _SEPARATE_CODE_SINCE else [])
+
 def _config(ctx):
     attr = ctx.attr
     target_flags = [flag.format(min_sdk = ctx.var.get("min_sdk")) for flag in attr.target_flags]
@@ -58,8 +66,8 @@ def _config(ctx):
     compile_flags = target_flags + _COMPILE_FLAGS + unwind_flags + attr.reproducible_flags
     cxx_flags = ["-std=c++17", "-fvisibility-inlines-hidden"] + attr.cxx_flags
     link_flags = target_flags + _LINK_FLAGS + attr.link_flags
-    if attr.android and int(ctx.var.get("min_sdk", "0")) >= _PACKED_RELOCATIONS_SINCE:
-        link_flags.append("-Wl,--pack-dyn-relocs=android")
+    if attr.android:
+        link_flags += _flags_for_api_level(int(ctx.var.get("min_sdk", "0")))
     return cc_common.create_cc_toolchain_config_info(
         ctx = ctx,
         toolchain_identifier = ctx.label.name,
