@@ -1,5 +1,6 @@
 """Runs the models on finished artifacts: on Linux in the container, and on Android over adb."""
 
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -8,9 +9,13 @@ from typing import Any
 
 from builder.artifacts.kind import Kind
 from builder.formats.checks import Check, skipped
+from builder.formats.op_list import find_op_list
+from builder.models.flex_nodes import FLEX_PREFIX
 from builder.models.model import Model
+from builder.prepare.conversion.worker import TensorFlowWorker
 from builder.verify.audit.archive import Members
 from builder.verify.proof.devices import Device, attached_devices
+from builder.verify.proof.flex_reference import with_flex_references
 from builder.verify.proof.judge import judge
 from builder.verify.proof.on_device import AndroidLibrary, run_on_device
 from builder.verify.proof.prover import ProofRuns, Prover
@@ -52,13 +57,18 @@ def run_models(
     if not on_linux and not on_android:
         return checks
 
-    # The reference runs in the container even if only a device is compared with it.
-    runs = prover.run(models, [runner for _, runner in on_linux])
+    worker = TensorFlowWorker(lambda: prover.engine, prover.progress, prover.memory)
+    with tempfile.TemporaryDirectory() as scratch:
+        models = list(with_flex_references(models, worker, Path(scratch)))
+        # The reference runs in the container even if only a device is compared with it.
+        runs = prover.run(models, [runner for _, runner in on_linux])
+        for file, library, device in on_android:
+            assert android_image, "no device is chosen without an NDK"
+            checks[file] += _run_on_android(
+                file, library, device, android_image(), models, runs, prover
+            )
     for (file, runner), outcomes in zip(on_linux, runs.outcomes, strict=True):
         checks[file] += runs.checks(models, outcomes, runner.title, runner.api)
-    for file, library, device in on_android:
-        assert android_image, "no device is chosen without an NDK"
-        checks[file] += _run_on_android(library, device, android_image(), models, runs, prover)
     return checks
 
 
@@ -86,6 +96,7 @@ def _device_for(
 
 
 def _run_on_android(
+    file: ArtifactFile,
     library: AndroidLibrary,
     device: Device,
     image: str,
@@ -98,8 +109,15 @@ def _run_on_android(
         outcomes = run_on_device(prover.engine, image, device, library, models, runs.cases)
     per_model = zip(models, runs.cases, outcomes, runs.reference, strict=True)
     for model, cases, outcome, reference in per_model:
-        if any(op.flex for op in model.summary.ops):
+        if model.summary.flex_nodes and not _serves_flex_ops(file):
             reason = "its Flex ops are in another AAR, which only Java can load"
             yield skipped(f"runs {model.name} (Android, {where})", reason)
         else:
             yield from judge(model, cases, f"Android, {where}", outcome, reference)
+
+
+def _serves_flex_ops(file: ArtifactFile) -> bool:
+    """An op that upstream's library serves is listed too, but with no forms."""
+    op_list = find_op_list(file.members)
+    listed = op_list.ops if op_list else ()
+    return any(op.name.startswith(FLEX_PREFIX) and op.forms is not None for op in listed)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from builder.artifacts.packing import files_in
 from builder.compile.job import Binary
-from builder.formats.op_list import ListedOp, OpList
+from builder.formats.op_list import ListedNode, ListedOp, OpList
 from builder.planning.selection import Selection
 from builder.planning.trimming.kernels import held_ops
 from builder.prepare.prepared_build import PreparedBuild
@@ -63,10 +63,16 @@ def _listed_ops(selection: Selection) -> list[ListedOp]:
             min_version=op.versions[0],
             max_version=op.versions[1],
             types=op.types,
-            forms=[form_text(form) for _, form in op.forms],
+            forms=[form_text(form) for kernel, form in op.forms if not kernel.is_compiled],
+            compiled=_listed_nodes(op.name, selection) or None,
         )
         for op in held_ops(selection)
     ]
-    for name in selection.flex_ops:
+    for name in selection.upstream_flex_ops:
         ops.append(ListedOp(name=name, custom=True, min_version=1, max_version=1))
     return ops
+
+
+def _listed_nodes(op: str, selection: Selection) -> list[ListedNode]:
+    nodes = (node for node in selection.compiled_nodes if node.op == op)
+    return [ListedNode(digest=node.digest(), inputs=node.inputs_in_words) for node in nodes]

@@ -12,7 +12,7 @@ from builder.models.reader import read_models
 from builder.models.summary import ModelSummary
 from builder.planning.accelerator_advice import needs_vendor_delegate
 from builder.support.errors import CheckError
-from builder.verify.compatibility import missing_for
+from builder.verify.compatibility import fixed_shape_notes, missing_for
 from builder.workflows.verify import read_op_list
 
 _REMEDY = "To get what is lacking, add the model to the recipe's `models` and build again."
@@ -56,6 +56,7 @@ def _answer(model: ModelSummary, op_list: OpList) -> _Answer:
         for op in model.ops
         if op.name not in custom_ops_held and (problem := needs_vendor_delegate(model.path, op))
     ]
+    notes += fixed_shape_notes(model, op_list)
     return _Answer(str(model.path), not missing, missing, notes)
 
 

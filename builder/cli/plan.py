@@ -11,6 +11,7 @@ from builder.cli import options
 from builder.cli.output import json_option, print_json, print_rows, say
 from builder.cli.script_flags import ScriptFlags, script_options
 from builder.planning.apis import Api, UncarriedPort, cannot_carry, uncarried_ports
+from builder.planning.flex import FlexServing, flex_servings
 from builder.planning.memory.budget import MARGIN, memory_needed, resource_request
 from builder.planning.plan import Plan
 from builder.recipe.transforms import order_warnings
@@ -77,7 +78,8 @@ def _describe_plan(plan: Plan, kinds: Sequence[str]) -> dict[str, Any]:
             for model in plan.tensorflow_models
         ],
         "ops": selection.op_names,
-        "flex_ops": selection.flex_ops,
+        "flex_ops": sorted({serving.op for serving in _flex_servings(plan)}),
+        "flex_servings": [asdict(serving) for serving in _flex_servings(plan)],
         "xnnpack": selection.xnnpack,
         "given_up": selection.given_up,
         "patch_effects": list(selection.patches.explain()),
@@ -92,6 +94,11 @@ def _describe_plan(plan: Plan, kinds: Sequence[str]) -> dict[str, Any]:
             for port in ports
         ],
     }
+
+
+def _flex_servings(plan: Plan) -> list[FlexServing]:
+    summaries = [model.summary for model in plan.runtime.models]
+    return flex_servings(summaries, by_upstream=plan.recipe.runtime.flex)
 
 
 def _uncarried(
@@ -141,6 +148,7 @@ def _print_plan(plan: Plan, kinds: Sequence[str]) -> None:
         *(("for size", cost) for cost in selection.given_up),
         ("models", _as_text(models)),
         (f"{op_count} op" if op_count == 1 else f"{op_count} ops", _as_text(ops)),
+        *(("Flex op", serving.explain()) for serving in _flex_servings(plan)),
     ]
     for kind in kinds:
         settings = plan.artifacts[kind].describe(plan.product, selection)

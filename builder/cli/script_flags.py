@@ -31,7 +31,9 @@ _HELP = {
 
 
 def script_options(command: Callable[..., T]) -> Callable[..., T]:
-    command = click.option("--flex", is_flag=True, help="Allow those models Flex ops.")(command)
+    command = click.option(
+        "--flex", is_flag=True, help="Build TensorFlow's Flex library for them."
+    )(command)
     for flag, text in reversed(_HELP.items()):
         command = click.option(flag, metavar="DIR" if "dir" in flag else "A,B", help=text)(command)
     return command

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from builder.compile.compiler import Attempt, Compiler
@@ -11,6 +11,7 @@ from builder.compile.memory_history import MemoryHistory
 from builder.compile.remote import Remote
 from builder.compile.workspaces.slim import slim_job
 from builder.compile.workspaces.upstream import upstream_job
+from builder.compile.workspaces.xla_code import flex_node_files
 from builder.containers.engine.client import Engine
 from builder.containers.images.android import ensure_android
 from builder.containers.images.toolchain import ensure_toolchain
@@ -45,7 +46,8 @@ def runtime_job(build: PreparedBuild, binaries: Sequence[Binary], scratch: Path)
     """Return the job that compiles these runtimes in the workspace that the plan chose."""
     if build.runtime.workspace.is_upstream:
         return upstream_job(build, binaries, scratch)
-    return slim_job(build.runtime.selection, binaries, build.source.patches)
+    job = slim_job(build.runtime.selection, binaries, build.source.patches)
+    return replace(job, files={**job.files, **flex_node_files(build.xla_nodes)})
 
 
 def compile_build(

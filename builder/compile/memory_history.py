@@ -34,7 +34,9 @@ class _Lesson(BaseModel):
 
 class MemoryHistory:
     def __init__(self, plan: Plan) -> None:
-        build_type = "flex" if plan.runtime.selection.flex_ops else plan.runtime.workspace.name
+        build_type = (
+            "flex" if plan.runtime.selection.upstream_flex_ops else plan.runtime.workspace.name
+        )
         self.shipped = shipped_profile(build_type)
         self._is_estimate = memory_peaks(build_type).estimate
         self._name = f"{plan.product.name}-{_digest_of_what_is_compiled(plan)[:12]}.json"

@@ -17,6 +17,13 @@ _MOST_FORMS = 200
 _FormText = Annotated[str, Field(max_length=10_000)]
 
 
+class ListedNode(BaseModel):
+    """XLA compiled a Flex node for exactly these inputs."""
+
+    digest: str
+    inputs: str
+
+
 class ListedOp(BaseModel):
     """The runtime has this op in every version from the minimum to the maximum."""
 
@@ -28,6 +35,8 @@ class ListedOp(BaseModel):
     """These are given only if the op serves fewer types than the runtime has."""
     forms: Annotated[list[_FormText], Field(max_length=_MOST_FORMS)] | None = None
     """A node runs if it fits one of these. Lists from the first release have none."""
+    compiled: StoredList[ListedNode] | None = None
+    """A node also runs if it is one of these."""
 
 
 class OpList(BaseModel):

@@ -16,6 +16,15 @@ REFUSAL_FILE = "refusal.json"
 GRAPH_FILE = "graph"
 TFLITE_FILE = "model.tflite"
 CASES_FILE = "cases.npz"  # It holds inputs, and the outputs that XLA's code must give for them.
+RESULTS_FILE = "results"  # wire.py has its format.
+
+
+def node_model_file(number: int) -> str:
+    return f"node{number}.tflite"
+
+
+def node_data_file(number: int) -> str:
+    return f"node{number}.npz"
 
 
 def kernels_file(platform: str) -> str:
@@ -151,6 +160,24 @@ class PrepareFindings:
     xla: XlaFindings | None
 
 
+@dataclass(frozen=True)
+class CompiledNode:
+    outputs: tuple[GraphPort, ...]
+    layouts: dict[str, XlaLayout]  # There is one for each platform.
+
+
+@dataclass(frozen=True)
+class CompileNodesFindings:
+    nodes: list[CompiledNode]
+
+
+@dataclass(frozen=True)
+class RunFlexFindings:
+    calls: int  # This is the index of the calls that the model accepted.
+    node_ops: list[str]  # This has the op of each node that was written as a model of its own.
+    failure: str | None  # This says why the model did not run, if it did not.
+
+
 # What the host sends.
 
 Findings = TypeVar("Findings")
@@ -175,17 +202,20 @@ class TensorFlowJob(Generic[Findings]):
     program: ClassVar[str]  # This module of guest/ does the job.
     findings_type: ClassVar[type[Findings]]
 
+
+@dataclass(frozen=True)
+class GraphJob(TensorFlowJob[Findings]):
     source: GraphSource
 
 
 @dataclass(frozen=True)
-class InspectJob(TensorFlowJob[InspectFindings]):
+class InspectJob(GraphJob[InspectFindings]):
     program = "tf.tasks.inspect"
     findings_type = InspectFindings
 
 
 @dataclass(frozen=True)
-class BenchJob(TensorFlowJob[BenchFindings]):
+class BenchJob(GraphJob[BenchFindings]):
     program = "tf.tasks.bench"
     findings_type = BenchFindings
 
@@ -193,7 +223,7 @@ class BenchJob(TensorFlowJob[BenchFindings]):
 
 
 @dataclass(frozen=True)
-class TransformJob(TensorFlowJob[TransformFindings]):
+class TransformJob(GraphJob[TransformFindings]):
     program = "tf.tasks.transform"
     findings_type = TransformFindings
 
@@ -202,7 +232,7 @@ class TransformJob(TensorFlowJob[TransformFindings]):
 
 
 @dataclass(frozen=True)
-class PrepareJob(TensorFlowJob[PrepareFindings]):
+class PrepareJob(GraphJob[PrepareFindings]):
     """Asks for all that a build needs of one model: a .tflite file, XLA's code, or both."""
 
     program = "tf.tasks.prepare"
@@ -212,6 +242,40 @@ class PrepareJob(TensorFlowJob[PrepareFindings]):
     quantize: Quantization
     per_channel_dense: bool  # If it is false, a dense layer's weights share one scale.
     needs_tflite: bool
+    allows_flex_ops: bool
     compare: bool  # A .tflite file is wanted for its size, so a failure to make it is only a note.
     cpp_class: str
     triples: dict[str, str]  # XLA compiles for each of these platforms, which LLVM names so.
+
+
+@dataclass(frozen=True)
+class NodeOperand:
+    type: str
+    shape: tuple[int, ...]
+    value: str | None  # A constant that is compiled in has its bytes here, in hexadecimal.
+
+
+@dataclass(frozen=True)
+class NodeToCompile:
+    name: str  # This names the node's folder of results, and its symbols.
+    op: str
+    attributes: list[str]  # Each is an entry of the NodeDef's map, in hexadecimal.
+    inputs: list[NodeOperand]
+
+
+@dataclass(frozen=True)
+class CompileNodesJob(TensorFlowJob[CompileNodesFindings]):
+    program = "tf.tasks.compile_nodes"
+    findings_type = CompileNodesFindings
+
+    nodes: list[NodeToCompile]
+    triples: dict[str, str]
+
+
+@dataclass(frozen=True)
+class RunFlexJob(TensorFlowJob[RunFlexFindings]):
+    program = "tf.tasks.run_flex"
+    findings_type = RunFlexFindings
+
+    model: str
+    candidate_calls: tuple[str, ...]  # These are files of calls, to be tried in turn.

@@ -25,6 +25,7 @@ MAX_NUMBERS = 2_000_000
 """This limits the nodes' operands and the ports' dimensions."""
 MAX_PORTS = 10_000
 MAX_OP_CODES = 10_000
+MAX_FLEX_OPTIONS = 4 * MIB
 MAX_NAME_BYTES = 16 * 1024
 MAX_BYTES_OF_NAMES = 4 * MIB
 """This limits the names that a summary keeps, as the figure before it limits each of them."""
@@ -50,6 +51,7 @@ class ModelBudget:
         self.ports = _allowance(path, MAX_PORTS, "inputs and outputs")
         self.op_codes = _allowance(path, MAX_OP_CODES, "kinds of op")
         self.strings = _allowance(path, GIB, "bytes of text")
+        self.flex_options = _allowance(path, MAX_FLEX_OPTIONS, "bytes of options for Flex ops")
 
 
 class MappedFile:
@@ -60,6 +62,7 @@ class MappedFile:
         self._budget = budget
         self.ports = budget.ports
         self.op_codes = budget.op_codes
+        self.flex_options = budget.flex_options
         self.data.strings = budget.strings
         can_release = hasattr(mmap, "MADV_DONTNEED")
         self._releases_pages = can_release and self.size > _LARGEST_KEPT_IN_MEMORY

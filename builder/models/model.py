@@ -14,12 +14,22 @@ QUANTIZED_TOLERANCE = 0.05
 
 
 @dataclass(frozen=True)
+class TensorFlowAnswers:
+    """They stand in for those of the reference runtime, which cannot run Flex ops."""
+
+    calls: int  # They are for this one of the lists of calls that the proof could make.
+    results: Path | None
+    failure: str | None  # This says why there are no results.
+
+
+@dataclass(frozen=True)
 class Model:
     name: str
     """No other model of the plan has this name."""
     summary: ModelSummary
     test_data: TestData | None = None
     tolerance: float | None = None
+    answers: TensorFlowAnswers | None = None
 
     @cached_property
     def sha256(self) -> str:

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 import tflite
 from flatbuffers.number_types import Int32Flags
 
+from builder.models.flex_nodes import FLEX_PREFIX, FlexNode
+from builder.models.flex_reader import read_flex_node
 from builder.models.mapped_file import MappedFile, checked_item
 from builder.models.operands import first_bytes_of_fields, read_operand
 from builder.models.summary import EntryPoint, ModelSummary, OpUse, Port
@@ -38,6 +40,7 @@ class Summarizer:
         self._op_codes: list[_OpCode] = []
         # The inner dictionaries are sets that keep the order of the model's nodes.
         self._traits_by_op: defaultdict[_OpCode, Counter[NodeTraits]] = defaultdict(Counter)
+        self._flex_nodes: list[FlexNode] = []
         self._quantized = False
         # For a subgraph and the output of a DEQUANTIZE node, this gives the node's input.
         self._dequantized_from: dict[tuple[int, int], int] = {}
@@ -68,6 +71,7 @@ class Summarizer:
             signatures=tuple(map(self._signature, file.items(model, "SignatureDefs"))),
             quantized=self._quantized,
             metadata=tuple(file.name(entry.Name()) for entry in file.items(model, "Metadata")),
+            flex_nodes=tuple(dict.fromkeys(self._flex_nodes)),
         )
 
     def _check_buffers(self) -> None:
@@ -95,6 +99,9 @@ class Summarizer:
             op = checked_item(self._op_codes, node.OpcodeIndex())
             op_names.append(op.name)
             self._traits_by_op[op][traits] += 1
+            if op.custom and op.name.startswith(FLEX_PREFIX):
+                flex_node = read_flex_node(self._file, self._model, subgraph, node, op.name, traits)
+                self._flex_nodes.append(flex_node)
             if op.name == "DEQUANTIZE" and inputs and outputs:
                 self._dequantized_from[subgraph_index, outputs[0]] = inputs[0]
         return tuple(op_names)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from builder.models.bundle import BundleMember
+from builder.models.flex_nodes import FLEX_PREFIX, FlexNode
 from builder.toolchain.forms import NodeTraits
 from builder.toolchain.runtime_tables import OpKey
 
@@ -31,7 +32,7 @@ class OpUse:
     @property
     def flex(self) -> bool:
         """Tell whether it is a Select TF op, which a model stores as a custom op."""
-        return self.custom and self.name.startswith("Flex")
+        return self.custom and self.name.startswith(FLEX_PREFIX)
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ class ModelSummary:
     quantized: bool
     metadata: tuple[str, ...]
     """These are only the names of the model's metadata entries."""
+    flex_nodes: tuple[FlexNode, ...] = ()
+    """Nodes that are equal have one entry between them."""
     member: BundleMember | None = None
     """A model from a bundle has this. Its path leads into the bundle, and cannot be opened."""
 

@@ -56,10 +56,10 @@ class ArtifactOptions(Section):
         self, runtime: RuntimePlan, tensorflow_models: Sequence[TensorFlowModel]
     ) -> Iterator[InputError]:
         """Give each reason why this kind cannot be built for these models."""
-        if runtime.selection.flex_ops and not self.can_hold_flex_ops:
+        if runtime.selection.upstream_flex_ops and not self.can_hold_flex_ops:
             yield InputError(
                 "TensorFlow's rules put Flex ops only in an AAR or a wheel.",
-                "Move it to a recipe of its own, with the models that need no Flex ops.",
+                "Remove `runtime.flex`, or move this artifact to a recipe of its own.",
             )
 
     def describe(self, product: Product, selection: Selection) -> dict[str, Any]:

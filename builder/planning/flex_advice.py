@@ -1,7 +1,7 @@
-"""Explains what Select TF (Flex) ops cost, and how a model might do without them."""
+"""Explains what upstream's Flex library costs, and how a model might do without it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from builder.planning.memory.budget import memory_needed
@@ -24,15 +24,15 @@ _BUILT_IN_UNDER_ANOTHER_NAME = {
 }
 
 
-def refuse_flex(model: Path, ops: Sequence[str]) -> InputError:
-    """Return the error for a model that needs Flex ops which its recipe does not allow."""
+def refuse_flex(model: Path, reasons_by_op: Mapping[str, str]) -> InputError:
+    """Return the error for a model that needs the library, which its recipe does not allow."""
     memory = format_memory(memory_needed(shipped_profile("flex")))
     cost = (
-        f"{model} needs Select TF (Flex) ops, which compile much of TensorFlow itself: "
+        f"{model} needs TensorFlow's Flex library, which compiles much of TensorFlow itself: "
         f"expect hours, at least {memory} of memory, and a second library of several MB "
         "per Android ABI, or over 150 MB on Linux."
     )
-    advice = [f"{op}: {advice_for(op)}." for op in ops]
+    advice = [f"{op}: {reason}; {advice_for(op)}." for op, reason in sorted(reasons_by_op.items())]
     return InputError(
         "\n".join([cost, *advice]),
         "Convert the model again without them, or accept the cost with `runtime: {flex: true}` "

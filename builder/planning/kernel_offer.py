@@ -7,7 +7,13 @@ from builder.models.summary import OpUse
 from builder.recipe.patches import changed_lite_files
 from builder.recipe.schema import Runtime, Source
 from builder.toolchain.forms import ON_TRUST
-from builder.toolchain.runtime_tables import Kernel, OpKey, slim_kernels, stock_kernels
+from builder.toolchain.runtime_tables import (
+    Kernel,
+    OpKey,
+    compiled_kernel,
+    slim_kernels,
+    stock_kernels,
+)
 
 # A node goes to the first of its op's kernels that has a form for it.
 KernelOffer = Mapping[OpKey, Sequence[Kernel]]
@@ -37,6 +43,12 @@ def offered_kernels(
         newest = max((op.version for op in used if op.key == key), default=1)
         offer[key] = [Kernel(name, custom_op.function, True, (1, newest), ())]
     return offer
+
+
+def with_compiled_kernels(offer: KernelOffer, flex_ops: Iterable[str]) -> KernelOffer:
+    """XLA's code comes last, since it serves only the nodes that no other kernel takes."""
+    kernels = map(compiled_kernel, flex_ops)
+    return {**offer, **{kernel.key: [*offer.get(kernel.key, ()), kernel] for kernel in kernels}}
 
 
 def _patched_kernels(source: Source) -> Iterable[Kernel]:

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
+from builder.models.flex_nodes import FlexNode
 from builder.models.summary import ModelSummary, OpUse
 from builder.planning.custom_ops import gather_sources
 from builder.planning.delegate.arithmetic import arithmetic_of_products
 from builder.planning.delegate.patch_effects import PatchEffects, patch_effects
-from builder.planning.kernel_offer import KernelOffer, offered_kernels
+from builder.planning.flex import nodes_to_compile
+from builder.planning.kernel_offer import KernelOffer, offered_kernels, with_compiled_kernels
 from builder.recipe.schema import Runtime, Source
 from builder.support.digests import data_digest, tree_digest
 from builder.toolchain.forms import any_fits, narrowed
@@ -40,7 +42,10 @@ class Selection:
     all_ops: bool = False
     custom_deps: tuple[str, ...] = ()
     """The recipe's own ops depend on these Bazel targets."""
-    flex_ops: tuple[str, ...] = ()
+    upstream_flex_ops: tuple[str, ...] = ()
+    """TensorFlow's own Flex library serves these. Any other Flex op has kernels like any op."""
+    compiled_nodes: tuple[FlexNode, ...] = ()
+    """XLA compiles these."""
     gpu: bool = False
     kernel_types: TypesByKernel = field(default_factory=dict)
     """Each kernel that is listed here needs only these types. Any other keeps all of them."""
@@ -65,6 +70,7 @@ class Selection:
             "kernels": [(kernel.op, kernel.function, kernel.versions) for kernel in self.kernels],
             "kernel_types": [self.types_of(kernel) for kernel in self.kernels],
             "custom_sources": tree_digest(self.custom_sources),
+            "compiled_nodes": [node.digest() for node in self.compiled_nodes],
             "patches": vars(self.patches),
         }
         return data_digest(vars(self) | as_plain_data)
@@ -77,7 +83,7 @@ class Selection:
     @property
     def op_names(self) -> list[str]:
         keys = dict.fromkeys(kernel.key for kernel in self.kernels)
-        return [key.name for key in keys] + list(self.flex_ops)
+        return [key.name for key in keys] + list(self.upstream_flex_ops)
 
 
 def select(
@@ -86,6 +92,9 @@ def select(
     """Select for models in which `unsupported` has found nothing."""
     used = list(chain.from_iterable(model.ops for model in models))
     offer = offered_kernels(used, runtime, source, with_ours=with_ours)
+    has_only_upstream = runtime.flex or source.is_own or not with_ours
+    compiled_nodes = () if has_only_upstream else nodes_to_compile(models)
+    offer = with_compiled_kernels(offer, {node.op for node in compiled_nodes})
     all_ops = runtime.ops == "all"
     kernel_types = {} if all_ops else _needed_kernels(used, runtime, offer)
     offered = chain.from_iterable(offer[key] for key in sorted(offer))
@@ -98,7 +107,8 @@ def select(
         xnnpack=runtime.xnnpack,
         all_ops=all_ops,
         custom_deps=runtime.custom_op_deps,
-        flex_ops=tuple(sorted({op.name for op in used if op.flex})),
+        upstream_flex_ops=tuple(sorted({op.name for op in used if op.flex and runtime.flex})),
+        compiled_nodes=compiled_nodes,
         gpu=runtime.gpu,
         kernel_types=kernel_types,
         half_precision=_needs_half_precision(models, runtime),

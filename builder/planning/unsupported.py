@@ -5,6 +5,7 @@ from pathlib import Path
 
 from builder.models.summary import ModelSummary, OpUse
 from builder.planning.accelerator_advice import needs_vendor_delegate
+from builder.planning.flex import beyond_slim
 from builder.planning.flex_advice import refuse_flex
 from builder.planning.kernel_offer import offered_kernels
 from builder.recipe.schema import Runtime, Source
@@ -22,9 +23,8 @@ def unsupported(
     model: ModelSummary, runtime: Runtime, source: Source = _PINNED_SOURCE
 ) -> Iterator[InputError]:
     """Give each reason why the runtime could not run the model."""
-    flex_ops = sorted({op.name for op in model.ops if op.flex})
-    if flex_ops and not runtime.flex:
-        yield refuse_flex(model.path, flex_ops)
+    if not runtime.flex and (reasons := beyond_slim(model)):
+        yield refuse_flex(model.path, reasons)
 
     offer = offered_kernels(model.ops, runtime, source)
     for op in model.ops:
@@ -49,6 +49,9 @@ def beyond_the_tree(
     model: ModelSummary, runtime: Runtime, source: Source, reason: str
 ) -> Iterator[InputError]:
     """Refuse a model that needs kernels of ours, which the upstream workspace does not have."""
+    if model.flex_nodes and not runtime.flex:
+        why = f"only the slim workspace has another way, and it is not used because {reason}"
+        yield refuse_flex(model.path, dict.fromkeys((node.op for node in model.flex_nodes), why))
     offer = offered_kernels(model.ops, runtime, source, with_ours=False)
     needs = [
         op.name

@@ -45,7 +45,7 @@ def workspace_conflicts(
         )
     if not choose_workspace(source, selection).is_upstream:
         return
-    if source.dependencies == "pinned" and (for_android or selection.flex_ops):
+    if source.dependencies == "pinned" and (for_android or selection.upstream_flex_ops):
         yield InputError(
             "source.dependencies: the pinned ones serve only Linux, and not Flex ops.",
             "Remove it, so that the tree downloads its own.",
@@ -60,8 +60,8 @@ def _beyond_slim(source: Source, selection: Selection) -> Iterator[str]:
     """Name what only TensorFlow's own rules can build, in words that follow "build"."""
     if source.is_own:
         yield "your own source tree"
-    if selection.flex_ops:
-        yield f"Flex ops ({', '.join(selection.flex_ops)})"
+    if selection.upstream_flex_ops:
+        yield f"their Flex library ({', '.join(selection.upstream_flex_ops)})"
     if selection.gpu:
         yield "the GPU delegate"
     if selection.custom_deps:

@@ -12,6 +12,7 @@ from builder.planning.runtime_plan import RuntimePlan, plan_runtime
 from builder.prepare.conversion.convert import Conversion, convert_model
 from builder.prepare.conversion.worker import TensorFlowWorker
 from builder.prepare.conversion.xla_model import XlaModel
+from builder.prepare.conversion.xla_nodes import XlaNode, compile_flex_nodes
 from builder.prepare.resolved_build import ResolvedBuild
 from builder.prepare.sources.tree import Tree
 from builder.recipe.schema import Source
@@ -28,6 +29,7 @@ class PreparedBuild:
     ndk: Ndk | None
     runtime: RuntimePlan  # It serves the converted models as well as the recipe's .tflite files.
     conversions: Sequence[Conversion]
+    xla_nodes: Sequence[XlaNode]
 
     @property
     def xla_models(self) -> list[XlaModel]:
@@ -60,14 +62,18 @@ def prepare_build(
     artifacts = {kind: plan.artifacts[kind] for kind in kinds}
     xla_requests = (options.xla_request() for options in artifacts.values())
     xla = next(filter(None, xla_requests), None)
+    folder = scratch / "models"
     conversions = [
-        convert_model(source, plan, resolved.tree, xla, worker, scratch / source.stem, reuse=reuse)
+        convert_model(source, plan, resolved.tree, xla, worker, folder / source.stem, reuse=reuse)
         for source in plan.tensorflow_models
     ]
 
     converted = [made.model for made in conversions if made.model]
     runtime = plan_runtime(plan.recipe, [*plan.runtime.models, *converted])
     raise_together(obstacles(plan, runtime))
+    with_interpreter = (options for options in artifacts.values() if options.has_interpreter)
+    platforms = [platform for options in with_interpreter for platform in options.archs]
+    xla_nodes = compile_flex_nodes(runtime, platforms, worker, scratch / "flex", reuse=reuse)
     return PreparedBuild(
         product=plan.product,
         artifacts=artifacts,
@@ -76,4 +82,5 @@ def prepare_build(
         ndk=resolved.ndk if plan.needs_ndk(kinds) else None,
         runtime=runtime,
         conversions=conversions,
+        xla_nodes=xla_nodes,
     )

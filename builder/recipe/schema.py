@@ -167,7 +167,7 @@ class Runtime(Section):
     custom_op_deps: ZeroOrMore[values.BazelLabel] = ()
     """The custom ops' sources depend on these Bazel targets of the TensorFlow tree."""
     flex: bool = False
-    """Allow Select TF ops, which cost hours and many megabytes."""
+    """Serve Select TF ops with TensorFlow's own library, which costs hours and many megabytes."""
     gpu: bool = False
     """Also build the GPU delegate, as an AAR of its own."""
 

@@ -84,7 +84,7 @@ def _parse_op_name(text: str) -> str:
         if op.casefold() == text.casefold():
             return op
     if text.startswith("Flex"):
-        raise ValueError(f"{text[:80]} is a Select TF op.\nOnly a model can ask for one of those.")
+        raise ValueError(f"{text[:80]} has no kernel of ours.\nOnly a model can ask for it.")
     raise ValueError(f"the runtime has no op {text[:80]!r}.\n{suggest(text, slim_kernels())}")
 
 

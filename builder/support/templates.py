@@ -26,9 +26,9 @@ def template_renderer(package: str) -> Callable[..., str]:
     return render
 
 
-def c_string(text: str) -> str:
+def c_string(text: str | bytes) -> str:
     """Quote text as a C string literal."""
-    characters = "".join(_c_character(byte) for byte in text.encode())
+    characters = "".join(map(_c_character, text.encode() if isinstance(text, str) else text))
     return f'"{characters}"'
 
 

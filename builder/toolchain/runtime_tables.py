@@ -24,6 +24,7 @@ TREE_TYPES = (
     *("bool", "complex64", "complex128", "float16", "float32", "float64", "int4", "int8", "int16"),
     *("int32", "int64", "resource", "string", "uint8", "uint16", "uint32", "uint64", "variant"),
 )
+_COMPILED_NODE_FUNCTION = "tflite_builder::kernels::RegisterFlexCompiledNode"
 OUR_KERNELS_FOLDER = NATIVE / "slim/kernels"
 
 
@@ -53,6 +54,10 @@ class Kernel:
     @property
     def is_ours(self) -> bool:
         return bool(self.our_sources)
+
+    @property
+    def is_compiled(self) -> bool:
+        return self.function == _COMPILED_NODE_FUNCTION
 
 
 class _OurKernelRow(BaseModel):
@@ -139,6 +144,24 @@ def _with_same_versions(kernels: Sequence[Kernel]) -> tuple[Kernel, ...]:
     """A node's form chooses its kernel, so any of them may meet any version of the op."""
     ends = [version for kernel in kernels for version in kernel.versions]
     return tuple(replace(kernel, versions=(min(ends), max(ends))) for kernel in kernels)
+
+
+def compiled_kernel(op: str) -> Kernel:
+    """This kernel runs the nodes of a Flex op on the code that XLA compiled for them."""
+    return Kernel(
+        op=op,
+        function=_COMPILED_NODE_FUNCTION,
+        custom=True,
+        versions=(1, 1),
+        sources=(),
+        our_sources=("flex/compiled_node.cc", "flex/node_def.cc"),
+    )
+
+
+@cache
+def xla_ops() -> frozenset[str]:
+    """XLA can compile these TensorFlow ops, as scripts/generate_xla_ops.py found."""
+    return frozenset(json.loads((TOOLCHAIN_CONFIG / "xla_ops.json").read_bytes()))
 
 
 @cache

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from builder.formats.op_list import ListedOp, OpList, unreadable_list
+from builder.models.flex_nodes import FlexNode
 from builder.models.summary import ModelSummary, OpUse
 from builder.toolchain.form_text import misfits, parse_form
-from builder.toolchain.forms import ON_TRUST, Form
+from builder.toolchain.forms import ON_TRUST, Form, any_fits
 from builder.toolchain.runtime_tables import OpKey, tree_forms
+from builder.verify.audit.findings import some_of
 
 # Many models are often held to one list.
 _parse_form = lru_cache(maxsize=4096)(parse_form)
@@ -18,12 +20,48 @@ def missing_for(model: ModelSummary, op_list: OpList) -> Iterator[str]:
     listed_ops = {OpKey(listed.name, listed.custom): listed for listed in op_list.ops}
     unknown_types = [name for name in model.types if name not in op_list.types]
     for op in model.ops:
-        if op.key in listed_ops:
-            yield from _missing_in_op(op, listed_ops[op.key], op_list)
-        else:
+        if op.key not in listed_ops:
             yield _describe(op)
+        elif listed_ops[op.key].compiled:
+            yield from _missing_compiled_nodes(model, listed_ops[op.key], op_list)
+        else:
+            yield from _missing_in_op(op, listed_ops[op.key], op_list)
     for type_name in unknown_types:
         yield f"the type {type_name}"
+
+
+def fixed_shape_notes(model: ModelSummary, op_list: OpList) -> Iterator[str]:
+    """Warn of each node that runs as the model stands, and would not after a resize."""
+    for listed in op_list.ops:
+        for node in _nodes_without_kernel(model, listed, op_list) if listed.compiled else ():
+            if node.is_resizable and _was_compiled(node, listed):
+                yield (
+                    f"{node.op} was compiled for {node.inputs_in_words}, so resizing the model's "
+                    "inputs will give an error."
+                )
+
+
+def _missing_compiled_nodes(
+    model: ModelSummary, listed: ListedOp, op_list: OpList
+) -> Iterator[str]:
+    held = some_of(dict.fromkeys(f"({node.inputs})" for node in listed.compiled or ()))
+    for node in _nodes_without_kernel(model, listed, op_list):
+        if not _was_compiled(node, listed):
+            yield (
+                f"{node.op} for ({node.inputs_in_words}) with these attributes and constants "
+                f"(it has code for {held})"
+            )
+
+
+def _nodes_without_kernel(model: ModelSummary, listed: ListedOp, op_list: OpList) -> list[FlexNode]:
+    nodes = [node for node in model.flex_nodes if node.op == listed.name]
+    forms = _forms_of(listed, op_list.runtime) if nodes else ()
+    return [node for node in nodes if not any_fits(forms, node.traits)]
+
+
+def _was_compiled(node: FlexNode, listed: ListedOp) -> bool:
+    digests = {each.digest for each in listed.compiled or ()}
+    return node.attributes is not None and node.digest() in digests
 
 
 def _missing_in_op(op: OpUse, listed: ListedOp, op_list: OpList) -> Sequence[str]:

@@ -42,8 +42,8 @@ class Benchmark:
 def run_benchmark(
     plan: Plan, options: BuildOptions, settings: Settings, progress: Progress
 ) -> Benchmark:
-    if plan.runtime.selection.flex_ops:
-        raise InputError("`bench` uses the C library, which cannot hold Flex ops.")
+    if plan.runtime.selection.upstream_flex_ops:
+        raise InputError("`bench` uses the C library, which cannot hold upstream's Flex library.")
     with lazy_connection() as connect, tempfile.TemporaryDirectory() as scratch:
         builder = Builder(options, connect, progress)
         builder.require_memory_limit(plan)

@@ -90,7 +90,10 @@ class Builder:
         with history.explaining_refusals():
             require_limit(memory_needed(history.profile()), limit)
         for tensorflow_model in plan.tensorflow_models:
-            require_limit(memory_for(tensorflow_model), limit)
+            require_limit(memory_for(tensorflow_model.size), limit)
+        for model in plan.runtime.models:
+            if model.summary.flex_nodes:
+                require_limit(memory_for(model.summary.size), limit)
 
     def build(
         self, resolved: ResolvedBuild, folder: OutputFolder, baseline: Manifest | None = None

@@ -17,7 +17,7 @@ from builder.guest.tensorflow_messages import (
     TransformJob,
 )
 from builder.planning.tensorflow_model import TensorFlowModel
-from builder.prepare.conversion.job_files import graph_source
+from builder.prepare.conversion.job_files import graph_source, job_input
 from builder.prepare.conversion.transform_steps import step_records, transform_warnings
 from builder.prepare.conversion.worker import TensorFlowWorker
 from builder.support.atomic_files import write_file
@@ -38,7 +38,8 @@ class TransformResult:
 
 def summarise_graph(model: TensorFlowModel, progress: Progress) -> list[SignatureSummary]:
     with _worker_and_folder(progress, memory=None) as (worker, out):
-        return worker.run("Reading", model, InspectJob(graph_source(model)), out).signatures
+        job = InspectJob(graph_source(model))
+        return worker.run("Reading", job_input(model), job, out).signatures
 
 
 def time_in_tensorflow(
@@ -49,7 +50,8 @@ def time_in_tensorflow(
     timings = []
     for model in one_for_each_file.values():
         with _worker_and_folder(progress, memory) as (worker, out):
-            findings = worker.run("Timing", model, BenchJob(graph_source(model), seconds), out)
+            job = BenchJob(graph_source(model), seconds)
+            findings = worker.run("Timing", job_input(model), job, out)
         timings += [TensorFlowTiming(model.path.name, timing) for timing in findings.timings]
     return timings
 
@@ -66,7 +68,7 @@ def transform_graph(
     transforms = model.options.transforms
     job = TransformJob(graph_source(model), transforms, as_text or destination.suffix == ".pbtxt")
     with _worker_and_folder(progress, memory) as (worker, out):
-        findings = worker.run("Transforming", model, job, out)
+        findings = worker.run("Transforming", job_input(model), job, out)
         graph = (out / GRAPH_FILE).read_bytes()
     write_file(destination, graph)
 

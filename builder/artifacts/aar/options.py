@@ -61,7 +61,7 @@ class Aar(ArtifactOptions):
 def interfaces_for(selection: Selection) -> list[str]:
     """Name the interface of each AAR's library: the runtime's first, then each delegate's."""
     interfaces = [RUNTIME_INTERFACE]
-    if selection.flex_ops:
+    if selection.upstream_flex_ops:
         interfaces.append("flex")
     if selection.gpu:
         interfaces.append("gpu")

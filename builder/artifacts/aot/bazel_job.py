@@ -27,6 +27,8 @@ def interpreter_to_compare(build: PreparedBuild, options: Aot) -> Binary | None:
     runtime = build.runtime
     if not options.compare or not runtime.models or runtime.workspace.is_upstream:
         return None
+    if runtime.selection.compiled_nodes:
+        return None
     linux = [platform for platform in options.archs if not platform.is_android]
     platform = linux[0] if linux else options.archs[0]
     return Binary(platform, "c", _min_sdk(options, platform))
@@ -47,7 +49,7 @@ def _slim_job_to_extend(build: PreparedBuild, options: Aot) -> BazelJob:
     interpreter = interpreter_to_compare(build, options)
     if interpreter is None:
         # Only the workspace's toolchains and Eigen are wanted, so it is given no kernels.
-        return slim_job(replace(build.runtime.selection, kernels=()), [])
+        return slim_job(replace(build.runtime.selection, kernels=(), compiled_nodes=()), [])
     job = slim_job(build.runtime.selection, [interpreter], build.source.patches)
     title = "the interpreter, to compare with"
     return replace(job, invocations=[replace(each, title=title) for each in job.invocations])

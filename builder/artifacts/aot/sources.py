@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from builder.artifacts.aot.accessors import accessor_names
+from builder.compile.workspaces.xla_code import runtime_files, schedule_source
 from builder.prepare.conversion.xla_model import XlaModel
 from builder.support.templates import template_renderer
 from builder.toolchain.platforms import Platform
@@ -12,13 +13,6 @@ render = template_renderer("builder.artifacts.aot")
 
 # Every other type that XLA is given is an integer, such as int32, which is std::int32_t.
 _CPP_TYPES = {"float32": "float", "float64": "double", "bool": "bool"}
-
-# A file of native/slim/aot/ is compiled in only if a schedule makes one of these calls.
-_CALLS_BY_RUNTIME_FILE = {
-    "multiply.cc": ("TypedMatMul", "EigenConv"),
-    "convolve.cc": ("EigenConv",),
-    "sort.cc": ("TopK", "SortInplace"),
-}
 
 
 def library_header(product_name: str, models: Sequence[XlaModel], platform: Platform) -> bytes:
@@ -40,7 +34,8 @@ def bazel_package_files(
     product_name: str, models: Sequence[XlaModel], platform: Platform, package: str
 ) -> dict[str, Path | bytes]:
     """Return the files that build one platform's library, by their path in the workspace."""
-    build_file = render("BUILD", models=models, runtime=_runtime_files(models, platform))
+    runtime = runtime_files(model.layouts[platform.name] for model in models)
+    build_file = render("BUILD", models=models, runtime=runtime)
     files: dict[str, Path | bytes] = {
         f"{package}/BUILD": build_file.encode(),
         f"{package}/library.h": library_header(product_name, models, platform),
@@ -48,17 +43,9 @@ def bazel_package_files(
     for number, model in enumerate(models):
         constants = f"{package}/constants{number}.bin"
         layout = model.layouts[platform.name]
-        source = render("model.cc", model=model, layout=layout, constants=constants)
+        schedule = schedule_source(layout, model.source.cpp_class, constants)
+        source = render("model.cc", model=model, layout=layout, schedule=schedule)
         files[f"{package}/model{number}.cc"] = source.encode()
         files[f"{package}/kernels{number}.pic.o"] = model.kernels(platform.name)
         files[constants] = model.constants(platform.name)
     return files
-
-
-def _runtime_files(models: Sequence[XlaModel], platform: Platform) -> list[str]:
-    schedules = "".join(model.layouts[platform.name].schedule for model in models)
-    needed = []
-    for file, calls in _CALLS_BY_RUNTIME_FILE.items():
-        if any(call in schedules for call in calls):
-            needed.append(file)
-    return needed

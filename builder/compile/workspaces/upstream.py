@@ -135,7 +135,7 @@ def _invocation(build: PreparedBuild, binaries: Sequence[Binary]) -> Invocation:
     flags = [*_platform_flags(first.platform, first.min_sdk), *_common_flags(build)]
     if first.python:
         flags.append(f"--define=python={first.python}")
-        if build.runtime.selection.flex_ops:
+        if build.runtime.selection.upstream_flex_ops:
             flags.append("--define=tflite_pip_with_flex=true")
     built: dict[str, str] = {}
     outputs: dict[str, str] = {}

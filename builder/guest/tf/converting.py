@@ -9,11 +9,16 @@ import tensorflow as tf
 
 from ..tensorflow_messages import Quantization
 from ..wire import Array
+from .flex_delegate import FlexDelegate
 from .frozen import FrozenModel, PortValues, tensor_spec
 from .refusal import RefusalError, refusing
 from .weights import with_small_weights
 
 _MISSING_OP = re.compile(r"'tf\.(\w+)' op (?:is neither|requires element_shape)")
+
+
+class NoBuiltInOpError(RefusalError):
+    """The model might convert with Flex ops."""
 
 
 def convert(
@@ -22,6 +27,7 @@ def convert(
     calibration: Mapping[str, Sequence[PortValues]],
     *,
     per_channel_dense: bool,
+    with_flex_ops: bool,
 ) -> bytes:
     """Return the .tflite file. `calibration` has the samples of each signature."""
 
@@ -40,6 +46,12 @@ def convert(
         converter = tf.lite.TFLiteConverter.from_saved_model(folder, list(functions))
         if not per_channel_dense:
             converter._experimental_disable_per_channel_quantization_for_dense_layers = True
+        if with_flex_ops:
+            converter.target_spec.supported_ops.add(tf.lite.OpsSet.SELECT_TF_OPS)
+            # XLA can serve many ops that upstream's library leaves out.
+            converter._experimental_allow_all_select_tf_ops = True
+            # The converter fails if it tries to lower a list whose items have no fixed shape.
+            converter._experimental_lower_tensor_list_ops = False
         if quantize != "none":
             converter.optimizations = [tf.lite.Optimize.DEFAULT]
         if quantize == "float16":
@@ -52,8 +64,11 @@ def convert(
 def run_converted(
     content: bytes, model: FrozenModel, samples: Sequence[PortValues]
 ) -> list[PortValues]:
-    with refusing("the converted model does not run", "Try another `quantize`, or fix `shapes`."):
-        runner = tf.lite.Interpreter(model_content=content).get_signature_runner(model.signature)
+    with (
+        refusing("the converted model does not run", "Try another `quantize`, or fix `shapes`."),
+        FlexDelegate().interpreter(content) as interpreter,
+    ):
+        runner = interpreter.get_signature_runner(model.signature)
         outputs: list[PortValues] = []
         for sample in samples:
             results = runner(**_by_input_name(model, sample))
@@ -66,10 +81,9 @@ def _run_converter(converter: Any) -> bytes:
         return bytes(converter.convert())
     except Exception as error:
         if missing_ops := sorted(set(_MISSING_OP.findall(str(error)))):
-            raise RefusalError(
+            raise NoBuiltInOpError(
                 f"TensorFlow Lite has no built-in op for {', '.join(missing_ops)}",
-                "Avoid it, or convert the model yourself with SELECT_TF_OPS and set "
-                "`runtime: {flex: true}`.",
+                "Avoid it, or convert the model yourself with SELECT_TF_OPS.",
             ) from error
         raise
 

@@ -17,7 +17,7 @@ from builder.planning.plan import Plan
 from builder.planning.tensorflow_model import TensorFlowModel
 from builder.planning.unsupported import unsupported
 from builder.prepare.conversion.accuracy import check_accuracy
-from builder.prepare.conversion.job_files import graph_source
+from builder.prepare.conversion.job_files import graph_source, job_input
 from builder.prepare.conversion.transform_steps import step_records, transform_warnings
 from builder.prepare.conversion.worker import TensorFlowWorker
 from builder.prepare.conversion.xla_model import XlaModel, read_xla_model
@@ -55,8 +55,9 @@ def convert_model(
         xla,
         needs_tflite=ships_tflite,
         per_channel_dense=_runs_per_channel_dense(plan, tree),
+        allows_flex_ops=ships_tflite and _serves_flex_ops_itself(plan),
     )
-    findings = worker.run_cached(title, source, job, out, reuse=reuse)
+    findings = worker.run_cached(title, job_input(source), job, out, reuse=reuse)
 
     record = _record(source, findings)
     try:
@@ -86,8 +87,18 @@ def _runs_per_channel_dense(plan: Plan, tree: Tree) -> bool:
     return Version(tree.release) >= _FIRST_WITH_PER_CHANNEL_DENSE
 
 
+def _serves_flex_ops_itself(plan: Plan) -> bool:
+    """Upstream's library must be planned for before any conversion, so it cannot serve one."""
+    return not plan.runtime.workspace.is_upstream and not plan.recipe.runtime.flex
+
+
 def _job_for(
-    source: TensorFlowModel, xla: XlaRequest | None, *, needs_tflite: bool, per_channel_dense: bool
+    source: TensorFlowModel,
+    xla: XlaRequest | None,
+    *,
+    needs_tflite: bool,
+    per_channel_dense: bool,
+    allows_flex_ops: bool,
 ) -> PrepareJob:
     platforms = xla.platforms if xla else ()
     return PrepareJob(
@@ -96,6 +107,7 @@ def _job_for(
         quantize=source.options.quantize,
         per_channel_dense=per_channel_dense,
         needs_tflite=needs_tflite,
+        allows_flex_ops=allows_flex_ops,
         compare=xla is not None and xla.compare,
         cpp_class=source.cpp_class,
         triples={platform.name: platform.llvm_triple for platform in platforms},

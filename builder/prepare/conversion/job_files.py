@@ -1,9 +1,8 @@
 """Lays out a model's files for the TensorFlow container, and tells its job where they are."""
 
-from pathlib import Path
-
 from builder.guest.tensorflow_messages import GraphSource
 from builder.planning.tensorflow_model import TensorFlowModel
+from builder.prepare.conversion.worker import JobInput
 
 _CONFIG_FILE = "config"
 _CALIBRATION_FILE = "calibration"
@@ -23,11 +22,11 @@ def graph_source(model: TensorFlowModel) -> GraphSource:
     )
 
 
-def source_files(model: TensorFlowModel) -> dict[str, Path]:
-    """Return each file that `graph_source` names, by its path in the container."""
+def job_input(model: TensorFlowModel) -> JobInput:
+    """Gather each file that `graph_source` names."""
     files = dict(model.files)
     if model.options.config:
         files[_CONFIG_FILE] = model.options.config
     if model.options.calibration:
         files[_CALIBRATION_FILE] = model.options.calibration
-    return files
+    return JobInput(model.path, model.size, files)

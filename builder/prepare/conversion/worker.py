@@ -26,8 +26,6 @@ from builder.guest.tensorflow_messages import (
     TensorFlowJob,
 )
 from builder.planning.memory.budget import require_limit
-from builder.planning.tensorflow_model import TensorFlowModel
-from builder.prepare.conversion.job_files import source_files
 from builder.support.digests import data_digest, tree_digest
 from builder.support.errors import BuilderError, InputError, NotEnoughMemoryError, SetupError
 from builder.support.folders import state_folder
@@ -63,9 +61,18 @@ _ENVIRONMENT = {
 }
 
 
-def memory_for(model: TensorFlowModel) -> int:
-    """Estimate the least memory in which TensorFlow can work on the model."""
-    return _MEMORY_OF_TENSORFLOW_ITSELF + _COPIES_OF_A_MODEL * model.size
+@dataclass(frozen=True)
+class JobInput:
+    """This is the model that a job is about."""
+
+    path: Path  # Messages call it by this.
+    size: int
+    files: Files
+
+
+def memory_for(model_size: int) -> int:
+    """Estimate the least memory in which TensorFlow can work on a model."""
+    return _MEMORY_OF_TENSORFLOW_ITSELF + _COPIES_OF_A_MODEL * model_size
 
 
 @dataclass(frozen=True)
@@ -77,7 +84,7 @@ class TensorFlowWorker:
     def run_cached(
         self,
         title: str,
-        model: TensorFlowModel,
+        model: JobInput,
         job: TensorFlowJob[Findings],
         out: Path,
         *,
@@ -96,11 +103,9 @@ class TensorFlowWorker:
             _store_in_cache(out, entry)
         return findings
 
-    def run(
-        self, title: str, model: TensorFlowModel, job: TensorFlowJob[Findings], out: Path
-    ) -> Findings:
+    def run(self, title: str, model: JobInput, job: TensorFlowJob[Findings], out: Path) -> Findings:
         """Return the job's findings, and put the files that it makes in `out`."""
-        needed = memory_for(model)
+        needed = memory_for(model.size)
         require_limit(needed, self.memory)
         image = self._ensure_image(needed)
 
@@ -142,8 +147,8 @@ class TensorFlowWorker:
         return ensure_tensorflow(engine, self.progress)
 
 
-def _files_to_send(model: TensorFlowModel, job: TensorFlowJob[Findings]) -> Files:
-    return {**source_files(model), **guest_files(job)}
+def _files_to_send(model: JobInput, job: TensorFlowJob[Findings]) -> Files:
+    return {**model.files, **guest_files(job)}
 
 
 def _read_findings(job: TensorFlowJob[Findings], out: Path) -> Findings:
@@ -159,14 +164,14 @@ def _store_in_cache(out: Path, entry: Path) -> None:
         draft.rename(entry)
 
 
-def _out_of_memory_error(model: TensorFlowModel, limit: int) -> NotEnoughMemoryError:
+def _out_of_memory_error(model: JobInput, limit: int) -> NotEnoughMemoryError:
     return NotEnoughMemoryError(
         f"Out of memory: TensorFlow needs more than {format_memory(limit)} for {model.path}.",
         "Pass a larger --memory.",
     )
 
 
-def _crash_error(model: TensorFlowModel, exit_code: int, output: str) -> BuilderError:
+def _crash_error(model: JobInput, exit_code: int, output: str) -> BuilderError:
     """Blame the model, because TensorFlow aborts on some graphs where it might raise an error."""
     log = new_log("tensorflow")
     log.write_text(output, encoding="utf-8")

@@ -139,7 +139,9 @@ def _check_outputs(
             if comparison.problem:
                 wrong.append(f"{output!r}{signature} in call {number} {comparison.problem}")
 
-    source = model.test_data.origin if model.test_data else "the reference"
+    source = "TensorFlow" if model.answers else "the reference"
+    if model.test_data:
+        source = model.test_data.origin
     if wrong:
         problem = f"{len(wrong)} of {len(comparisons)} differ from {source}: {wrong[0]}"
         remedy = _REMEDY_IF_QUANTIZED if model.summary.quantized else _REMEDY

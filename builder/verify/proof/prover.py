@@ -69,7 +69,10 @@ class _ModelUnderProof:
 
     def __init__(self, name: str, model: Model) -> None:
         self.name = name
+        self._answers = model.answers
         self._candidates = candidate_cases(model)
+        if model.answers:
+            self._candidates = [self._candidates[model.answers.calls]]
         self._encoded_candidates = [
             encode_calls([as_call(case) for case in cases]) for cases in self._candidates
         ]
@@ -83,6 +86,13 @@ class _ModelUnderProof:
     def chosen_cases(self, results: Path) -> list[Case]:
         chosen = (results / f"{self.name}.calls").read_bytes()
         return self._candidates[self._encoded_candidates.index(chosen)]
+
+    def reference_run(self, results: Path) -> ModelRun:
+        if not self._answers:
+            return read_model_run(results / _REFERENCE_ID / self.name)
+        if self._answers.results:
+            return read_model_run(self._answers.results)
+        return ModelRun(failure=f"in TensorFlow, {self._answers.failure}")
 
 
 @dataclass(frozen=True)
@@ -179,6 +189,6 @@ def _read_runs(
 
     return ProofRuns(
         cases=[subject.chosen_cases(results) for subject in subjects],
-        reference=runs_on(_REFERENCE_ID),
+        reference=[subject.reference_run(results) for subject in subjects],
         outcomes=[runs_on(runner.id) for runner in runners],
     )

@@ -1,4 +1,7 @@
-"""An AOT library: the models' code and all the runtime that it calls, in one archive."""
+"""Builds what XLA compiled, with all the runtime that it calls: an AOT library, or Flex nodes."""
+
+load("//platforms:constraints.bzl", "constraints_of")
+load("//platforms:table.bzl", "PLATFORMS")
 
 _COPTS = [
     "-w",
@@ -39,4 +42,31 @@ def aot_program(name, cpp_class, library):
         linkopts = ["-s"],
         local_defines = ["MODEL=" + cpp_class],
         deps = [library],
+    )
+
+def flex_nodes(name, platforms, runtime):
+    """Declares the code that XLA compiled for a runtime's Flex nodes.
+
+    Args:
+      name: the target's name.
+      platforms: the names of the platforms, each of which has a folder in the package.
+      runtime: the .cc files of this folder that the schedules call.
+    """
+    for platform in PLATFORMS:
+        native.config_setting(name = "is-" + platform.name, constraint_values = constraints_of(platform))
+
+    def own_files(*endings):
+        return select({
+            ":is-" + platform: native.glob([platform + "/*" + ending for ending in endings])
+            for platform in platforms
+        })
+
+    native.cc_library(
+        name = name,
+        srcs = ["all_nodes.cc", "//aot:runtime.h"] + ["//aot:" + source for source in runtime] + own_files(".cc", ".o"),
+        additional_compiler_inputs = own_files(".bin"),
+        copts = _COPTS,
+        linkstatic = True,
+        visibility = ["//selection:__pkg__"],
+        deps = ["//kernels:compiled_node", "@eigen"],
     )

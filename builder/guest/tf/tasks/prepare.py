@@ -19,7 +19,7 @@ from ...tensorflow_messages import (
 from ..accuracy import largest_error
 from ..answering import OUT, answer
 from ..compiling import compile_for, require_compilable
-from ..converting import convert, run_converted
+from ..converting import NoBuiltInOpError, convert, run_converted
 from ..frozen import FrozenModel, PortValues
 from ..graphs import constant_bytes
 from ..loading import default_signature, load, require_frozen
@@ -61,7 +61,7 @@ def prepare(job: PrepareJob) -> PrepareFindings:
     tflite_error = None
     if job.needs_tflite or job.compare:
         try:
-            tflite_error = _convert_with_any_batch(job, signatures, notes)
+            tflite_error = _convert_with_any_ops(job, signatures, notes)
         except RefusalError as refusal:
             if job.needs_tflite:
                 raise
@@ -95,6 +95,19 @@ def _make_ready(job: PrepareJob, original: FrozenModel) -> _ReadySignature:
     return replace(untransformed, model=model, steps=steps)
 
 
+def _convert_with_any_ops(
+    job: PrepareJob, signatures: Sequence[_ReadySignature], notes: list[str]
+) -> float | None:
+    """Built-in ops are faster, and run on any runtime, so Flex ops are the last resort."""
+    try:
+        return _convert_with_any_batch(job, signatures, notes)
+    except NoBuiltInOpError as refusal:
+        if not job.allows_flex_ops:
+            raise
+        notes.append(f"{refusal}, so it keeps Flex ops")
+    return _convert(job, signatures, with_flex_ops=True)
+
+
 def _convert_with_any_batch(
     job: PrepareJob, signatures: Sequence[_ReadySignature], notes: list[str]
 ) -> float | None:
@@ -110,11 +123,19 @@ def _convert_with_any_batch(
     return error
 
 
-def _convert(job: PrepareJob, signatures: Sequence[_ReadySignature]) -> float | None:
+def _convert(
+    job: PrepareJob, signatures: Sequence[_ReadySignature], *, with_flex_ops: bool = False
+) -> float | None:
     """Write the .tflite file, and return the largest error of any of its signatures."""
     models = [ready.model for ready in signatures]
     calibration = {ready.model.signature: ready.samples.to_calibrate for ready in signatures}
-    content = convert(models, job.quantize, calibration, per_channel_dense=job.per_channel_dense)
+    content = convert(
+        models,
+        job.quantize,
+        calibration,
+        per_channel_dense=job.per_channel_dense,
+        with_flex_ops=with_flex_ops,
+    )
     errors = [
         ready.error_of(run_converted(content, ready.model, ready.samples.to_measure))
         for ready in signatures
