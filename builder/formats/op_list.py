@@ -35,7 +35,7 @@ class ListedOp(BaseModel):
     """These are given only if the op serves fewer types than the runtime has."""
     forms: Annotated[list[_FormText], Field(max_length=_MOST_FORMS)] | None = None
     """A node runs if it fits one of these. Lists from the first release have none."""
-    compiled: StoredList[ListedNode] | None = None
+    compiled: Annotated[list[ListedNode], Field(fail_fast=True)] | None = None
     """A node also runs if it is one of these."""
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import keras
 import numpy as np
 import tensorflow as tf
+from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 ops = tf.raw_ops
 random = np.random.default_rng(0)
@@ -30,7 +31,8 @@ def export(*inputs, shapes=None, only_flex=True):
         declared = shapes or [each.shape for each in inputs]
         specs = [tf.TensorSpec(*pair) for pair in zip(declared, (each.dtype for each in inputs))]
         traced = tf.function(function).get_concrete_function(*specs)
-        converter = tf.lite.TFLiteConverter.from_concrete_functions([traced])
+        frozen = convert_variables_to_constants_v2(traced, lower_control_flow=False)
+        converter = tf.lite.TFLiteConverter.from_concrete_functions([frozen])
         converter.target_spec.supported_ops = [tf.lite.OpsSet.SELECT_TF_OPS]
         if not only_flex:
             converter.target_spec.supported_ops.append(tf.lite.OpsSet.TFLITE_BUILTINS)
@@ -161,6 +163,12 @@ layers = keras.layers
 recurrent = keras.Sequential(
     [keras.Input((None, 3)), layers.LSTM(4, return_sequences=True), layers.GRU(2)]
 )
-recurrent.save(OUT / "recurrent.keras")
-sequences = floats(2, 11, 3)
-save_case("recurrent", [sequences], [recurrent(sequences)])
+
+
+@export(floats(2, 11, 3), shapes=[(None, None, 3)], only_flex=False)
+def sequences(steps):
+    return [recurrent(steps)]
+
+
+video = keras.Sequential([keras.Input((4, 6, 6, 2)), layers.Conv3D(3, 1), layers.MaxPooling3D()])
+video.save(OUT / "video.keras")
