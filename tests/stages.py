@@ -14,10 +14,10 @@ def resolved(recipe):
     return ResolvedBuild(plan, plan.kinds(), Tree(), ndk=None)
 
 
-def prepared(recipe):
-    """The recipe must have only .tflite models, so that nothing has to be converted."""
+def prepared(recipe, worker=None):
+    """With no worker, the recipe must have nothing for TensorFlow to convert or compile."""
     build = resolved(recipe)
-    return prepare_build(build, build.kinds, worker=None, scratch=Path(), reuse=False)
+    return prepare_build(build, build.kinds, worker, scratch=Path(), reuse=False)
 
 
 def binaries_of(build, kind):

@@ -6,20 +6,32 @@ What comes out is linked against glibc. It is not an AAR that works, and the aud
 import json
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from builder.compile.compiled_build import runtime_job
 from builder.compile.compiler import Compiler
 from builder.compile.memory_history import MemoryHistory
-from builder.compile.workspaces.slim import slim_job
 from builder.containers.images.android import ensure_android
+from builder.containers.images.building import ensure_image
+from builder.containers.images.toolchain import toolchain_context
 from builder.containers.volumes import CACHE_VOLUME
 from builder.planning.memory.budget import ResourceRequest
+from builder.prepare.conversion.worker import TensorFlowWorker
+from builder.support.digests import data_digest, tree_digest
 from builder.support.progress import Progress
 from builder.toolchain.ndk import TOOLCHAIN, find_ndk
+from builder.toolchain.platforms import PLATFORMS
 from builder.verify.audit.archive import read_archive
+from builder.verify.proof.flex_reference import with_flex_references
+from builder.verify.proof.native_runners import java_runner
+from builder.verify.proof.prover import Prover
 from builder.workflows.plan import plan_recipe
+from delegate_programs import write_transformer
+from flex_writer import flex_model
 from helpers import DATA, run, write_recipe
 from stages import binaries_of, packages_of, prepared
 
@@ -35,17 +47,72 @@ def ndk(tmp_path_factory, image):
         root / "ndk" / TOOLCHAIN / "sysroot/usr/include",
     )
     (headers / "android").mkdir(parents=True)
+    (headers / "sys").mkdir()
     tools.mkdir()
     (root / "ndk/source.properties").write_text("Pkg.Revision = 27.0.0-stand-in\n")
     shutil.copy(STAND_INS / "clang", tools)
     shutil.copy(STAND_INS / "log.h", headers / "android")
+    shutil.copy(STAND_INS / "system_properties.h", headers / "sys")
     for tool in ("llvm-ar", "llvm-objcopy", "llvm-strip"):
         (tools / tool).symlink_to(f"/usr/lib/llvm-19/bin/{tool}")
     return root / "ndk"
 
 
+def with_32_bit_arm(engine, base):
+    toolchain = toolchain_context()
+    context = {
+        "Dockerfile": DATA / "armhf/Dockerfile",
+        "install_foreign_jvm.sh": toolchain["install_foreign_jvm.sh"],
+        "foreign_jvm.txt": toolchain["pins/foreign_jvm.txt"],
+    }
+    tag = f"tflite-builder:armhf-{data_digest([base, tree_digest(context)])[:16]}"
+    return ensure_image(engine, tag, "32-bit Arm", lambda *_: (base, context), Progress())
+
+
+def packed_aar(recipe, engine, image):
+    """Take a build as far as its AAR, which the audit would then refuse."""
+    plan = plan_recipe(recipe)
+    ready = prepared(recipe, TensorFlowWorker(lambda: engine, Progress()))
+    job = runtime_job(ready, binaries_of(ready, "aar"), Path())
+    with Path("log").open("w") as log:
+        compiler = Compiler(engine, image, CACHE_VOLUME, MemoryHistory(plan), Progress(), log)
+        compiler.compile(job, ResourceRequest(), Path("built"))
+    (package,) = packages_of(ready, "aar", "built")
+    return package
+
+
+def runner_for(members, abi):
+    library = members[f"jni/{abi}/libtensorflowlite_jni.so"]
+    runner = java_runner(members["classes.jar"], PLATFORMS["linux-aarch64"], "x86_64", library)
+    if abi == "arm64-v8a":
+        return runner
+    argv = [
+        word.replace("qemu-aarch64", "qemu-arm").replace("arm64", "armhf") for word in runner.argv
+    ]
+    return replace(runner, argv=argv)
+
+
+def test_both_arm_abis_give_the_right_outputs_through_jni(ndk, engine):
+    write_transformer()
+    flex_model("erf.tflite", "Erf")
+    flex_model("cumprod.tflite", "Cumprod", (2, 4), [np.array(1, np.int32)], T=1, Tidx=3)
+    names = "[transformer.tflite, person_int8.tflite, erf.tflite, cumprod.tflite]"
+    recipe = write_recipe(models=names, artifacts="aar: {min_sdk: 26}")
+    android = ensure_android(engine, find_ndk(ndk, licence_accepted=False), Progress())
+    image = with_32_bit_arm(engine, android)
+    members = read_archive(packed_aar(recipe, engine, image).content, "the AAR")
+
+    worker = TensorFlowWorker(lambda: engine, Progress())
+    models = list(with_flex_references(plan_recipe(recipe).runtime.models, worker, Path("answers")))
+    abis = ("arm64-v8a", "armeabi-v7a")
+    runs = Prover(engine, image, Progress()).run(models, [runner_for(members, abi) for abi in abis])
+    for abi, outcomes in zip(abis, runs.outcomes, strict=True):
+        checks = runs.checks(models, outcomes, abi)
+        assert [check for check in checks if check.status != "passed"] == []
+
+
 def test_a_build_with_the_stand_in_publishes_nothing(ndk):
-    recipe = write_recipe(artifacts="aar: {archs: [arm64-v8a, armeabi-v7a, x86], min_sdk: 26}")
+    recipe = write_recipe(artifacts="aar: {archs: x86, min_sdk: 26}")
     assert "is not for Android" in run("build", recipe, "--ndk", ndk, expect=5).stderr
     assert not Path("dist").exists()
 
@@ -54,15 +121,8 @@ def test_the_android_sources_link_and_the_audit_refuses_the_result(ndk, engine, 
     recipe = write_recipe(
         "runtime: {xnnpack: false}", artifacts="aar: {archs: x86_64, min_sdk: 26}"
     )
-    ready = prepared(recipe)
     image = ensure_android(engine, find_ndk(ndk, licence_accepted=False), Progress())
-    job = slim_job(ready.runtime.selection, binaries_of(ready, "aar"))
-    with Path("log").open("w") as log:
-        compiler = Compiler(
-            engine, image, CACHE_VOLUME, MemoryHistory(plan_recipe(recipe)), Progress(), log
-        )
-        compiler.compile(job, ResourceRequest(), Path("built"))
-    (package,) = packages_of(ready, "aar", "built")
+    package = packed_aar(recipe, engine, image)
     Path("stand-in.aar").write_bytes(package.content)
 
     def verdicts(*arguments):

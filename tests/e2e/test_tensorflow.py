@@ -11,13 +11,9 @@ import numpy as np
 import pytest
 import tflite
 
-from builder.containers.engine.container import ContainerSpec
-from builder.containers.images.tensorflow import ensure_tensorflow
-from builder.support.progress import Progress
-from builder.support.units import GIB
-from builder.toolchain import image_paths
 from helpers import DATA, build, checks_of, run, write_recipe
 from sboms import Sbom
+from tensorflow_image import make_models
 
 PIPELINE = """
     add_default_attributes strip_unused_nodes(type=float, shape="1,12,12,3")
@@ -65,17 +61,7 @@ def scales_of_dense_layers(path):
 @pytest.fixture(scope="module")
 def models(tmp_path_factory, engine):
     """Return a folder with the models that data/tensorflow_models.py makes."""
-    folder = tmp_path_factory.mktemp("models")
-    tensorflow = ensure_tensorflow(engine, Progress())
-    environment = {"PYTHONPATH": image_paths.TENSORFLOW_PACKAGES}
-    spec = ContainerSpec(tensorflow, ["python3", "make.py"], 2 * GIB, environment=environment)
-    with engine.container(spec) as container:
-        container.send({"make.py": DATA / "tensorflow_models.py"})
-        output = "\n".join(container.run())
-        assert container.wait().code == 0, output
-        container.fetch("out", folder)
-    (folder / "matmul.pbtxt").write_text(MATMUL_CONFIG)
-    return folder
+    return make_models(engine, DATA / "tensorflow_models.py", tmp_path_factory.mktemp("models"))
 
 
 @pytest.fixture(autouse=True)
@@ -203,7 +189,7 @@ def test_bench_times_a_graph_in_tensorflow():
     [
         ("unsigned", "wheel", "it has no signatures"),
         ("dynamic.pb", "aot", "the dynamic shape [-1, 3]"),
-        ("unsupported.pb", "wheel", "no built-in op for AsString"),
+        ("unsupported.pb", "wheel", "FlexAsString: we have no kernel for this node"),
         ("unsupported.pb", "aot", "AsString"),
         ("{path: classifier.keras, calibration: wrong.npz}", "wheel", "has shape [5, 3]"),
         ("corrupt.pb", "wheel", "it is corrupt"),

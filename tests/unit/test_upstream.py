@@ -32,13 +32,14 @@ def flex_recipe(runtime="flex: true", source="", artifacts="aar"):
 
 
 def test_a_flex_model_is_refused_with_advice(cli):
+    one_op_model("bert.tflite", "FlexStringLower")
     result = cli("build", flex_recipe(runtime=""))
     assert result.code == 2
     for part in (
         "hours",
         "6,240 MiB of memory",
         "150 MB",
-        "FlexErf: converting again may",
+        "converting again may avoid it: move the text processing",
         "flex: true",
     ):
         assert part in result.err

@@ -99,11 +99,17 @@ class FlexDelegate:
     ) -> None:
         node_def = _node_def(options)
         given = [tensor.values() for tensor in inputs]
-        attributes = sorted((name, str(value)) for name, value in node_def.attr.items())
-        kind = (node_def.op, *attributes, *((values.dtype, values.shape) for values in given))
         is_constant = [tensor.is_constant for tensor in inputs]
+        attributes = sorted((name, str(value)) for name, value in node_def.attr.items())
+        kind = (node_def.op, *attributes, *map(_kind_of_input, given, is_constant))
         made = [tensor.values() for tensor in outputs]
         self.node_runs.setdefault(kind, NodeRun(node_def.op, options, given, is_constant, made))
+
+
+def _kind_of_input(values: Array, is_constant: bool) -> object:
+    """A constant of integers may be an axis or a size, which changes what the node does."""
+    has_a_say = is_constant and np.issubdtype(values.dtype, np.integer)
+    return values.dtype, values.shape, values.tobytes() if has_a_say else None
 
 
 def _node_def(options: bytes) -> Any:

@@ -30,7 +30,7 @@
   custom: true
   versions: [1, 1]
   function: RegisterFlexAvgPool3D
-  sources: [pooling.cc, node_def.cc]
+  sources: [volume_pooling.cc, node_def.cc]
   forms:
     - float32 -> float32; rank <= 5
 
@@ -38,7 +38,7 @@
   custom: true
   versions: [1, 1]
   function: RegisterFlexMaxPool3D
-  sources: [pooling.cc, node_def.cc]
+  sources: [volume_pooling.cc, node_def.cc]
   forms:
     - float32 -> float32; rank <= 5
 

@@ -1,0 +1,135 @@
+"""How each Flex op is served, and what `plan` and `check` say of it."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from builder.artifacts.packing import zip_bytes
+from builder.artifacts.runtime_files import op_list_json
+from builder.compile.job import Binary
+from builder.formats.op_list import FILENAME
+from builder.models.flex_nodes import read_attributes
+from builder.models.reader import read_model
+from builder.prepare.prepared_build import PreparedBuild
+from builder.prepare.sources.tree import Tree
+from builder.toolchain.platforms import PLATFORMS
+from builder.workflows.plan import plan_recipe
+from flex_writer import flex_model, flex_options
+from helpers import one_op_model, write_recipe
+
+pytestmark = pytest.mark.usefixtures("project")
+
+
+def cumprod(path="cumprod.tflite", shape=(2, 4), axis=1, **attributes):
+    return flex_model(path, "Cumprod", shape, [np.array(axis, np.int32)], **attributes)
+
+
+def artifact_for(*models):
+    plan = plan_recipe(write_recipe(models=f"[{', '.join(map(str, models))}]"))
+    build = PreparedBuild(
+        plan.product, plan.artifacts, plan.source, Tree(), None, plan.runtime, [], []
+    )
+    op_list = op_list_json(build, [Binary(PLATFORMS["linux-aarch64"], "c")])
+    Path("runtime.jar").write_bytes(zip_bytes({FILENAME: op_list}))
+    return "runtime.jar"
+
+
+@pytest.mark.parametrize("artifact", ["wheel", "jar", "c_library", "aar"])
+def test_flex_ops_need_no_switch_and_no_other_workspace(cli, artifact):
+    models = f"[{flex_model('erf.tflite', 'Erf')}, {cumprod()}]"
+    plan = cli("plan", write_recipe(models=models, artifacts=f"{artifact}:"), "--json").json
+    assert plan["workspace"] == "slim"
+    assert plan["flex_ops"] == plan["ops"] == ["FlexCumprod", "FlexErf"]
+    assert [(each["by"], each["inputs"]) for each in plan["flex_servings"]] == [
+        ("xla", "float32[2, 4], int32[]"),
+        ("kernel", None),
+    ]
+
+
+def test_the_switch_still_means_upstreams_library(cli):
+    recipe = write_recipe("runtime: {flex: true}", models=flex_model("erf.tflite", "Erf"))
+    plan = cli("plan", recipe, "--json").json
+    assert (plan["workspace"], plan["flex_servings"][0]["by"]) == ("upstream", "upstream")
+
+
+def test_a_type_that_our_kernel_lacks_goes_to_xla():
+    model = flex_model("pool.tflite", "MaxPool3D", (1, 2, 2, 2, 1), kind="float16", T=19)
+    selection = plan_recipe(write_recipe(models=model)).runtime.selection
+    assert [kernel.is_compiled for kernel in selection.kernels] == [True]
+
+
+def test_plan_warns_that_compiled_code_takes_one_shape(cli):
+    text = " ".join(cli("plan", write_recipe(models=cumprod(shape=(-1, 4)))).out.split())
+    assert "for float32[1, 4], int32[] and no other shapes. Resizing" in text
+
+
+@pytest.mark.parametrize(
+    ("write", "reason"),
+    [
+        (lambda: flex_model("m.tflite", "StringLower"), "XLA cannot compile the op"),
+        (lambda: flex_model("m.tflite", "Reverse", kind="string"), "compile it for string"),
+        (lambda: flex_model("m.tflite", "Unique", result=(-1,)), "depends on values"),
+        (lambda: one_op_model("m.tflite", "FlexLgamma"), "its options are damaged"),
+    ],
+)
+def test_what_only_upstreams_library_serves_is_refused_with_the_reason(cli, write, reason):
+    result = cli("plan", write_recipe(models=write()))
+    assert result.code == 2
+    assert reason in result.err
+    assert "flex: true" in result.err
+
+
+def test_the_upstream_workspace_has_none_of_our_flex_kernels(cli):
+    recipe = write_recipe("source: {workspace: upstream}", models=flex_model("erf.tflite", "Erf"))
+    assert "FlexErf: only the slim workspace has another way" in cli("plan", recipe).err
+
+
+def test_our_kernel_takes_any_shape(cli):
+    artifact = artifact_for(flex_model("erf.tflite", "Erf"))
+    assert cli("check", artifact, flex_model("other.tflite", "Erf", (7, 2, 3))).code == 0
+
+
+@pytest.mark.parametrize(
+    ("changes", "runs"),
+    [
+        ({}, True),
+        ({"T": 1, "_note": 3}, True),
+        ({"shape": (3, 4)}, False),
+        ({"axis": 0}, False),
+        ({"T": 1, "Tidx": 3}, False),
+    ],
+)
+def test_compiled_code_serves_only_the_same_node(cli, changes, runs):
+    result = cli("check", artifact_for(cumprod()), cumprod("other.tflite", **changes))
+    assert result.code == (0 if runs else 5)
+    assert ("it has code for (float32[2, 4], int32[])" in " ".join(result.out.split())) != runs
+
+
+def test_check_warns_of_a_resize(cli):
+    model = cumprod(shape=(-1, 4))
+    (answer,) = cli("check", artifact_for(model), model, "--json").json["models"]
+    assert answer["runs"]
+    assert "resizing the model's inputs will give an error" in answer["notes"][0]
+
+
+def test_the_order_of_attributes_does_not_matter():
+    one, other = flex_options("Cumprod", T=1, Tidx=3), flex_options("Cumprod", Tidx=3, T=1)
+    assert one != other
+    assert read_attributes("FlexCumprod", one) == read_attributes("FlexCumprod", other)
+
+
+def test_the_digest_that_artifacts_store_never_changes():
+    (node,) = read_model(cumprod()).flex_nodes
+    assert node.digest() == "45d0b0fd8e5d65115612cfb6e38d7469e1adc95d01626686a3a0c95d1d27ac32"
+
+
+@given(st.dictionaries(st.integers(0, 30), st.integers(0, 255), max_size=4))
+def test_damaged_options_never_crash_the_reader(changes):
+    options = bytearray(flex_options("Cumprod", T=1, Tidx=3))
+    for position, byte in changes.items():
+        options[-position] = byte
+    attributes = read_attributes("FlexCumprod", bytes(options))
+    assert attributes is None or all(isinstance(each, bytes) for each in attributes)
