@@ -21,7 +21,11 @@ releases:
   "2.17": {ndk: r25b}
   "2.18": {ndk: r25b}
   "2.19": {ndk: r25b}
-  "2.20": {ndk: r25b}
+  "2.20":
+    ndk: r25b
+    flags:
+      # Its .bazelrc would link the extension against a library that all of TensorFlow's share.
+      - --repo_env=USE_PYWRAP_RULES=
 
 pinned:
   release: "2.14"

@@ -12,6 +12,15 @@ tar --extract --file "$archive" --strip-components "$components_to_strip" --no-s
 sh $ours/slim/patches/apply_recipe_patches.sh . "$@"
 
 cp -r $ours/overlay/. .
+# From 2.20 on, the tree takes Python's headers from its copy of XLA.
+if [ -d third_party/xla/third_party/python_runtime ]; then
+  cp -r $ours/overlay/third_party/. third_party/xla/third_party
+fi
+
+flex_rules=tensorflow/lite/delegates/flex/build_def.bzl
+sed -i 's/^def generate_flex_kernel_header(/def _replaced_flex_kernel_header(/' $flex_rules
+cat $ours/flex_header.bzl >> $flex_rules
+
 if [ "$dependencies" = pinned ]; then cp $ours/pinned.WORKSPACE WORKSPACE; fi
 cat $ours/toolchains.WORKSPACE >> WORKSPACE
 

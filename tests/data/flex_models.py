@@ -25,11 +25,11 @@ def complexes(*shape):
 
 
 def export(*inputs, shapes=None, only_flex=True):
-    """Convert the function, which returns a list. With `only_flex`, no op becomes a built-in one."""
+    """Convert a function that returns a list. With `only_flex`, no op becomes a built-in one."""
 
     def write(function):
         declared = shapes or [each.shape for each in inputs]
-        specs = [tf.TensorSpec(*pair) for pair in zip(declared, (each.dtype for each in inputs))]
+        specs = map(tf.TensorSpec, declared, [each.dtype for each in inputs])
         traced = tf.function(function).get_concrete_function(*specs)
         frozen = convert_variables_to_constants_v2(traced, lower_control_flow=False)
         converter = tf.lite.TFLiteConverter.from_concrete_functions([frozen])

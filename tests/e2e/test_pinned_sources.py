@@ -59,3 +59,11 @@ def test_each_op_of_our_tables_has_a_parser_to_keep(source):
     ops = [kernel.op for kernel in EVERY_OP.kernels if not kernel.custom]
     assert label not in edit.keep_cases(text, prefix, [])
     assert [op for op in ops if label not in edit.keep_cases(text, prefix, [op])] == []
+
+
+def test_abs_is_no_template_once_patched(source):
+    """Recent releases of libc++ have no such template, and the image has only libstdc++."""
+    patch = NATIVE / "slim/patches/tensorflow/kernels/elementwise.patch"
+    quoted = re.findall(r"^-(?!--)(.*)", patch.read_text(), re.MULTILINE)
+    lines = source(patched_file(patch)).splitlines()
+    assert [line for line in lines if "std::abs<" in line] == quoted

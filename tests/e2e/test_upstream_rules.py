@@ -1,7 +1,7 @@
 """What the upstream workspace generates, put before real Bazel and the tree's real macros.
 
-Nothing is compiled: tests/upstream does that. With no network, the pinned dependencies stand in
-for the tree's downloads.
+Nothing is compiled: tests/upstream does that. With no network, the pinned dependencies and
+data/stand_ins/downloads.bzl stand in for the tree's downloads.
 """
 
 import io
@@ -21,12 +21,17 @@ from builder.planning.memory.profile import shipped_profile
 from builder.prepare.sources.tree import Tree
 from builder.support.progress import Progress
 from builder.support.units import GIB
+from builder.toolchain.pins import upstream_pins
 from helpers import DATA, build, one_op_model, run, write_recipe
 from stages import binaries_of, prepared
 
 BAZEL_6 = Bazel.from_conda("/opt/upstream-bazel", "6.6.0")
 BAZEL_7 = Bazel.from_conda("/opt/bazel", "7.7.1")
 BUDGET = Budget(shipped_profile("upstream"), 3 * GIB, jobs=1)
+STAND_INS = f"""
+load("//{OURS}:downloads.bzl", "stand_ins_for_downloads")
+stand_ins_for_downloads()
+"""
 
 
 @pytest.fixture
@@ -39,7 +44,12 @@ def job(project):
     )
     ready = replace(prepared(recipe), tree=Tree(bazel="6.1.0"))
     job = upstream_job(ready, binaries_of(ready, "aar"), project)
-    return replace(job, prepare=[word.replace("download", "pinned") for word in job.prepare])
+    # Of two repositories with one name, Bazel takes the one that is declared first.
+    workspace = f"{OURS}/pinned.WORKSPACE"
+    text = job.files[workspace].read_text().replace("\nload(", f"\n{STAND_INS}\nload(", 1)
+    files = {workspace: text.encode(), f"{OURS}/downloads.bzl": DATA / "stand_ins/downloads.bzl"}
+    prepare = [word.replace("download", "pinned") for word in job.prepare]
+    return replace(job, files={**job.files, **files}, prepare=prepare)
 
 
 @pytest.fixture
@@ -57,15 +67,38 @@ def output_of(engine, image):
     return bazel
 
 
-def test_the_aar_flex_and_gpu_targets_load(job, output_of):
-    targets = [word for word in job.invocations[0].arguments if word.startswith("//")]
-    lines = output_of(job, [*BAZEL_6.program, "query", f"deps(set({' '.join(targets)}), 2)"])
-    assert {
-        f"//{OURS}:libtensorflowlite_jni.so",
-        f"//{OURS}:libtensorflowlite_flex_jni.so",
-        "//tensorflow/lite/java:libtensorflowlite_gpu_jni.so",
-        f"//{OURS}:flex-classes",
-    } <= set(lines)
+def test_the_runtime_and_both_delegates_get_through_analysis(job, output_of):
+    build_without_running = [*bazel_command(BAZEL_6, BUDGET), "--nobuild"]
+    lines = output_of(job, *([*build_without_running, *each.arguments] for each in job.invocations))
+    assert (
+        sum("Build completed successfully" in line for line in lines) == len(job.invocations) == 2
+    )
+
+
+def compiles(engine, image, source, *flags, files=None):
+    command = ["clang", "-fsyntax-only", "-std=c++17", *flags, "source.cc"]
+    with engine.container(ContainerSpec(image, command, GIB)) as container:
+        container.send({"source.cc": source.encode(), **(files or {})})
+        list(container.run())
+        return container.wait().code == 0
+
+
+def test_the_flex_library_keeps_only_the_ops_in_use(job, engine, image):
+    source = """
+        #include "ops.h"
+        static_assert(SHOULD_REGISTER_OP("Erf") && SHOULD_REGISTER_OP_KERNEL("Any"));
+        static_assert(!SHOULD_REGISTER_OP("Er") && !SHOULD_REGISTER_OP("Erfc"));
+    """
+    header = job.files[f"{OURS}/flex_ops/ops_to_register.h"]
+    assert compiles(engine, image, source, files={"ops.h": header})
+
+
+def test_the_flags_for_2_12_get_clang_past_the_fault_in_its_flatbuffers(engine, image):
+    source = "template <class T> struct Span { const int n; void Set(int m) { n = m; } };"
+    flags = upstream_pins().releases["2.12"].flags
+    for_clang = [flag.removeprefix("--cxxopt=") for flag in flags if flag.startswith("--cxxopt=")]
+    assert not compiles(engine, image, source)
+    assert compiles(engine, image, source, *for_clang)
 
 
 @pytest.mark.parametrize("bazel", [BAZEL_6, BAZEL_7], ids=lambda bazel: bazel.version)

@@ -1,12 +1,13 @@
 """These tests cover the recipes that need TensorFlow's own workspace, such as for Flex ops."""
 
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from builder.artifacts.aar.audit import aar_min_sdk
-from builder.artifacts.packing import zip_bytes
+from builder.artifacts.packing import tar_gz_bytes, zip_bytes
 from builder.compile.job import classes_of
 from builder.compile.memory_history import MemoryHistory
 from builder.compile.workspaces.upstream import upstream_job
@@ -190,6 +191,7 @@ def test_only_the_gpu_delegate_needs_android_8(build, aars):
         ("2.12.0", "--cxxopt=-fdelayed-template-parsing"),
         ("2.12.0", "--distinct_host_configuration=true"),
         ("2.18.0", "--repo_env=HERMETIC_PYTHON_VERSION=3.10"),
+        ("2.20.0", "--repo_env=USE_PYWRAP_RULES="),
     ],
 )
 def test_a_release_gets_the_flags_without_which_it_fails(build, release, flag):
@@ -198,3 +200,18 @@ def test_a_release_gets_the_flags_without_which_it_fails(build, release, flag):
 
 def test_bazel_7_gets_no_flag_that_it_has_dropped(build):
     assert "--distinct_host_configuration=true" not in invocations_for(build, "2.20.0")[0].arguments
+
+
+def test_a_tree_whose_xla_has_pythons_headers_gets_ours_there(build):
+    headers = "third_party/xla/third_party/python_runtime/BUILD"
+    java = ("java/src/main", "delegates/nnapi/java", "delegates/flex/java", "delegates/gpu/java")
+    sources = [f"tensorflow/lite/{folder}/A.java" for folder in java]
+    tree = dict.fromkeys([headers, "tensorflow/lite/delegates/flex/build_def.bzl", *sources], b"")
+    job = upstream_job(replace(build, tree=Tree(bazel="7.4.1")), [], Path())
+    files = {
+        name: Path.read_bytes(x) if isinstance(x, Path) else x for name, x in job.files.items()
+    }
+    write_files("work", {**files, "tree.tar.gz": tar_gz_bytes(tree)})
+    prepare = ["sh", "tflite_builder/prepare.sh", "tree.tar.gz", "0", "download"]
+    subprocess.run(prepare, cwd="work", check=True)
+    assert "@image//:python" in Path("work", headers).read_text()

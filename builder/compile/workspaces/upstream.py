@@ -11,6 +11,7 @@ from builder.compile.workspaces.companions import companion_files
 from builder.compile.workspaces.op_table_model import op_table_model
 from builder.compile.workspaces.slim import workspace_files
 from builder.containers.engine.archives import Files
+from builder.models.flex_nodes import FLEX_PREFIX
 from builder.planning.custom_ops import upstream_function
 from builder.prepare.prepared_build import PreparedBuild
 from builder.recipe.patches import patch_files
@@ -88,17 +89,12 @@ def _bazel(build: PreparedBuild) -> Bazel:
 
 def _package_files(build: PreparedBuild, binaries: Sequence[Binary]) -> Files:
     selection = build.runtime.selection
-    # Flex is selected by the types and attributes of each node, so it needs the real models.
-    flex_models = {
-        f"flex_{number}.tflite": model.content()
-        for number, model in enumerate(build.runtime.models)
-        if any(op.flex for op in model.summary.ops)
-    }
+    flex_ops = [op.removeprefix(FLEX_PREFIX) for op in selection.upstream_flex_ops]
     interfaces = set(map(_library_name, binaries))
     build_file = render(
         "upstream/BUILD",
         models=[] if selection.all_ops else ["selection.tflite"],
-        flex_models=list(flex_models),
+        has_flex_ops=bool(flex_ops),
         deps=selection.custom_deps,
         xnnpack=selection.xnnpack,
         libraries={name: label for name, label in _LIBRARIES.items() if name in interfaces},
@@ -110,7 +106,7 @@ def _package_files(build: PreparedBuild, binaries: Sequence[Binary]) -> Files:
             "upstream/custom_ops.cc", functions=dict(_renamed_functions(build))
         ).encode(),
         **{f"custom_ops/{name}": text for name, text in selection.custom_sources.items()},
-        **flex_models,
+        "flex_ops/ops_to_register.h": render("upstream/ops_to_register.h", ops=flex_ops).encode(),
     }
 
 
