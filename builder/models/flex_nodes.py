@@ -27,7 +27,7 @@ class FlexOperand:
     shape: tuple[int, ...]
     is_resizable: bool = field(default=False, compare=False)
     value: bytes | None = None
-    """A small constant of integers has this, because it may be an axis or a size."""
+    """A constant has this if it may be a setting, such as an axis: a scalar, or a few integers."""
 
     def __str__(self) -> str:
         return f"{self.type}{list(self.shape)}"

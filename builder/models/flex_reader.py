@@ -32,7 +32,8 @@ def read_flex_node(
 
 def _operand(file: MappedFile, model: Any, tensor: Any) -> FlexOperand:
     name = type_name(tensor.Type())
-    may_be_compiled_in = name in _TYPES_OF_AXES_AND_SIZES and tensor.Buffer() > 0
+    may_be_a_setting = name in _TYPES_OF_AXES_AND_SIZES or tensor.ShapeLength() == 0
+    may_be_compiled_in = may_be_a_setting and tensor.Buffer() > 0
     return FlexOperand(
         type=name,
         shape=tuple(file.numbers(tensor, "Shape")),

@@ -9,9 +9,10 @@ from builder.models.summary import ModelSummary
 from builder.toolchain.forms import any_fits
 from builder.toolchain.runtime_tables import slim_kernels, xla_ops
 
+# XLA itself has more, but compiles ahead of time only for the types that C++ has.
 _TYPES_THAT_XLA_TAKES = frozenset(
     {
-        *("bool", "float16", "float32", "float64", "complex64", "complex128"),
+        *("bool", "float32", "float64"),
         *("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
     }
 )

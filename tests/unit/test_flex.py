@@ -56,7 +56,7 @@ def test_the_switch_still_means_upstreams_library(cli):
 
 
 def test_a_type_that_our_kernel_lacks_goes_to_xla():
-    model = flex_model("pool.tflite", "MaxPool3D", (1, 2, 2, 2, 1), kind="float16", T=19)
+    model = flex_model("pool.tflite", "MaxPool3D", (1, 2, 2, 2, 1), kind="float64", T=2)
     selection = plan_recipe(write_recipe(models=model)).runtime.selection
     assert [kernel.is_compiled for kernel in selection.kernels] == [True]
 

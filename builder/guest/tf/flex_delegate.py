@@ -107,9 +107,9 @@ class FlexDelegate:
 
 
 def _kind_of_input(values: Array, is_constant: bool) -> object:
-    """A constant of integers may be an axis or a size, which changes what the node does."""
-    has_a_say = is_constant and np.issubdtype(values.dtype, np.integer)
-    return values.dtype, values.shape, values.tobytes() if has_a_say else None
+    """A constant may be a setting, such as an axis, which changes what the node does."""
+    is_a_setting = is_constant and (values.ndim == 0 or np.issubdtype(values.dtype, np.integer))
+    return values.dtype, values.shape, values.tobytes() if is_a_setting else None
 
 
 def _node_def(options: bytes) -> Any:

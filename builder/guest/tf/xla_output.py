@@ -48,7 +48,8 @@ def read_program(header_file: Path, kernels_object: Path, constants_object: Path
         size, kind = divmod(int(encoded), 1 << _KIND_BITS)
         if kind == _KIND_CONSTANT:
             buffers.append(XlaBuffer("constants", offset=len(constants)))
-            unpadded = next(constant_values)[:size]
+            # An empty constant has a buffer, but no symbol.
+            unpadded = next(constant_values)[:size] if size else b""
             constants += unpadded.ljust(_aligned(size), b"\0")
         elif kind == _KIND_THREAD_LOCAL:
             # A kernel keeps such a buffer on its own stack.
