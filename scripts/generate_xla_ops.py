@@ -17,7 +17,9 @@ def stands_alone(op: Any) -> bool:
     """An op with state, or one that calls a function, needs more than its own node."""
     calls_a_function = any("func" in attribute.type for attribute in op.attr)
     is_internal = op.name.startswith(("_", "Xla"))
-    return bool(op.output_arg) and not (op.is_stateful or calls_a_function or is_internal)
+    # For the same seed, XLA draws other numbers than TensorFlow does.
+    has_state = op.is_stateful or op.name.startswith("Stateless")
+    return bool(op.output_arg) and not (has_state or calls_a_function or is_internal)
 
 
 def main() -> None:

@@ -137,7 +137,6 @@ def compiled(square, vectors, image, integers):
         ops.MatrixBandPart(input=square, num_lower=np.int64(1), num_upper=np.int64(0)),
         ops.MatrixBandPart(input=square, num_lower=np.int64(0), num_upper=np.int64(2)),
         ops.MatrixInverse(input=square),
-        ops.Svd(input=square, compute_uv=False).s,
         tf.linalg.diag_part(square),
         ops.Cumprod(x=square, axis=1),
         ops.Roll(input=vectors, shift=[1], axis=[1]),

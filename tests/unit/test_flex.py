@@ -11,6 +11,7 @@ from builder.artifacts.packing import zip_bytes
 from builder.artifacts.runtime_files import op_list_json
 from builder.compile.job import Binary
 from builder.formats.op_list import FILENAME
+from builder.guest.tf.xla_output import read_program
 from builder.models.flex_nodes import read_attributes
 from builder.models.reader import read_model
 from builder.prepare.prepared_build import PreparedBuild
@@ -133,3 +134,13 @@ def test_damaged_options_never_crash_the_reader(changes):
         options[-position] = byte
     attributes = read_attributes("FlexCumprod", bytes(options))
     assert attributes is None or all(isinstance(each, bytes) for each in attributes)
+
+
+def test_an_empty_constant_of_xlas_has_no_symbol_to_read():
+    Path("model.h").write_text(
+        "EncodedBufferAllocationInfo{0ULL} rng_states) {\n  return true;\n  };"
+        "kArgIndexToBufferIndex[0] = {} kResultIndexToBufferIndex[1] = {0}"
+    )
+    Path("kernels.o").write_bytes(b"")
+    program = read_program(Path("model.h"), Path("kernels.o"), Path("constants.o"))
+    assert [buffer.place for buffer in program.layout.buffers] == ["constants"]
