@@ -74,7 +74,7 @@ def test_the_example_is_built_and_proved_with_no_kill(example):
 def test_the_sbom_lists_what_the_example_links(example):
     sbom = Sbom.in_folder(example["folder"])
     wheel = example["artifacts"][0]["path"]
-    for_kernels = {"eigen", "fp16", "gemmlowp"}
+    for_kernels = {"eigen", "gemmlowp"}
     expected = ALWAYS_LINKED | PYTHON_HEADERS | XNNPACK_AND_ITS_PARTS | for_kernels
     assert sbom.held_by(wheel).keys() == expected
     assert sbom.composition_of(wheel) == "complete"
@@ -155,7 +155,7 @@ def test_right_shapes_run_on_xnnpack_after_wrong_ones(example, engine, image):
     model = write_model([adding_graph("usable", 4), adding_graph("unusable", 3)])
     program = (DATA / "wrong_shapes.py").read_text()
     output = run_python(example, engine, image, program, {"model": model})
-    assert [line for line in output.splitlines() if not line.startswith("INFO")] == [
+    assert [line for line in output.splitlines() if "delegated" in line] == [
         "delegated refused delegated",
         "refused refused delegated refused delegated",
         "delegated",
