@@ -49,7 +49,8 @@ def flex_servings(models: Iterable[ModelSummary], *, by_upstream: bool) -> list[
 
 
 def has_our_kernel(node: FlexNode) -> bool:
-    return any(any_fits(kernel.forms, node.traits) for kernel in slim_kernels().get(node.op, ()))
+    kernels = slim_kernels().get(node.op, ()) if node.attributes is not None else ()
+    return any(any_fits(kernel.forms, node.traits) for kernel in kernels)
 
 
 def nodes_to_compile(models: Iterable[ModelSummary]) -> tuple[FlexNode, ...]:
@@ -69,12 +70,12 @@ def beyond_slim(model: ModelSummary) -> dict[str, str]:
 
 
 def why_xla_cannot(node: FlexNode) -> str | None:
+    if node.attributes is None:
+        return "its options are damaged"
     if node.tensorflow_op not in xla_ops():
         return "we have no kernel for this node, and XLA cannot compile the op"
     if other_types := sorted(node.traits.types - _TYPES_THAT_XLA_TAKES):
         return f"XLA cannot compile it for {', '.join(other_types)}"
-    if node.attributes is None:
-        return "its options are damaged"
     if not node.is_resizable and any(operand.is_resizable for operand in node.outputs):
         return "the size of its output depends on values, and XLA needs it fixed"
     return None

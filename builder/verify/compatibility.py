@@ -19,9 +19,12 @@ def missing_for(model: ModelSummary, op_list: OpList) -> Iterator[str]:
     """Name each thing that the model needs and the runtime does not have."""
     listed_ops = {OpKey(listed.name, listed.custom): listed for listed in op_list.ops}
     unknown_types = [name for name in model.types if name not in op_list.types]
+    damaged_ops = {node.op for node in model.flex_nodes if node.attributes is None}
     for op in model.ops:
         if op.key not in listed_ops:
             yield _describe(op)
+        elif op.name in damaged_ops:
+            yield f"a way to read the damaged options of {op.name}"
         elif listed_ops[op.key].compiled:
             yield from _missing_compiled_nodes(model, listed_ops[op.key], op_list)
         else:
@@ -60,8 +63,7 @@ def _nodes_without_kernel(model: ModelSummary, listed: ListedOp, op_list: OpList
 
 
 def _was_compiled(node: FlexNode, listed: ListedOp) -> bool:
-    digests = {each.digest for each in listed.compiled or ()}
-    return node.attributes is not None and node.digest() in digests
+    return node.digest() in {each.digest for each in listed.compiled or ()}
 
 
 def _missing_in_op(op: OpUse, listed: ListedOp, op_list: OpList) -> Sequence[str]:

@@ -8,6 +8,7 @@ import pytest
 
 from builder.artifacts.aot.accessors import accessor_names
 from builder.artifacts.aot.sources import library_header, render
+from builder.compile.workspaces.xla_code import schedule_source
 from builder.guest.tensorflow_messages import XlaBuffer, XlaLayout
 from builder.models.summary import EntryPoint, Port
 from builder.planning.cpp_names import class_clash
@@ -51,9 +52,10 @@ def compiler_errors(sources, ports):
     layouts = {PLATFORM.name: layout}
     models = [XlaModel(source, entry, layouts, Path(), 0, None, None) for source in sources]
     Path("library.h").write_bytes(library_header("demo", models, PLATFORM))
+    schedule = schedule_source(layout, "demo", "none")
     programs = [
         ("c++11", render("runner.cc", classes={source.cpp_class: ports for source in sources})),
-        ("gnu++17", render("model.cc", model=models[0], layout=layout, constants="none")),
+        ("gnu++17", render("model.cc", model=models[0], layout=layout, schedule=schedule)),
     ]
     command = ["g++", "-fsyntax-only", "-w", "-I.", f"-I{NATIVE}/slim", "-xc++", "-"]
     return "".join(

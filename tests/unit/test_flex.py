@@ -73,7 +73,7 @@ def test_plan_warns_that_compiled_code_takes_one_shape(cli):
         (lambda: flex_model("m.tflite", "StringLower"), "XLA cannot compile the op"),
         (lambda: flex_model("m.tflite", "Reverse", kind="string"), "compile it for string"),
         (lambda: flex_model("m.tflite", "Unique", result=(-1,)), "depends on values"),
-        (lambda: one_op_model("m.tflite", "FlexLgamma"), "its options are damaged"),
+        (lambda: one_op_model("m.tflite", "FlexErf"), "its options are damaged"),
     ],
 )
 def test_what_only_upstreams_library_serves_is_refused_with_the_reason(cli, write, reason):
@@ -91,6 +91,7 @@ def test_the_upstream_workspace_has_none_of_our_flex_kernels(cli):
 def test_our_kernel_takes_any_shape(cli):
     artifact = artifact_for(flex_model("erf.tflite", "Erf"))
     assert cli("check", artifact, flex_model("other.tflite", "Erf", (7, 2, 3))).code == 0
+    assert "damaged" in cli("check", artifact, one_op_model("bare.tflite", "FlexErf")).out
 
 
 @pytest.mark.parametrize(

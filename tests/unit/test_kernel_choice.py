@@ -16,6 +16,7 @@ from builder.toolchain.model_format import OP_CODES
 from builder.toolchain.platforms import PLATFORMS
 from builder.toolchain.runtime_tables import (
     OUR_KERNELS_FOLDER,
+    compiled_kernel,
     our_kernels,
     slim_kernels,
     stock_kernels,
@@ -140,7 +141,11 @@ def test_every_kernel_states_its_forms():
 
 def test_each_kernel_of_ours_names_a_real_op_and_every_source_is_named():
     assert [k.op for k in our_kernels() if k.custom == (k.op in OP_CODES)] == []
-    named = {source for kernel in our_kernels() for source in kernel.our_sources}
+    named = {
+        source
+        for kernel in [*our_kernels(), compiled_kernel("FlexAny")]
+        for source in kernel.our_sources
+    }
     present = {f"{path.parent.name}/{path.name}" for path in OUR_KERNELS_FOLDER.glob("*/*.cc")}
     assert named == {source for source in present if not source.startswith("support/")}
 
