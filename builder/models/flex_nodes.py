@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import numpy as np
 from flatbuffers import flexbuffers
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
 
 from builder.models.mapped_file import DAMAGE_ERRORS
+from builder.models.port_values import numpy_type
 from builder.support.digests import data_digest
 from builder.toolchain.forms import NodeTraits
 
@@ -18,7 +20,7 @@ FLEX_PREFIX = "Flex"
 _OP_FIELD = 2
 _ATTRIBUTE_FIELD = 5
 _NAME_FIELD = 1
-_MOST_OPERANDS_NAMED = 8
+_MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,16 @@ class FlexOperand:
     """A constant has this if it may be a setting, such as an axis: a scalar, or a few integers."""
 
     def __str__(self) -> str:
-        return f"{self.type}{list(self.shape)}"
+        text = f"{self.type}{list(self.shape)}"
+        values = self._few_values()
+        return f"{text} = {' '.join(map(str, values))}" if values else text
+
+    def _few_values(self) -> list[object]:
+        dtype = numpy_type(self.type)
+        if self.value is None or dtype is None or len(self.value) % dtype.itemsize:
+            return []
+        values = np.frombuffer(self.value, dtype)
+        return list(values) if len(values) <= _MOST_NAMED else []
 
 
 @dataclass(frozen=True)
@@ -49,7 +60,7 @@ class FlexNode:
 
     @property
     def inputs_in_words(self) -> str:
-        named = [*map(str, self.inputs[:_MOST_OPERANDS_NAMED])]
+        named = [*map(str, self.inputs[:_MOST_NAMED])]
         return ", ".join(named + ["..."] * (len(self.inputs) > len(named))) or "no input"
 
     @property

@@ -74,6 +74,8 @@ def why_xla_cannot(node: FlexNode) -> str | None:
         return "its options are damaged"
     if node.tensorflow_op not in xla_ops():
         return "we have no kernel for this node, and XLA cannot compile the op"
+    if "variant" in node.traits.types:
+        return "we have no kernel for this node, and XLA cannot pass a tensor list on"
     if other_types := sorted(node.traits.types - _TYPES_THAT_XLA_TAKES):
         return f"XLA cannot compile it for {', '.join(other_types)}"
     if not node.is_resizable and any(operand.is_resizable for operand in node.outputs):

@@ -51,7 +51,7 @@ def _missing_compiled_nodes(
     for node in _nodes_without_kernel(model, listed, op_list):
         if not _was_compiled(node, listed):
             yield (
-                f"{node.op} for ({node.inputs_in_words}) with these attributes and constants "
+                f"{node.op} for ({node.inputs_in_words}) with its attributes "
                 f"(it has code for {held})"
             )
 

@@ -82,6 +82,11 @@ def windows(volume, image, pixels):
     return results
 
 
+@export(np.full((1, 2, 2, 2, 1), np.nan, np.float32))
+def unknown_maximum(volume):
+    return [tf.nn.max_pool3d(volume, 2, 2, "VALID")]
+
+
 @export(floats(2, 40, 1, 4, low=-0.1), floats(2, 40, 3, 4, low=0), floats(2, 40, 3, low=0))
 def detections(shared_boxes, own_boxes, scores):
     suppress = tf.image.combined_non_max_suppression

@@ -12,7 +12,10 @@ from flex_writer import flex_model
 from helpers import DATA, build, checks_of, run, write_recipe
 from tensorflow_image import make_models
 
-EXPORTED = ("functions", "windows", "detections", "spectra", "lists", "sequences", "compiled")
+EXPORTED = (
+    *("functions", "windows", "unknown_maximum", "detections", "spectra"),
+    *("lists", "sequences", "compiled"),
+)
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +77,7 @@ def test_a_resize_of_a_compiled_node_gets_a_clean_error(folder):
     models = "[{path: free_batch.tflite, test_data: three_rows.npz}]"
     recipe = write_recipe(models=models, artifacts="c_library: {archs: aarch64}", name="resized")
     failure = " ".join(run("build", recipe, expect=5).stderr.split())
-    assert "refused it: This op was compiled only for float32[1, 4], int32[]." in failure
+    assert "refused it: This op was compiled only for float32[1, 4], int32[] = 1." in failure
 
 
 def test_an_output_that_xla_cannot_size_is_refused_without_an_engine(folder):

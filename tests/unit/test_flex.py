@@ -45,7 +45,7 @@ def test_flex_ops_need_no_switch_and_no_other_workspace(cli, artifact):
     assert plan["workspace"] == "slim"
     assert plan["flex_ops"] == plan["ops"] == ["FlexCumprod", "FlexErf"]
     assert [(each["by"], each["inputs"]) for each in plan["flex_servings"]] == [
-        ("xla", "float32[2, 4], int32[]"),
+        ("xla", "float32[2, 4], int32[] = 1"),
         ("kernel", None),
     ]
 
@@ -64,7 +64,7 @@ def test_a_type_that_our_kernel_lacks_goes_to_xla():
 
 def test_plan_warns_that_compiled_code_takes_one_shape(cli):
     text = " ".join(cli("plan", write_recipe(models=cumprod(shape=(-1, 4)))).out.split())
-    assert "for float32[1, 4], int32[] and no other shapes. Resizing" in text
+    assert "for float32[1, 4], int32[] = 1 and no other shapes. Resizing" in text
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_our_kernel_takes_any_shape(cli):
 def test_compiled_code_serves_only_the_same_node(cli, changes, runs):
     result = cli("check", artifact_for(cumprod()), cumprod("other.tflite", **changes))
     assert result.code == (0 if runs else 5)
-    assert ("it has code for (float32[2, 4], int32[])" in " ".join(result.out.split())) != runs
+    assert ("it has code for (float32[2, 4], int32[] = 1)" in " ".join(result.out.split())) != runs
 
 
 def test_check_warns_of_a_resize(cli):

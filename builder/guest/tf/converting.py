@@ -15,6 +15,10 @@ from .refusal import RefusalError, refusing
 from .weights import with_small_weights
 
 _MISSING_OP = re.compile(r"'tf\.(\w+)' op (?:is neither|requires element_shape)")
+_REMEDY_IF_IT_DOES_NOT_RUN = (
+    "A free size is tried as 1, so state larger ones with `shapes`. "
+    "Otherwise try another `quantize`, or avoid the op that failed."
+)
 
 
 class NoBuiltInOpError(RefusalError):
@@ -65,7 +69,7 @@ def run_converted(
     content: bytes, model: FrozenModel, samples: Sequence[PortValues]
 ) -> list[PortValues]:
     with (
-        refusing("the converted model does not run", "Try another `quantize`, or fix `shapes`."),
+        refusing("the converted model does not run", _REMEDY_IF_IT_DOES_NOT_RUN),
         FlexDelegate().interpreter(content) as interpreter,
     ):
         runner = interpreter.get_signature_runner(model.signature)

@@ -119,7 +119,7 @@ def _convert_with_any_batch(
         if job.source.format != "keras" or is_already_fixed:
             raise
     error = _convert(job, _load_signatures(job, fixed_batch=True))
-    notes.append("it converts only with a fixed batch, so that is 1")
+    notes.append("it converts to built-in ops only with a fixed batch, so that is 1")
     return error
 
 

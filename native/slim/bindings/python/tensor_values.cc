@@ -85,7 +85,9 @@ PyObject* UnpackTensor(const TfLiteTensor& tensor) {
     return RefuseShape();
   }
   auto* values = static_cast<int8_t*>(PyArray_DATA(AsArray(array)));
-  kernels::Unpack(tensor.type, tensor.data.raw, 0, count, values);
+  for (int64_t index = 0; index < count; ++index) {
+    values[index] = kernels::UnpackOne(tensor.type, tensor.data.raw, index);
+  }
   return PyArray_Return(AsArray(array));
 }
 

@@ -87,8 +87,8 @@ class Compiled : public Kernel {
       held += (*code)->inputs_in_words;
     }
     return node.Fail(
-        "This op was compiled only for %s. Give the model the shapes that it was exported with, or "
-        "build the runtime with a model that has these.",
+        "This op was compiled only for %s. Give the model such inputs, or build the runtime with "
+        "a model whose node is this one.",
         held.empty() ? "other attributes" : held.c_str());
   }
 

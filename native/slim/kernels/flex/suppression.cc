@@ -59,7 +59,8 @@ class CombinedNonMaxSuppression : public Kernel {
       return boxes == Shape{scores[0], scores[1], count, kCoordinates};
     };
     REQUIRE(node, has_boxes(1) || has_boxes(scores[2]),
-            "The boxes must be [images, boxes, 1 or classes, 4].");
+            "For these scores, the boxes must be [%d, %d, 1 or %d, 4].", scores[0], scores[1],
+            scores[2]);
     for (int limit = kMostOfEachClass; limit < kInputs; ++limit) {
       REQUIRE(node, ElementCount(node.input(limit)) == 1, "Each limit must be one number.");
     }

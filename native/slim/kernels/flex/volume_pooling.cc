@@ -66,8 +66,12 @@ class VolumePooling : public Kernel {
 
   static void Include(const float* voxel, int channels, float* pooled) {
     for (int channel = 0; channel < channels; ++channel) {
-      pooled[channel] =
-          kAverages ? pooled[channel] + voxel[channel] : std::max(pooled[channel], voxel[channel]);
+      const float value = voxel[channel];
+      if (kAverages) {
+        pooled[channel] += value;
+      } else if (value > pooled[channel] || std::isnan(value)) {
+        pooled[channel] = value;
+      }
     }
   }
 
