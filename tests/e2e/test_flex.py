@@ -71,6 +71,10 @@ def test_compiled_code_refuses_another_shape_as_check_foretells(library):
     assert "refused it: This op was compiled only for" in failure_of(library, wider)
 
 
+def test_a_flex_op_that_was_not_selected_is_named(library):
+    assert "custom op: FlexDigamma" in failure_of(library, flex_model("other.tflite", "Digamma"))
+
+
 def test_a_resize_of_a_compiled_node_gets_a_clean_error(folder):
     rows = np.ones((3, 4), np.float32)
     np.savez("three_rows.npz", input_0=rows, output_0=rows)
