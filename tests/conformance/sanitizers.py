@@ -69,10 +69,14 @@ def _compile_extension(engine, image, plan, folder):
     # A report names functions and lines only if the library has its symbols.
     unstripped = f"{binary.interface}/unstripped/library.so"
     folders = "//delegate:,//kernels:,//matrices:,//runtime:,//vector:"
-    flags = f"--per_file_copt={folders}@{','.join(FLAGS)}"
+    flags = [
+        f"--per_file_copt={folders}@{','.join(FLAGS)}",
+        # Through gemmlowp, this file would include a sanitizer's header that the image lacks.
+        "--per_file_copt=delegate/api.cc@-fno-sanitize=address",
+    ]
     invocation = replace(
         invocation,
-        arguments=[flags, *invocation.arguments, f"//:{unstripped}"],
+        arguments=[*flags, *invocation.arguments, f"//:{unstripped}"],
         outputs={"sanitized.so": f"bazel-bin/{unstripped}"},
     )
     frame = _running_apart(job.files[FRAME].read_text())
