@@ -17,5 +17,5 @@ def _require_models():
 def chosen_models(request):
     """These are the models whose tests `-k` has left, so that no other is built or run."""
     tests = [test for test in request.session.items if test.path == request.path]
-    paths = {test.callspec.params["path"] for test in tests if hasattr(test, "callspec")}
+    paths = {test.callspec.params.get("path") for test in tests if hasattr(test, "callspec")}
     return [path for path in MODELS if path in paths] or MODELS

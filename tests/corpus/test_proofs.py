@@ -15,8 +15,8 @@ ARTIFACTS = {
 }
 
 
-@pytest.fixture(scope="module")
-def built(chosen_models, tmp_path_factory, engine, image):
+@pytest.fixture(scope="module", params=[True, False], ids=["delegated", "built_in"])
+def built(request, chosen_models, tmp_path_factory, engine, image):
     """Build one recipe for all the models. Return its plan and its artifacts."""
     folder = tmp_path_factory.mktemp("proofs")
     with pytest.MonkeyPatch.context() as patch:
@@ -24,7 +24,9 @@ def built(chosen_models, tmp_path_factory, engine, image):
         # A failed check would end the build, and one model would then hide all the others.
         patch.setattr("builder.workflows.build._require_checks", lambda *_, **__: None)
         artifacts = [f"{kind}: {options}" for kind, options in ARTIFACTS.items()]
-        plan = plan_recipe(recipe_for(chosen_models, artifacts, name="corpus").absolute())
+        runtime = f"{{xnnpack: {request.param}}}"
+        recipe = recipe_for(chosen_models, artifacts, name="corpus", runtime=runtime)
+        plan = plan_recipe(recipe.absolute())
         (result,) = Builder(BuildOptions(), lambda: engine, Progress()).build_all([plan], folder)
     assert {artifact.kind for artifact in result.manifest.artifacts} == ARTIFACTS.keys()
     return plan, result.manifest.artifacts
