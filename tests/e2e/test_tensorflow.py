@@ -61,7 +61,9 @@ def scales_of_dense_layers(path):
 @pytest.fixture(scope="module")
 def models(tmp_path_factory, engine):
     """Return a folder with the models that data/tensorflow_models.py makes."""
-    return make_models(engine, DATA / "tensorflow_models.py", tmp_path_factory.mktemp("models"))
+    folder = make_models(engine, DATA / "tensorflow_models.py", tmp_path_factory.mktemp("models"))
+    (folder / "matmul.pbtxt").write_text(MATMUL_CONFIG)
+    return folder
 
 
 @pytest.fixture(autouse=True)
@@ -189,7 +191,7 @@ def test_bench_times_a_graph_in_tensorflow():
     [
         ("unsigned", "wheel", "it has no signatures"),
         ("dynamic.pb", "aot", "the dynamic shape [-1, 3]"),
-        ("unsupported.pb", "wheel", "FlexAsString: we have no kernel for this node"),
+        ("unsupported.pb", "wheel", "it needs FlexAsString for strings"),
         ("unsupported.pb", "aot", "AsString"),
         ("{path: classifier.keras, calibration: wrong.npz}", "wheel", "has shape [5, 3]"),
         ("corrupt.pb", "wheel", "it is corrupt"),

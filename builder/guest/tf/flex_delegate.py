@@ -14,6 +14,7 @@ from flatbuffers import flexbuffers
 from ..wire import Array
 from . import lite_structs as lite
 from .flex_graphs import NODE_NAME, graph_around, input_name
+from .refusal import RefusalError
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,12 @@ class FlexDelegate:
 
     def _run(self, context: lite.Context, node: lite.Node) -> None:
         inputs, outputs = context.tensors_at(node.inputs), context.tensors_at(node.outputs)
+        if not all(tensor.holds_plain_numbers or tensor.is_variant for tensor in inputs + outputs):
+            raise RefusalError(
+                f"it needs Flex{_node_def(node.options()).op} for strings or resources, "
+                "which only TensorFlow's Flex library serves",
+                "Avoid that op, or convert the model yourself and set `runtime: {flex: true}`.",
+            )
         arguments = [self._as_argument(tensor) for tensor in inputs]
         types = tuple(argument.dtype for argument in arguments)
         results = _as_function(node.options(), types, len(outputs))(*arguments)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..wire import Array
+from .refusal import RefusalError
 
 OK = 0
 ERROR = 1
@@ -85,12 +86,14 @@ class Tensor(Structure):
     def is_variant(self) -> bool:
         return bool(self.type == _VARIANT)
 
+    @property
+    def holds_plain_numbers(self) -> bool:
+        return self.type in _TYPE_NAMES
+
     def content(self) -> bytes:
         return ctypes.string_at(self.data, self.bytes) if self.bytes else b""
 
     def values(self) -> Array:
-        if self.type not in _TYPE_NAMES:
-            raise NotImplementedError("a Flex node has strings, resources or packed numbers")
         return np.frombuffer(self.content(), _TYPE_NAMES[self.type]).reshape(
             read_integers(self.dims)
         )
@@ -170,7 +173,7 @@ class Context(Structure):
         elif tensor.bytes == len(content):
             ctypes.memmove(tensor.data, content, len(content))
         else:
-            raise ValueError("a Flex node's output has another type in the model")
+            raise RefusalError("a Flex node's output has the wrong type", "Convert it again.")
 
 
 DelegateFunction = CFUNCTYPE(c_int, c_void_p, c_void_p)
