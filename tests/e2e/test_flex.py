@@ -64,6 +64,13 @@ def test_a_keras_model_keeps_its_flex_op_and_its_accuracy(built):
     assert checks_of(built, "outputs of video.tflite")[0]["detail"].startswith("match TensorFlow")
 
 
+def test_int8_is_refused_for_a_model_that_keeps_flex_ops(folder):
+    np.savez("clips.npz", np.ones((2, 4, 6, 6, 2), np.float32))
+    models = "[{path: video.keras, quantize: int8, calibration: clips.npz}]"
+    refusal = run("build", write_recipe(models=models, name="calibrated"), expect=2).stderr
+    assert "cannot calibrate a model with Flex ops" in " ".join(refusal.split())
+
+
 def test_compiled_code_refuses_another_shape_as_check_foretells(library):
     axis = [np.array(1, np.int32)]
     wider = flex_model("wider.tflite", "Cumprod", (2, 9), axis)

@@ -104,6 +104,11 @@ def _convert_with_any_ops(
     except NoBuiltInOpError as refusal:
         if not job.allows_flex_ops:
             raise
+        if job.quantize == "int8":
+            raise RefusalError(
+                f"{refusal}, and the converter cannot calibrate a model with Flex ops",
+                "Use `quantize: dynamic` or `float16`, or avoid that op.",
+            ) from refusal
         notes.append(f"{refusal}, so it keeps Flex ops")
     return _convert(job, signatures, with_flex_ops=True)
 
