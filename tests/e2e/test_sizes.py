@@ -31,11 +31,11 @@ def model(project):
 @pytest.mark.parametrize(
     ("artifact", "runtime", "most_bytes"),
     [
-        pytest.param("c_library: {archs: aarch64}", "{}", 595_680, id="C"),
-        pytest.param("wheel: {archs: aarch64, python: 3.11}", "{}", 699_760, id="Python"),
-        pytest.param("jar: {archs: aarch64}", "{}", 629_496, id="JNI"),
+        pytest.param("c_library: {archs: aarch64}", "{}", 595_232, id="C"),
+        pytest.param("wheel: {archs: aarch64, python: 3.11}", "{}", 699_312, id="Python"),
+        pytest.param("jar: {archs: aarch64}", "{}", 629_048, id="JNI"),
         pytest.param(
-            "c_library: {archs: aarch64}", "{xnnpack: false, optimize: size}", 296_592, id="least"
+            "c_library: {archs: aarch64}", "{xnnpack: false, optimize: size}", 296_176, id="least"
         ),
     ],
 )
