@@ -1,7 +1,7 @@
 """Describes a Select TF (Flex) node exactly enough to compile it by itself."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from flatbuffers import flexbuffers
@@ -27,7 +27,7 @@ _MOST_NAMED = 8
 class FlexOperand:
     type: str
     shape: tuple[int, ...]
-    is_resizable: bool = field(default=False, compare=False)
+    is_resizable: bool = False
     value: bytes | None = None
     """A constant has this if it may be a setting, such as an axis: a scalar, or a few integers."""
 
@@ -46,7 +46,7 @@ class FlexOperand:
 
 @dataclass(frozen=True)
 class FlexNode:
-    """Two nodes are equal if the same compiled code serves both."""
+    """The same compiled code serves all the nodes that have one `digest`."""
 
     op: str  # This is its name in the model, such as FlexErf.
     attributes: tuple[bytes, ...] | None  # They are as stored, or None if they cannot be read.
@@ -90,7 +90,8 @@ def read_attributes(op: str, options: bytes) -> tuple[bytes, ...] | None:
             return None
         entries = _occurrences(node_def, _ATTRIBUTE_FIELD)
         return tuple(sorted(entry for entry in entries if not _is_a_note(entry)))
-    except (*DAMAGE_ERRORS, KeyError, DecodeError):
+    except (*DAMAGE_ERRORS, AssertionError, KeyError, DecodeError):
+        # The FlexBuffers library checks some of what it reads with assertions.
         return None
 
 

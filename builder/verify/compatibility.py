@@ -35,8 +35,8 @@ def missing_for(model: ModelSummary, op_list: OpList) -> Iterator[str]:
 
 def fixed_shape_notes(model: ModelSummary, op_list: OpList) -> Iterator[str]:
     """Warn of each node that runs as the model stands, and would not after a resize."""
-    for listed in op_list.ops:
-        for node in _nodes_without_kernel(model, listed, op_list) if listed.compiled else ():
+    for listed in (op for op in op_list.ops if op.compiled):
+        for node in _nodes_without_kernel(model, listed, op_list):
             if node.is_resizable and _was_compiled(node, listed):
                 yield (
                     f"{node.op} was compiled for {node.inputs_in_words}, so resizing the model's "
@@ -58,7 +58,7 @@ def _missing_compiled_nodes(
 
 def _nodes_without_kernel(model: ModelSummary, listed: ListedOp, op_list: OpList) -> list[FlexNode]:
     nodes = [node for node in model.flex_nodes if node.op == listed.name]
-    forms = _forms_of(listed, op_list.runtime) if nodes else ()
+    forms = _forms_of(listed, op_list.runtime)
     return [node for node in nodes if not any_fits(forms, node.traits)]
 
 

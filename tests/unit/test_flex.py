@@ -1,5 +1,6 @@
 """How each Flex op is served, and what `plan` and `check` say of it."""
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from builder.toolchain.platforms import PLATFORMS
 from builder.workflows.plan import plan_recipe
 from flex_writer import flex_model, flex_options
 from helpers import one_op_model, write_recipe
+from model_writer import Graph, Tensor, write_model
 
 pytestmark = pytest.mark.usefixtures("project")
 
@@ -117,6 +119,18 @@ def test_check_warns_of_a_resize(cli):
     assert "resizing the model's inputs will give an error" in answer["notes"][0]
 
 
+def test_a_fixed_node_does_not_hide_a_resizable_one_of_the_same_shape(cli):
+    graph = Graph()
+    for shape in [(1, 4), (-1, 4)]:
+        source = graph.input(Tensor("x", shape))
+        options = flex_options("Lgamma", T=1)
+        graph.op("FlexLgamma", [source], Tensor("y", shape), CustomOptions=options)
+    Path("both.tflite").write_bytes(write_model([graph]))
+    recipe = write_recipe(models="both.tflite")
+    assert "Resizing" in cli("plan", recipe).out
+    assert len(plan_recipe(recipe).runtime.selection.compiled_nodes) == 1
+
+
 def test_the_order_of_attributes_does_not_matter():
     one, other = flex_options("Cumprod", T=1, Tidx=3), flex_options("Cumprod", Tidx=3, T=1)
     assert one != other
@@ -135,6 +149,15 @@ def test_damaged_options_never_crash_the_reader(changes):
         options[-position] = byte
     attributes = read_attributes("FlexCumprod", bytes(options))
     assert attributes is None or all(isinstance(each, bytes) for each in attributes)
+
+
+def test_no_single_damaged_byte_crashes_the_reader():
+    sound = flex_options("Cumprod", T=1, Tidx=3)
+    damaged = (
+        sound[:position] + bytes([byte]) + sound[position + 1 :]
+        for position, byte in product(range(len(sound)), range(256))
+    )
+    assert None in [read_attributes("FlexCumprod", options) for options in damaged]
 
 
 def test_an_empty_constant_of_xlas_has_no_symbol_to_read():

@@ -28,6 +28,7 @@ def interpreter_to_compare(build: PreparedBuild, options: Aot) -> Binary | None:
     if not options.compare or not runtime.models or runtime.workspace.is_upstream:
         return None
     if runtime.selection.compiled_nodes:
+        # XLA compiles Flex nodes only for the platforms of an interpreter that ships.
         return None
     linux = [platform for platform in options.archs if not platform.is_android]
     platform = linux[0] if linux else options.archs[0]
