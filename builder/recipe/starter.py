@@ -10,7 +10,7 @@ import yaml
 from builder.recipe.schema import FORMAT
 from builder.support.errors import InputError
 from builder.support.input_files import real_path
-from builder.toolchain.pins import numpy_versions
+from builder.toolchain.pins import oldest_python
 
 
 def starter_recipe(models: Sequence[Path], folder: Path, name: str | None = None) -> str:
@@ -27,7 +27,7 @@ def starter_recipe(models: Sequence[Path], folder: Path, name: str | None = None
         + "artifacts:\n"
         + "  wheel:\n"
         + "    archs: [aarch64]  # or x86_64\n"
-        + f"    python: [{', '.join(numpy_versions())}]  # fewer is quicker\n"
+        + f"    python: any  # one wheel for Python {oldest_python()} and later\n"
     )
 
 

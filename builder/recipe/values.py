@@ -28,6 +28,7 @@ from builder.toolchain.pins import android_pins, numpy_versions
 from builder.toolchain.platforms import Platform, find_platform
 from builder.toolchain.runtime_tables import RUNTIME_TYPES, slim_kernels
 
+ANY_PYTHON = "any"
 MAX_JOBS = 1024
 
 _DIMENSION = re.compile(r"-1|[1-9][0-9]{0,8}")
@@ -64,8 +65,10 @@ def _parse_tolerance(text: str) -> float:
 
 
 def _parse_python(text: str) -> str:
+    if text.lower() == ANY_PYTHON:
+        return ANY_PYTHON
     if text not in numpy_versions():
-        supported = ", ".join(numpy_versions())
+        supported = ", ".join([ANY_PYTHON, *numpy_versions()])
         raise ValueError(f"Python {text[:20]} is not supported.\nChoose from: {supported}.")
     return text
 

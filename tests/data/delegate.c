@@ -3,7 +3,10 @@
 
 #include "tensorflow/lite/core/c/common.h"
 
+int times_applied;
+
 static TfLiteStatus Prepare(TfLiteContext* context, TfLiteDelegate* delegate) {
+  ++times_applied;
   puts("the delegate was applied");
   return kTfLiteOk;
 }

@@ -1,4 +1,4 @@
-"""Packs one wheel for each architecture and Python."""
+"""Packs the wheels of each architecture: one for every Python, or one for each that is named."""
 
 import shlex
 from email import message_from_bytes
@@ -6,24 +6,32 @@ from pathlib import Path
 
 from packageurl import PackageURL
 from packaging.requirements import Requirement
+from packaging.tags import Tag
 from packaging.version import Version
 
 from builder.artifacts.kind import Kind, PackedArtifact
 from builder.artifacts.runtime_files import licence_files, op_list_json, symbol_files
 from builder.artifacts.stock import stock_wheel
 from builder.artifacts.wheel.audit import audit_wheel
+from builder.artifacts.wheel.modules import STOCK_EXTENSION
 from builder.artifacts.wheel.options import LITERT, Wheel, distribution_name
 from builder.artifacts.wheel.python_modules import python_modules
-from builder.artifacts.wheel.runners import wheel_runners
+from builder.artifacts.wheel.runners import pythons_to_prove, wheel_runners
+from builder.artifacts.wheel.tags import cpython_name
 from builder.artifacts.wheel.writer import wheel_bytes
-from builder.compile.job import PYTHON_MODULES, Binary, python_interface
+from builder.compile.job import PYTHON_MODULES, STABLE_ABI, Binary, python_interface
 from builder.formats import op_list
 from builder.formats.checks import Check
 from builder.formats.manifest import RequirementRecord, SourceRecord
 from builder.formats.product_version import pip_local_version
+from builder.guest.parts.messages import Part
+from builder.planning.runtime_plan import RuntimePlan
 from builder.prepare.prepared_build import PreparedBuild
+from builder.recipe.values import ANY_PYTHON
 from builder.support.templates import template_renderer
-from builder.toolchain.pins import pins
+from builder.toolchain.parts.python import python_parts, stable_abi_headers
+from builder.toolchain.pins import oldest_python, pins
+from builder.toolchain.platforms import Platform
 from builder.verify.audit.archive import Members
 from builder.verify.audit.elf import read_elf
 from builder.verify.audit.manylinux import oldest_glibc
@@ -31,23 +39,30 @@ from builder.verify.proof.runners import Runner
 
 render = template_renderer("builder.artifacts.wheel")
 
-_EXTENSION = "_pywrap_tensorflow_interpreter_wrapper.so"
-
 
 class WheelKind(Kind[Wheel]):
     suffix = ".whl"
 
+    def image_parts(self, options: Wheel, runtime: RuntimePlan, engine_arch: str) -> list[Part]:
+        parts = [] if runtime.workspace.is_upstream else [stable_abi_headers()]
+        for platform, python in options.wheels(runtime):
+            for series in pythons_to_prove(_tags_for(python)):
+                parts += python_parts(platform, engine_arch, series)
+        return parts
+
     def binaries(self, build: PreparedBuild, options: Wheel) -> list[Binary]:
-        return [
-            Binary(platform, python_interface(python))
-            for platform, python in options.combinations()
-        ]
+        wheels = options.wheels(build.runtime)
+        return list(dict.fromkeys(_extension(build, *wheel) for wheel in wheels))
 
     def pack(self, build: PreparedBuild, options: Wheel, built: Path) -> list[PackedArtifact]:
-        binaries = self.binaries(build, options)
-        return [_pack_wheel(build, options.package, binary, built) for binary in binaries]
+        return [
+            _pack_wheel(build, options.package, _extension(build, platform, python), python, built)
+            for platform, python in options.wheels(build.runtime)
+        ]
 
-    def own_sources(self) -> list[SourceRecord]:
+    def own_sources(self, runtime: RuntimePlan) -> list[SourceRecord]:
+        if not runtime.workspace.is_upstream:
+            return []
         version = pins().pypi.headers["pybind11"]
         return [SourceRecord(name="pybind11", version=version, licence="BSD-3-Clause")]
 
@@ -70,27 +85,41 @@ def wheel_version(build: PreparedBuild, package: str) -> str:
     return str(Version(f"{stock}+{local}"))
 
 
-def _pack_wheel(build: PreparedBuild, package: str, binary: Binary, built: Path) -> PackedArtifact:
+def _extension(build: PreparedBuild, platform: Platform, python: str) -> Binary:
+    """In the slim workspace, all the wheels of a platform hold the same extension."""
+    is_upstream = build.runtime.workspace.is_upstream
+    return Binary(platform, python_interface(python) if is_upstream else STABLE_ABI)
+
+
+def _tags_for(python: str, platform: str = "linux") -> list[Tag]:
+    if python == ANY_PYTHON:
+        return [Tag(cpython_name(oldest_python()), "abi3", platform)]
+    return [Tag(cpython_name(python), cpython_name(python), platform)]
+
+
+def _pack_wheel(
+    build: PreparedBuild, package: str, binary: Binary, python: str, built: Path
+) -> PackedArtifact:
     extension = (built / binary.path).read_bytes()
-    abi = "cp" + str(binary.python).replace(".", "")
+    extension_name = STOCK_EXTENSION + (".abi3.so" if python == ANY_PYTHON else ".so")
     # The tag comes from what the extension imports, so the wheel installs wherever it can run.
     glibc = oldest_glibc([read_elf(extension)])
-    tag = f"{abi}-{abi}-manylinux_2_{glibc}_{binary.platform.linux_machine.machine}"
+    (tag,) = _tags_for(python, f"manylinux_2_{glibc}_{binary.platform.linux_machine.machine}")
     version = wheel_version(build, package)
     modules = python_modules(package, built / PYTHON_MODULES)
     filename = f"{package}-{version}-{tag}.whl"
     members = {
         f"{package}/__init__.py": render("init.py", version=version).encode(),
         **{f"{package}/{name}": source for name, source in modules.items()},
-        f"{package}/{_EXTENSION}": extension,
+        f"{package}/{extension_name}": extension,
         f"{package}/{op_list.FILENAME}": op_list_json(build, [binary]),
-        **_dist_info_files(build, package, binary, built, tag),
+        **_dist_info_files(build, package, binary, python, built, tag),
     }
     return PackedArtifact(
         name=filename,
         content=wheel_bytes(filename, members),
         platforms=(binary.platform,),
-        symbols=symbol_files(built, [binary], f"{abi}/{_EXTENSION}"),
+        symbols=symbol_files(built, [binary], f"{tag.abi}/{extension_name}"),
         purl=str(PackageURL("pypi", None, package, version, {"file_name": filename})),
         requires=_requirements(members),
         install=shlex.join(["pip", "install", f"./{filename}"]),
@@ -120,7 +149,7 @@ def _requirements(members: Members) -> list[RequirementRecord]:
 
 
 def _dist_info_files(
-    build: PreparedBuild, package: str, binary: Binary, built: Path, tag: str
+    build: PreparedBuild, package: str, binary: Binary, python: str, built: Path, tag: Tag
 ) -> Members:
     version = wheel_version(build, package)
     licences = licence_files(built, binary)
@@ -130,13 +159,13 @@ def _dist_info_files(
         needs_ml_dtypes=_has_bfloat16_port(build),
         product=build.product,
         version=version,
-        python=binary.python,
+        pythons=f">={oldest_python()}" if python == ANY_PYTHON else f"=={python}.*",
         licences=licences,
     )
     folder = f"{package}-{version}.dist-info"
     files = {f"{folder}/licenses/{name}": text for name, text in licences.items()}
     files[f"{folder}/METADATA"] = metadata.encode()
-    files[f"{folder}/WHEEL"] = render("WHEEL", tag=tag).encode()
+    files[f"{folder}/WHEEL"] = render("WHEEL", tag=str(tag)).encode()
     return files
 
 

@@ -27,6 +27,7 @@ class Wheel(ArtifactOptions):
     ] = "tflite_runtime"
     """Programs import the interpreter from this package, and pip knows the wheel by its name."""
     python: OneOrMore[values.Python] = tuple(numpy_versions())
+    """`any` gives one wheel that installs on all of them, and on later ones."""
 
     language_api = PYTHON_API
     can_hold_flex_ops = True
@@ -53,11 +54,17 @@ class Wheel(ArtifactOptions):
                 )
 
     def targets(self) -> list[str]:
-        return [f"{platform.name} {python}" for platform, python in self.combinations()]
+        return [
+            f"{platform.name} {python}" for platform, python in product(self.archs, self.python)
+        ]
 
-    def combinations(self) -> list[tuple[Platform, str]]:
-        """Pair each platform with each Python, because every pair needs a wheel of its own."""
-        return list(product(self.archs, self.python))
+    def wheels(self, runtime: RuntimePlan) -> list[tuple[Platform, str]]:
+        """Give the platform of each wheel, and its Python or `any`."""
+        pythons = list(self.python)
+        # TensorFlow's own rules cannot keep to the stable ABI.
+        if values.ANY_PYTHON in pythons and runtime.workspace.is_upstream:
+            pythons = list(numpy_versions())
+        return list(product(self.archs, pythons))
 
 
 def distribution_name(package: str) -> str:

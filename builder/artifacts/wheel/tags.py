@@ -83,6 +83,11 @@ def other_systems(tags: Sequence[Tag]) -> set[str]:
     return {system for platform in _platforms(tags) if (system := _other_system(platform))}
 
 
+def cpython_name(series: str) -> str:
+    """Turn 3.11 into cp311."""
+    return "cp" + series.replace(".", "")
+
+
 def cpython_minor(tag: Tag) -> int | None:
     """Return the N of cp3N, or None if the tag is not for one version of CPython 3."""
     match = re.fullmatch(r"cp3([0-9]{1,2})", tag.interpreter)

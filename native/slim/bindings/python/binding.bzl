@@ -2,13 +2,12 @@
 
 load("//rules:edited_source.bzl", "edited_source")
 load("//rules:grouped_library.bzl", "grouped_library")
-load("//selection:selection.bzl", "PYTHONS")
-load("//third_party:tensorflow.bzl", "COPTS", "LITE", "PATCHES")
+load("//third_party:tensorflow.bzl", "COPTS", "LEAN_SCHEMA", "LITE", "PATCHES")
 
 _WRAPPER = LITE + "python/interpreter_wrapper/"
 
 def python_binding():
-    """Declares @tensorflow//:pythonX.Y. It is called from tensorflow.BUILD, where the sources are."""
+    """Declares @tensorflow//:python. It is called from tensorflow.BUILD, where the sources are."""
     edited_source(
         name = "interpreter_wrapper",
         src = _WRAPPER + "interpreter_wrapper.cc",
@@ -25,14 +24,8 @@ def python_binding():
     edited_source(
         name = "numpy_types",
         src = _WRAPPER + "numpy.cc",
-        patches = [PATCHES + "python_numpy_types.patch"],
+        patches = [PATCHES + "python_numpy_types.patch", PATCHES + "python_opaque_types.patch"],
         includes = ["bindings/python/tensor_values.h"],
-    )
-
-    edited_source(
-        name = "python_module",
-        src = _WRAPPER + "interpreter_wrapper_pybind11.cc",
-        patches = [PATCHES + "python_own_class.patch"],
     )
 
     edited_source(
@@ -47,27 +40,28 @@ def python_binding():
         patches = [PATCHES + "python_no_stream_source.patch"],
     )
 
-    for python in PYTHONS:
-        grouped_library(
-            name = "python" + python,
-            srcs = [
-                # The edited header comes first, so that its include guard shuts out the original.
-                ":error_reporter_header",
-                ":numpy_types",
-                ":error_reporter",
-                ":interpreter_wrapper",
-                ":python_module",
-                _WRAPPER + "python_utils.cc",
-                "@slim//bindings/python:tensor_values.cc",
-            ],
-            # pybind11 reports errors to Python by throwing.
-            copts = COPTS + ["-fexceptions"],
-            deps = [
-                ":headers",
-                "@image//:python" + python,
-                "@slim//bindings/python:str_format",
-                "@slim//bindings/python:tensor_values",
-                "@slim//runtime:types",
-            ],
-            alwayslink = True,
-        )
+    grouped_library(
+        name = "python",
+        srcs = [
+            "@slim//bindings/python:stable_abi.h",
+            # The edited header comes early, so that its include guard shuts out the original.
+            ":error_reporter_header",
+            ":numpy_types",
+            ":error_reporter",
+            ":interpreter_wrapper",
+            _WRAPPER + "python_utils.cc",
+            "@slim//bindings/python:interpreter_type.cc",
+            "@slim//bindings/python:module.cc",
+            "@slim//bindings/python:tensor_values.cc",
+        ],
+        # Python gets an exception when memory runs out, or when a recipe's own op throws.
+        copts = COPTS + ["-fexceptions"] + LEAN_SCHEMA,
+        deps = [
+            ":headers",
+            "@image//:stable_abi",
+            "@slim//bindings/python:headers",
+            "@slim//bindings/python:str_format",
+            "@slim//runtime:types",
+        ],
+        alwayslink = True,
+    )
