@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 from builder.containers.engine.client import connect
 from builder.containers.images.toolchain import ensure_toolchain
 from builder.support.progress import Progress
+from builder.workflows.images import usual_parts
 from helpers import EXAMPLES
 
 settings.register_profile(
@@ -54,4 +55,4 @@ def engine():
 
 @pytest.fixture(scope="session")
 def image(engine):
-    return ensure_toolchain(engine, Progress())
+    return ensure_toolchain(engine, Progress(), usual_parts(engine.facts.arch))

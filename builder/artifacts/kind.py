@@ -15,9 +15,12 @@ from builder.formats.manifest import (
     SourceRecord,
     StockRecord,
 )
+from builder.guest.parts.messages import Part
 from builder.models.model import Model
 from builder.planning.artifact_options import ArtifactOptions
+from builder.planning.runtime_plan import RuntimePlan
 from builder.prepare.prepared_build import PreparedBuild
+from builder.toolchain.parts.linux import parts_to_run
 from builder.toolchain.platforms import Platform
 from builder.verify.audit.archive import Members
 from builder.verify.proof.on_device import AndroidLibrary
@@ -65,6 +68,11 @@ class Kind(ABC, Generic[Options]):
     # A file that ends in this suffix is surely of this kind.
     suffix: ClassVar[str | None] = None
 
+    def image_parts(self, options: Options, runtime: RuntimePlan, engine_arch: str) -> list[Part]:
+        """List what the image needs beside its core, to compile this kind and to prove it."""
+        linux = (platform for platform in options.archs if not platform.is_android)
+        return [part for platform in linux for part in parts_to_run(platform, engine_arch)]
+
     def binaries(self, build: PreparedBuild, options: Options) -> Sequence[Binary]:
         """List the runtimes that the plan's workspace must compile for this kind."""
         return ()
@@ -77,7 +85,7 @@ class Kind(ABC, Generic[Options]):
     def pack(self, build: PreparedBuild, options: Options, built: Path) -> Sequence[PackedArtifact]:
         """Make the files that ship out of what Bazel left in the folder `built`."""
 
-    def own_sources(self) -> Sequence[SourceRecord]:
+    def own_sources(self, runtime: RuntimePlan) -> Sequence[SourceRecord]:
         """List the third-party code that only this kind is built from, for the manifest."""
         return ()
 

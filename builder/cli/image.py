@@ -5,21 +5,27 @@ from pathlib import Path
 
 import click
 
+from builder.cli import options
 from builder.cli.output import json_option, print_json, print_rows, say
 from builder.containers.engine.client import connect
-from builder.containers.images import sharing
+from builder.containers.images import sharing, source_archives
+from builder.containers.images.outdated import outdated_images
+from builder.containers.images.parts import parts_in
 from builder.containers.images.tensorflow import ensure_tensorflow
-from builder.containers.images.toolchain import toolchain_tag
+from builder.containers.images.toolchain import ensure_toolchain, existing_toolchain, toolchain_tag
 from builder.support.errors import InputError
 from builder.support.progress import Progress
 from builder.support.units import format_memory
-from builder.workflows.images import (
-    build_toolchain_image,
-    images_to_share,
-    prunable_images,
-    survey_images,
-)
+from builder.workflows.images import build_images, images_to_share, survey_images
+from builder.workflows.plan import plan_recipes
 
+_recipe_option = click.option(
+    "--recipe",
+    "recipes",
+    multiple=True,
+    type=options.PATH,
+    help="Fetch what this recipe needs, in place of all for aarch64 and x86_64. May be repeated.",
+)
 _tag_option = click.option(
     "--tag", "tags", multiple=True, help="Just this image of `image list`. May be repeated."
 )
@@ -32,10 +38,13 @@ def command() -> None:
 
 @command.command("build")
 @click.option("--tensorflow", is_flag=True, help="Also the image for TensorFlow models.")
-def build_image(tensorflow: bool) -> None:
-    """Build the toolchain image unless the engine has it, and print its tag."""
+@_recipe_option
+def build_image(tensorflow: bool, recipes: tuple[Path, ...]) -> None:
+    """Fetch now what builds would fetch later, and print each image's tag."""
+    plans = plan_recipes(recipes)
     with connect() as engine:
-        say(build_toolchain_image(engine))
+        for tag in build_images(engine, plans, Progress()):
+            say(tag)
         if tensorflow:
             say(ensure_tensorflow(engine, Progress()))
 
@@ -48,7 +57,7 @@ def list_images(as_json: bool) -> None:
         images = survey_images(engine)
     if as_json:
         rows = [
-            {"tag": image.tag, "bytes": image.size, "current": is_current}
+            {"tag": image.tag, "bytes": image.size, "current": is_current, "parts": parts_in(image)}
             for image, is_current in images.items()
         ]
         print_json({"images": rows})
@@ -63,14 +72,16 @@ def list_images(as_json: bool) -> None:
 @command.command("save")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 @_tag_option
-def save_images(file: Path, tags: tuple[str, ...]) -> None:
+@_recipe_option
+def save_images(file: Path, tags: tuple[str, ...], recipes: tuple[Path, ...]) -> None:
     """Write the current images to FILE, which is compressed if it ends in .gz."""
     if not file.parent.is_dir():
         raise InputError(f"There is no folder {file.parent}.", "Make it first.")
+    plans, progress = plan_recipes(recipes), Progress()
     with connect() as engine:
-        chosen = images_to_share(engine, tags)
-        with Progress().step(f"Saving {', '.join(chosen)}"):
-            sharing.save(engine, chosen, file)
+        chosen = images_to_share(engine, tags, plans, progress)
+        with progress.step(f"Saving {', '.join(chosen)}") as step:
+            sharing.save(engine, chosen, file, step.update)
     say(str(file))
 
 
@@ -80,30 +91,42 @@ def load_images(file: Path) -> None:
     """Load the images that `image save` wrote."""
     progress = Progress()
     with connect() as engine:
-        with progress.step(f"Loading {file}"):
-            sharing.load(engine, file)
-        if not engine.images.has(toolchain_tag()):
-            progress.warn(f"this release needs {toolchain_tag()}, which the file did not hold.")
+        with progress.step(f"Loading {file}") as step:
+            sharing.load(engine, file, step.update)
+        if not existing_toolchain(engine):
+            needed = toolchain_tag(engine.facts.arch)
+            progress.warn(f"this release needs {needed}, which the file did not hold.")
 
 
 @command.command("push")
 @click.argument("repository", envvar=sharing.SETTING)
 @_tag_option
-def push_images(repository: str, tags: tuple[str, ...]) -> None:
+@_recipe_option
+def push_images(repository: str, tags: tuple[str, ...], recipes: tuple[Path, ...]) -> None:
     """Push the current images, for machines that set TFLITE_BUILDER_IMAGE_REPOSITORY."""
     # This refuses a bad name before any image is built.
-    sharing.name_in(repository, toolchain_tag())
+    sharing.require_repository(repository)
+    plans, progress = plan_recipes(recipes), Progress()
     # An image that has yet to be pushed must be built here, and not pulled.
     os.environ.pop(sharing.SETTING, None)
     with connect() as engine:
-        for tag in images_to_share(engine, tags):
-            say(sharing.push(engine, repository, tag, Progress()))
+        for tag in images_to_share(engine, tags, plans, progress):
+            say(sharing.push(engine, repository, tag, progress))
+
+
+@command.command("sources")
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+def copy_sources(folder: Path) -> None:
+    """Fill FOLDER with the source archives, for machines that set TFLITE_BUILDER_SOURCES."""
+    with connect() as engine:
+        source_archives.copy_out(engine, ensure_toolchain(engine, Progress()), folder)
+    say(str(folder))
 
 
 @command.command("prune")
 def prune_images() -> None:
     """Remove this program's outdated images."""
     with connect() as engine:
-        for tag in prunable_images(engine):
+        for tag in outdated_images(engine):
             engine.images.remove(tag)
             say(f"Removed {tag}")

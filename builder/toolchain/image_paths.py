@@ -1,4 +1,6 @@
-"""Where things are inside our images. The files in dockerfiles/ put them there."""
+"""Where things are inside our images. parts.py and the files in dockerfiles/ put them there."""
+
+RECEIPTS = "/opt/parts"  # Each part lists here the files that it was made from.
 
 SOURCES = "/opt/sources"
 SOURCE_ARCHIVES = f"{SOURCES}/archives"
@@ -13,14 +15,16 @@ SYSROOTS = f"{TARGETS}/sysroots"
 # It holds Debian's C library and JVM.
 FOREIGN_DEBIAN = "/opt/foreign-jvm"
 
+STABLE_ABI_HEADERS = "/opt/python-headers"
 PYPI_HEADERS = "/opt/pypi/headers"
 REFERENCE_RUNTIME = "/opt/pypi/reference"
 
 # The Android image adds this.
 NDK = "/opt/ndk"
 
-# The images for TensorFlow's own rules add these.
-UPSTREAM_BAZEL = "/opt/upstream-bazel"
+# TensorFlow's own rules need the first two with pinned dependencies, and otherwise the third.
+PINNED_BAZEL = "/opt/pinned-bazel"
+WHOLE_SOURCES = "/opt/whole"
 UPSTREAM_TOOLS = "/opt/upstream"
 
 # The TensorFlow image has nothing but this folder of Python packages.

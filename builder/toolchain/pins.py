@@ -24,6 +24,12 @@ class Pin(BaseModel):
 class BaseImage(Pin):
     image: str
     suite: str
+    packages: list[str]
+
+
+class DebianVersions(Pin):
+    llvm: str
+    qemu: str
 
 
 class BazelPin(Pin):
@@ -67,8 +73,8 @@ class SourcePackage(Pin):
     version: str
     file: str
     sha256: str
-    strip: int | None = None
-    keep: list[str] | None = None
+    strip: int = 1
+    keep: tuple[str, ...] = ()
     licence: Licence | None = None
 
 
@@ -79,9 +85,10 @@ class Sources(Pin):
 
 class ToolchainPins(Pin):
     base: BaseImage
-    debian: Versions
+    debian: DebianVersions
+    foreign_libraries: Versions
     foreign_jvm: Versions
-    installer: Versions
+    conda_solver: str
     bazel: BazelPin
     targets: Targets
     pypi: PypiPackages
@@ -167,6 +174,11 @@ def runtime_version() -> str:
 def numpy_versions() -> dict[str, list[str]]:
     """For each supported Python, the NumPy releases that wheels are proved with, oldest first."""
     return {series: python.numpy for series, python in pins().targets.pythons.items()}
+
+
+def oldest_python() -> str:
+    """The extension keeps to the stable ABI as this Python has it, so later ones load it too."""
+    return next(iter(pins().targets.pythons))
 
 
 def read_config(name: str | Path) -> Any:

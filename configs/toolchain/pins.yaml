@@ -1,28 +1,27 @@
-# Everything that goes into the toolchain image. Each top-level section feeds one stage of
-# dockerfiles/toolchain/Dockerfile, so a change rebuilds that stage alone.
+# Everything that goes into the toolchain image. builder/toolchain/parts.py makes its parts of these.
 
 base:
   image: debian:13.1-slim
   suite: trixie  # This release is bootstrapped when no registry answers.
+  # apt installs these. The libraries are those that LLVM needs.
+  packages: [python3, python3-pip, bzip2, xz-utils, zstd, patch, libedit2, libxml2, libz3-4]
 
 # Debian's revision is left open: its mirrors drop a revision as soon as a fix replaces it.
 debian:
-  clang-19: "1:19.1.7-*"
-  lld-19: "1:19.1.7-*"
-  llvm-19: "1:19.1.7-*"
-  qemu-user: "1:10.0.*"
-  patch: "2.8-*"
+  llvm: "1:19.1.7-*"
+  qemu: "1:10.0.*"
 
-# This JVM runs jars under qemu. Each Linux machine other than the engine's own gets one.
-foreign_jvm:
-  openjdk-21-jre-headless: "21.0.*"
+# These run code under qemu that needs a newer C library than the sysroot's, as the JVM does.
+foreign_libraries:
   libc6: "2.41-*"
   libgcc-s1: "14.2.0-*"
   libstdc++6: "14.2.0-*"
   zlib1g: "1:1.3.*"
 
-installer:
-  py-rattler: 0.30.0
+foreign_jvm:
+  openjdk-21-jre-headless: "21.0.*"
+
+conda_solver: py-rattler==0.30.0
 
 bazel:
   # Packages published later are invisible to the solver, which fixes indirect dependencies too.
@@ -38,10 +37,10 @@ targets:
     "3.11": {version: 3.11.15, numpy: [1.26.4, 2.4.6]}
     "3.12": {version: 3.12.13, numpy: [1.26.4, 2.4.6]}
     "3.13": {version: 3.13.15, numpy: [2.4.6]}  # NumPy 1 has no release for it.
+    "3.14": {version: 3.14.4, numpy: [2.4.6]}
 
 pypi:
-  # An extension compiled against NumPy 2 headers also loads under NumPy 1.
-  headers: {pybind11: 2.13.6}
+  headers: {pybind11: 2.13.6}  # Only TensorFlow's own rules use these.
   reference:
     ai-edge-litert: 2.4.1
     backports.strenum: 1.2.8

@@ -5,8 +5,8 @@ FROM ${BASE}
 
 COPY ca-bundle.pem bazel.json fetch_bazel.py TrustStore.java /opt/upstream/
 RUN cd /opt/upstream && export SSL_CERT_FILE=$PWD/ca-bundle.pem \
- && python3 fetch_bazel.py bazel.json /opt/upstream-bazel/bin/bazel-real \
- && java TrustStore.java ca-bundle.pem trust-store.jks \
+ && python3 fetch_bazel.py bazel.json /opt/upstream/bazel \
+ && /opt/bazel/lib/jvm/bin/java TrustStore.java ca-bundle.pem trust-store.jks \
  && apt-get update && apt-get install git unzip zip python-is-python3 && rm -rf /var/lib/apt/lists/*
 
 # Before 2.14 the tree asks the host's Python for distutils and NumPy, which Debian's lacks.

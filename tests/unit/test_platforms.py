@@ -1,6 +1,5 @@
 """A row of the platform table is all that the recipe, Bazel, the image and the proofs go by."""
 
-import json
 import re
 from types import SimpleNamespace
 
@@ -8,9 +7,12 @@ import pytest
 
 from builder.compile.job import Binary, python_interface
 from builder.compile.workspaces.slim import slim_job, workspace_files
-from builder.containers.images.toolchain import toolchain_context, toolchain_tag
+from builder.containers.images.toolchain import toolchain_tag
 from builder.planning.selection import Selection
 from builder.support.folders import NATIVE
+from builder.toolchain.linux_targets import linux_compiler, on_target
+from builder.toolchain.parts.linux import parts_to_run
+from builder.toolchain.parts.python import python_parts
 from builder.toolchain.pins import read_config
 from builder.toolchain.platforms import (
     PLATFORMS,
@@ -19,7 +21,6 @@ from builder.toolchain.platforms import (
     read_platforms,
 )
 from builder.verify.bench.processor import read_processor
-from builder.verify.proof.runners import linux_compiler, on_target
 from helpers import write_recipe
 
 NO_OPS = Selection((), {}, xnnpack=False)
@@ -108,14 +109,15 @@ def test_a_new_row_reaches_bazel(add_row):
 
 
 def test_a_new_machine_reaches_the_image(add_row):
-    tag = toolchain_tag()
-    add_row(NEW_MACHINE)
-    context = toolchain_context()
-    machines = json.loads(context["pins/machines.json"])
-    assert {"name": "toy64le", "conda_subdir": "linux-toy64"} in machines
-    assert b"toyel" in context["pins/debian_archs.txt"].split()
-    assert b"qemu-toy" in context["pins/emulators.txt"].split()
-    assert toolchain_tag.__wrapped__() != tag
+    tag = toolchain_tag("x86_64")
+    platform = add_row(NEW_MACHINE)
+    parts = {part.name: part for part in python_parts(platform, "x86_64", "3.12", glibc=39)}
+    assert parts["sysroot-toy64le"].conda[0].subdir == "linux-toy64"
+    assert parts["python3.12-toy64le"].conda[0].subdir == "linux-toy64"
+    assert parts["qemu-toy"].debian[0].arch == "amd64"
+    assert parts["debian-libraries-toy64le"].debian[0].arch == "toyel"
+    # The image gains these when a recipe asks for them, and is not built again.
+    assert toolchain_tag.__wrapped__("x86_64") == tag
 
 
 def test_a_new_machine_reaches_the_proof_and_the_benchmark(add_row):
@@ -134,10 +136,9 @@ def test_a_new_machine_reaches_the_proof_and_the_benchmark(add_row):
     assert read_processor("board", "toy64le\n4\nnone\nisa\t: fma\n").features == ("fma",)
 
 
-def test_a_variant_needs_no_new_image(add_row):
-    tag = toolchain_tag()
-    add_row(VARIANT)
-    assert toolchain_tag.__wrapped__() == tag
+def test_a_variant_needs_no_new_part(add_row):
+    variant = add_row(VARIANT)
+    assert parts_to_run(variant, "x86_64") == parts_to_run(PLATFORMS["linux-aarch64"], "x86_64")
 
 
 @pytest.mark.parametrize(

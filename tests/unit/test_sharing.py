@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from builder.compile.remote import parse_remote
+from builder.compile.remote_bazelrc import remote_files
 from builder.guest.prune import CacheFolder, CacheSize, PruneJob, prune
 from builder.support.errors import InputError
 from builder.support.secrets import redacted
@@ -20,7 +21,10 @@ def remote_cache(url, *headers):
 def test_a_password_leaves_the_address_and_is_scrubbed_from_output():
     remote = remote_cache("https://ci:p%40ss@cache.example/x", "X-Key=Bearer s3cret")
     assert remote.cache == "https://cache.example/x"
-    assert "Authorization=Basic Y2k6cEBzcw==" in remote.files("7.7.1")["remote.bazelrc"].decode()
+    assert (
+        "Authorization=Basic Y2k6cEBzcw=="
+        in remote_files(remote, "7.7.1")["remote.bazelrc"].decode()
+    )
     assert redacted("no such token s3cret or Y2k6cEBzcw==") == "no such token *** or ***"
     assert "s3cret" not in repr(remote)
 
@@ -35,23 +39,27 @@ def test_a_password_need_not_be_escaped(password):
 
 @pytest.mark.parametrize("url", ["grpc://cache", "grpc://[::1]:9092", "http://A_b.example/x/%7Ey"])
 def test_an_address_reaches_bazel_as_it_was_written(url):
-    bazelrc = remote_cache(url).files("7.7.1")["remote.bazelrc"].decode()
+    bazelrc = remote_files(remote_cache(url), "7.7.1")["remote.bazelrc"].decode()
     assert f"--remote_cache={url}" in bazelrc
     assert "--tls_certificate" not in bazelrc
 
 
 @pytest.mark.parametrize(("jobs", "connections"), [(16, 1), (50, 1), (51, 2), (1024, 21)])
 def test_the_calls_to_a_grpc_server_are_bounded_by_the_jobs(jobs, connections):
-    bazelrc = parse_remote(None, "grpc://executor", [], [], jobs).files("7.7.1")["remote.bazelrc"]
+    bazelrc = remote_files(parse_remote(None, "grpc://executor", [], [], jobs), "7.7.1")[
+        "remote.bazelrc"
+    ]
     assert f"--remote_max_connections={connections}\n" in bazelrc.decode()
 
 
 def test_an_http_cache_keeps_its_connections_as_each_carries_one_call():
-    assert b"connections" not in remote_cache("http://cache").files("7.7.1")["remote.bazelrc"]
+    assert (
+        b"connections" not in remote_files(remote_cache("http://cache"), "7.7.1")["remote.bazelrc"]
+    )
 
 
 def test_a_tls_address_gets_the_hosts_certificates():
-    bazelrc = remote_cache("grpcs://cache").files("7.7.1")["remote.bazelrc"].decode()
+    bazelrc = remote_files(remote_cache("grpcs://cache"), "7.7.1")["remote.bazelrc"].decode()
     assert "--tls_certificate=/work/remote.pem" in bazelrc
 
 
@@ -112,3 +120,46 @@ def test_pruning_takes_the_least_recently_used_whole_entries():
     assert size_after_pruning(25) == CacheSize(kept=10, removed=20)
     assert list(Path("cache").iterdir()) == [Path("cache/new")]
     assert Path("outside").exists()
+
+
+def test_an_instance_and_a_client_certificate_reach_bazel(cli, monkeypatch):
+    Path("me.pem").write_text("certificate")
+    Path("me.key").write_text("key")
+    seen = []
+    monkeypatch.setattr(
+        "builder.workflows.build.Builder.build_all", lambda self, *_: seen.append(self) or []
+    )
+    flags = ["--remote-instance=main/ci", "--remote-certificate=me.pem", "--remote-key=me.key"]
+    assert cli("build", write_recipe(), "--remote-cache=grpcs://cache", *flags).code == 0
+
+    files = remote_files(seen[0].options.remote, "7.7.1")
+    assert {
+        "build --remote_instance_name=main/ci",
+        "build --tls_client_certificate=/work/client.pem",
+        "build --tls_client_key=/work/client.key",
+    } <= set(files["remote.bazelrc"].decode().splitlines())
+    assert (files["client.pem"].read_text(), files["client.key"].read_text()) == (
+        "certificate",
+        "key",
+    )
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--remote-cache=grpcs://cache", "--remote-key=chime.tflite"], "go together"),
+        (
+            [
+                "--remote-cache=grpc://cache",
+                "--remote-key=chime.tflite",
+                "--remote-certificate=chime.tflite",
+            ],
+            "only over TLS",
+        ),
+        (["--remote-cache=grpc://cache", "--remote-instance=a\nbuild --x"], "not a name"),
+    ],
+)
+def test_remote_settings_that_cannot_work_are_refused(cli, flags, cause):
+    refused = cli("build", write_recipe(), *flags)
+    assert refused.code == 2
+    assert cause in refused.err

@@ -2,16 +2,11 @@
 
 from builder.artifacts.aot.contents import AotContents, header_member, library_member
 from builder.artifacts.aot.sources import render
+from builder.toolchain.linux_targets import gcc_folder, linux_compiler, on_target
+from builder.toolchain.parts.linux import parts_to_run
 from builder.toolchain.platforms import Platform
 from builder.verify.audit.archive import Members
-from builder.verify.proof.runners import (
-    Runner,
-    describe_target,
-    gcc_folder,
-    linux_compiler,
-    on_target,
-    own_folder,
-)
+from builder.verify.proof.runners import Runner, describe_target, own_folder
 
 
 def cpp_runner(
@@ -31,6 +26,7 @@ def cpp_runner(
             f"{folder}/library.h": members[header_member(contents.name)],
             library: members[library_member(contents.name)],
         },
+        parts=parts_to_run(platform, engine_arch),
     )
 
 

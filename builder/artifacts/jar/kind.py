@@ -12,8 +12,11 @@ from builder.compile.job import Binary, classes_of
 from builder.formats import op_list
 from builder.formats.checks import Check
 from builder.formats.maven import repository_files
+from builder.guest.parts.messages import Part
+from builder.planning.runtime_plan import RuntimePlan
 from builder.prepare.prepared_build import PreparedBuild
 from builder.toolchain.interfaces import JNI_LIBRARY
+from builder.toolchain.parts.linux import jvm_parts
 from builder.toolchain.platforms import linux_platform_of
 from builder.verify.audit.archive import Members, read_archive
 from builder.verify.audit.libraries import readable_libraries
@@ -27,6 +30,10 @@ _MANIFEST = b"Manifest-Version: 1.0\r\nAutomatic-Module-Name: org.tensorflow.lit
 
 class JarKind(Kind[Jar]):
     suffix = ".jar"
+
+    def image_parts(self, options: Jar, runtime: RuntimePlan, engine_arch: str) -> list[Part]:
+        jvms = (part for platform in options.archs for part in jvm_parts(platform, engine_arch))
+        return [*super().image_parts(options, runtime, engine_arch), *jvms]
 
     def binaries(self, build: PreparedBuild, options: Jar) -> list[Binary]:
         return [Binary(platform, "jni") for platform in options.archs]

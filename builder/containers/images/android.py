@@ -17,14 +17,16 @@ from builder.support.progress import Progress, Update
 from builder.toolchain.ndk import TOOLCHAIN, Ndk
 from builder.toolchain.pins import android_pins
 
+_NDK_HOST = "x86_64"
+
 
 def android_tag(ndk: Ndk) -> str:
-    inputs = [toolchain_tag(), tree_digest(_context(ndk))]
-    return f"tflite-builder:android-{data_digest(inputs)[:16]}"
+    inputs = [toolchain_tag(_NDK_HOST), tree_digest(_context(ndk))]
+    return f"tflite-builder:android-{data_digest(inputs)[:16]}-{_NDK_HOST}"
 
 
 def ensure_android(engine: Engine, ndk: Ndk, progress: Progress) -> str:
-    if engine.facts.arch != "x86_64":
+    if engine.facts.arch != _NDK_HOST:
         raise SetupError(
             f"Google's Linux NDK runs only on x86_64, and this engine is {engine.facts.arch}.",
             "Set DOCKER_HOST to an x86_64 engine, or leave Android out with --only.",

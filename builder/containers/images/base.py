@@ -10,10 +10,16 @@ from typing import TextIO
 from builder.containers.engine.client import Engine
 from builder.containers.network import debian_mirror
 from builder.support.errors import SetupError
-from builder.support.progress import Update
+from builder.support.progress import Update, showing_bytes
 from builder.support.secrets import redacted
 from builder.toolchain.pins import pins
 from builder.toolchain.platforms import linux_machines
+
+_SLIM_OPTIONS = (
+    *(f"path-exclude=/usr/share/{folder}/*" for folder in ("doc", "info", "locale", "man")),
+    "path-include=/usr/share/doc/*/copyright",
+    "force-unsafe-io",
+)
 
 
 def ensure_base(engine: Engine, update: Update, log: TextIO) -> str:
@@ -21,11 +27,12 @@ def ensure_base(engine: Engine, update: Update, log: TextIO) -> str:
     official, suite = pins().base.image, pins().base.suite
     bootstrapped = f"tflite-builder-base:{suite}"
     for tag in (official, bootstrapped):
-        if engine.images.has(tag):
+        # An engine can hold images for other machines, which it would run under emulation.
+        if (image := engine.images.find(tag)) and image.arch == engine.facts.arch:
             return tag
 
     update(f"pulling {official}", None)
-    pull_failure = engine.images.pull(official)
+    pull_failure = engine.images.pull_public(official, showing_bytes(update))
     if pull_failure is None:
         return official
 
@@ -46,7 +53,12 @@ def ensure_base(engine: Engine, update: Update, log: TextIO) -> str:
 
 
 def _bootstrap(suite: str, arch: str, archive: Path, log: TextIO) -> None:
-    command = ["mmdebstrap", "--variant=apt", f"--architectures={arch}", suite, str(archive)]
+    command = ["mmdebstrap", "--variant=apt", f"--architectures={arch}"]
+    # These install several times faster here than in an image's build.
+    command.append(f"--include={','.join(pins().base.packages)}")
+    # As in the official slim image, only the licences stay of the documentation.
+    command += [f"--dpkgopt={option}" for option in _SLIM_OPTIONS]
+    command += [suite, str(archive)]
     if mirror := debian_mirror():
         command.append(mirror)
     with subprocess.Popen(

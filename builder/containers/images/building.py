@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TextIO
 
@@ -10,6 +10,7 @@ from builder.containers import network
 from builder.containers.engine.archives import Files
 from builder.containers.engine.client import Engine
 from builder.containers.engine.failures import FREE_DISK
+from builder.containers.engine.networking import network_for
 from builder.containers.images.sharing import pull_prebuilt, team_repository
 from builder.support.errors import SetupError
 from builder.support.locks import engine_lock
@@ -29,7 +30,14 @@ _ENGINE_CHATTER = re.compile(
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
-def ensure_image(engine: Engine, tag: str, name: str, prepare: Prepare, progress: Progress) -> str:
+def ensure_image(
+    engine: Engine,
+    tag: str,
+    name: str,
+    prepare: Prepare,
+    progress: Progress,
+    labels: Mapping[str, str] | None = None,
+) -> str:
     """Return `tag` once the engine has that image, which is pulled or built if need be."""
     if engine.images.has(tag):
         return tag
@@ -39,23 +47,34 @@ def ensure_image(engine: Engine, tag: str, name: str, prepare: Prepare, progress
         if repository := team_repository():
             pull_prebuilt(engine, repository, tag, progress)
         else:
-            _build(engine, tag, name, prepare, progress)
+            _build(engine, tag, name, prepare, progress, labels or {})
     return tag
 
 
-def _build(engine: Engine, tag: str, name: str, prepare: Prepare, progress: Progress) -> None:
+def _build(
+    engine: Engine,
+    tag: str,
+    name: str,
+    prepare: Prepare,
+    progress: Progress,
+    labels: Mapping[str, str],
+) -> None:
     log_path = new_log("image")
     last_lines: deque[str] = deque(maxlen=6)
     with (
         progress.step(f"Building the {name} image (once)") as step,
         log_path.open("w", encoding="utf-8", buffering=1) as log,
     ):
-        settings = network.build_arguments()
+        settings = network.as_seen_from_containers(network.download_settings(), engine.facts)
         base, context = prepare(step.update, log)
         output = engine.images.build(
-            {**context, "ca-bundle.pem": network.ca_bundle()}, tag, {"BASE": base, **settings}
+            {**context, "ca-bundle.pem": network.ca_bundle()},
+            tag,
+            {"BASE": base, **settings},
+            network_for(engine.facts),
+            labels,
         )
-        stage, status, fraction = "", "starting", 0.0
+        stage, status = "", "starting"
         for raw_line in output:
             line = redacted(_COLOUR.sub("", raw_line)).strip()
             if not line:
@@ -63,26 +82,22 @@ def _build(engine: Engine, tag: str, name: str, prepare: Prepare, progress: Prog
             print(line, file=log)
             if _ENGINE_CHATTER.match(line):
                 # The update still shows that the build is alive.
-                step.update(status, fraction)
+                step.update(status, None)
                 continue
             if instruction := _STEP.search(line):
                 number, total, line = instruction.groups()
-                stage, fraction = f"step {number} of {total}", int(number) / int(total)
+                stage = f"step {number} of {total}"
                 last_lines.clear()
             last_lines.append(line)
             status = f"{stage}: {line[:80]}"
-            step.update(status, fraction)
+            step.update(status, None)
         if not engine.images.has(tag):
-            raise _failure(name, list(last_lines), log_path)
+            raise _failure(engine, name, list(last_lines), log_path)
 
 
-def _failure(name: str, last_lines: list[str], log_path: Path) -> SetupError:
+def _failure(engine: Engine, name: str, last_lines: list[str], log_path: Path) -> SetupError:
     text = "\n  ".join(line[:300] for line in last_lines)
-    remedy = (
-        FREE_DISK
-        if "no space left" in text.lower()
-        else "Check the network, proxy and mirrors, then try again: finished steps are kept."
-    )
+    remedy = FREE_DISK if "no space left" in text.lower() else network.network_remedy(engine.facts)
     return SetupError(
         f"The {name} image could not be built:\n  {text}", f"{remedy}\nFull log: {log_path}"
     )

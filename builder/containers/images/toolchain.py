@@ -1,82 +1,41 @@
-"""Builds the toolchain image, under a tag that is a hash of its inputs."""
+"""The toolchain image. Its name is a hash of its pins, and it gains parts as builds need them."""
 
-import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
 from functools import cache
-from typing import TextIO
 
-from builder.containers.engine.archives import Files
 from builder.containers.engine.client import Engine
-from builder.containers.images.base import ensure_base
-from builder.containers.images.building import ensure_image
-from builder.support.digests import data_digest, tree_digest
-from builder.support.folders import DOCKERFILES, files_under
-from builder.support.progress import Progress, Update
-from builder.toolchain.pins import SourcePackage, Versions, pins
+from builder.containers.images.debian import debian_digest, ensure_debian
+from builder.containers.images.parts import ensure_parts, missing_parts
+from builder.guest.messages import encode
+from builder.guest.parts.messages import Part
+from builder.support.digests import data_digest
+from builder.support.errors import SetupError
+from builder.support.progress import Progress
+from builder.toolchain.parts.core import core_parts
+from builder.toolchain.pins import pins
 from builder.toolchain.platforms import linux_machines
 
 
 @cache
-def toolchain_tag() -> str:
+def toolchain_tag(engine_arch: str) -> str:
     """The hash leaves out certificates, proxies and mirrors, which change nothing installed."""
-    inputs = [tree_digest(toolchain_context()), pins().base.model_dump()]
-    return f"tflite-builder:{data_digest(inputs)[:16]}"
+    if engine_arch not in linux_machines():
+        raise SetupError(
+            f"The toolchain does not run on this engine, which is {engine_arch}.",
+            f"Set DOCKER_HOST to an engine that is {' or '.join(linux_machines())}.",
+        )
+    inputs = [debian_digest(), pins().model_dump(), encode(core_parts(engine_arch))]
+    return f"tflite-builder:{data_digest(inputs)[:16]}-{engine_arch}"
 
 
-def ensure_toolchain(engine: Engine, progress: Progress) -> str:
-    """The toolchain image's tag, once the engine has that image."""
-
-    def prepare(update: Update, log: TextIO) -> tuple[str, Files]:
-        return ensure_base(engine, update, log), toolchain_context()
-
-    return ensure_image(engine, toolchain_tag(), "toolchain", prepare, progress)
+def existing_toolchain(engine: Engine) -> str | None:
+    """Return the image's tag if the engine has its core."""
+    tag = toolchain_tag(engine.facts.arch)
+    return None if missing_parts(engine, tag, core_parts(engine.facts.arch)) else tag
 
 
-def toolchain_context() -> Files:
-    """The Dockerfile's folder, with the files in pins/ that its stages read."""
-    pinned = pins()
-    return {
-        **files_under(DOCKERFILES / "toolchain"),
-        **_platform_files(),
-        "pins/bazel.json": _as_json(pinned.bazel.model_dump()),
-        "pins/targets.json": _as_json(pinned.targets.model_dump()),
-        "pins/sources.json": sources_json(pinned.sources.packages),
-        "pins/debian.txt": _as_requirements(pinned.debian, "="),
-        "pins/foreign_jvm.txt": _as_requirements(pinned.foreign_jvm, "="),
-        "pins/installer.txt": _as_requirements(pinned.installer, "=="),
-        "pins/headers.txt": _as_requirements(pinned.pypi.headers, "=="),
-        "pins/reference.txt": _as_requirements(pinned.pypi.reference, "=="),
-    }
-
-
-def sources_json(packages: Mapping[str, SourcePackage]) -> bytes:
-    """The file that tells fetch_sources.py to download these packages."""
-    downloads = {
-        name: package.model_dump(exclude={"licence"}, exclude_none=True)
-        for name, package in packages.items()
-    }
-    return _as_json({"snapshot": pins().sources.snapshot, "packages": downloads})
-
-
-def _platform_files() -> Files:
-    """The image gets only what it installs by, so that other edits to the table keep its tag."""
-    machines = linux_machines().values()
-    return {
-        "pins/machines.json": _as_json(
-            [{"name": linux.machine, "conda_subdir": linux.conda_subdir} for linux in machines]
-        ),
-        "pins/debian_archs.txt": _as_lines(linux.debian_arch for linux in machines),
-        "pins/emulators.txt": _as_lines(linux.emulator for linux in machines),
-    }
-
-
-def _as_json(data: object) -> bytes:
-    return json.dumps(data, indent=1).encode()
-
-
-def _as_requirements(versions: Versions, separator: str) -> bytes:
-    return _as_lines(f"{name}{separator}{version}" for name, version in versions.items())
-
-
-def _as_lines(lines: Iterable[str]) -> bytes:
-    return "".join(f"{line}\n" for line in lines).encode()
+def ensure_toolchain(engine: Engine, progress: Progress, parts: Sequence[Part] = ()) -> str:
+    """Return the image's tag, once the engine has that image with its core and these parts."""
+    arch = engine.facts.arch
+    tag = ensure_debian(engine, toolchain_tag(arch), "toolchain", progress)
+    return ensure_parts(engine, tag, [*core_parts(arch), *parts], progress)

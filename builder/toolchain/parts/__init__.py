@@ -1,0 +1,1 @@
+"""The parts that an image is made of. Each is fetched when a build first needs it."""
