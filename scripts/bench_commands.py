@@ -81,7 +81,7 @@ def main(models: Path) -> None:
         def recipe(model: Path, extra_ops: str = "") -> Path:
             path = Path(f"p{uuid.uuid4().hex[:8]}.yaml")
             path.write_text(
-                f"name: {path.stem}\nmodels: '{model}'\nartifacts: wheel\n"
+                f"name: {path.stem}\nmodels: '{model}'\nartifacts: {{wheel: {{python: any}}}}\n"
                 f"runtime: {{extra_ops: [{extra_ops}]}}\n"
             )
             return path
@@ -101,7 +101,7 @@ def main(models: Path) -> None:
         chosen = [op for op in spare if uuid.uuid4().int % 2]
         measure("build", recipe(mobilenet, ", ".join(spare)))
         fresh = recipe(mobilenet, ", ".join(chosen))
-        report("`build`, a new recipe with cached kernels, four Pythons", "build", fresh, runs=1)
+        report("`build`, a new recipe with cached kernels, `python: any`", "build", fresh, runs=1)
         report("`build`, unchanged", "build", fresh)
 
 

@@ -22,6 +22,7 @@ from builder.planning.selection import Selection
 from builder.support.progress import Progress
 from builder.support.units import GIB, MIB, parse_size
 from builder.toolchain.runtime_tables import stock_kernels
+from builder.workflows.images import usual_parts
 
 THREADS = 16
 # Bazel before 7.1, and so TensorFlow 2.14's, plans for the laptop's memory, not the container's.
@@ -87,7 +88,7 @@ def main() -> None:
     print("| Memory | Bazel | Outcome | Kills | Peak MiB | JVM MiB | Largest compile MiB | Time |")
     print("|---|---|---|--:|--:|--:|--:|--:|")
     with connect() as engine:
-        image = ensure_toolchain(engine, Progress())
+        image = ensure_toolchain(engine, Progress(), usual_parts(engine.facts.arch))
         for size in sizes:
             for planned in (False, True):
                 print(measure_row(engine, image, parse_size(size), planned=planned), flush=True)

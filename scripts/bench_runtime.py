@@ -30,6 +30,7 @@ from builder.verify.compatibility import missing_for
 from builder.verify.proof.cases import candidate_cases
 from builder.verify.proof.judge import judge
 from builder.verify.proof.prover import Prover
+from builder.workflows.images import usual_parts
 
 MOBILENET = "mobilenet_v2_035_96_float"
 SELECTED_FOR = (
@@ -131,7 +132,9 @@ def main(models: str, *chosen: str) -> None:
     with tempfile.TemporaryDirectory() as scratch, connect() as engine:
         os.chdir(scratch)
         for name in chosen or sections:
-            sections[name](folder, engine, ensure_toolchain(engine, Progress()))
+            sections[name](
+                folder, engine, ensure_toolchain(engine, Progress(), usual_parts(engine.facts.arch))
+            )
 
 
 if __name__ == "__main__":

@@ -52,7 +52,8 @@ def files_in(folder: Path, prefix: str = "") -> dict[str, bytes]:
     """Read the files below `folder` in a fixed order, and start each one's name with `prefix`."""
     return {
         prefix + path.relative_to(folder).as_posix(): path.read_bytes()
-        for path in sorted(folder.rglob("*"))
+        # Windows would sort the paths themselves without regard to case.
+        for path in sorted(folder.rglob("*"), key=lambda path: path.parts)
         if path.is_file()
     }
 

@@ -38,7 +38,7 @@ _COMPONENT_PATTERNS = {
     _VECTOR_LOOPS: r" _ZZ?NK?14tflite_builder(6vector|8matrices)",
     _RUY: r" _ZZ?(GVZ|T[VIS])?NK?3ruy",
     "cpuinfo and pthreadpool": r" (cpuinfo|pthreadpool)_|^(fastpath|portable-api|pthreads)\.c ",
-    "Language binding": r"^((python[\d.]+|c)-group|\w+_jni|jni_utils)\.cc |8pybind11",
+    "Language binding": r"^((python|c)-group|\w+_jni|jni_utils)\.cc |8pybind11",
     _XNNPACK: r" xnn_|xnnpack|XNNPack|14tflite_builder8delegate|^(?!unwind-)\w+-[\w-]+\.c ",
     "Interpreter": r"tflite|TfLite|11flatbuffers|-group\.cc ",
 }

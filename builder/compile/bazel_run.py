@@ -8,7 +8,8 @@ from packaging.version import Version
 
 from builder.compile.evidence import Evidence
 from builder.compile.job import Bazel, BazelJob
-from builder.compile.remote import BAZELRC, Remote
+from builder.compile.remote import Remote
+from builder.compile.remote_bazelrc import BAZELRC, remote_files
 from builder.compile.status_line import StatusLine
 from builder.compile.supervisor import (
     BAZEL_OUTPUT_BASE,
@@ -30,6 +31,7 @@ from builder.support.units import MIB
 # Bazel books every compile at about 250 MB whatever it uses, so only --jobs holds it back. It is
 # told of this much memory, so that its own estimates agree with that number.
 _CLAIMED_MIB_PER_JOB = 4096
+_FIRST_HEAP = 256 * MIB
 
 
 def bazel_container(
@@ -67,6 +69,10 @@ def bazel_command(bazel: Bazel, budget: Budget, remote: Remote | None = None) ->
         "--host_jvm_args=-XX:-UseParallelGC",
         "--host_jvm_args=-XX:+UseSerialGC",
         "--host_jvm_args=-XX:TieredStopAtLevel=1",
+        # Each of these saves time at the start. The classes that go unchecked are Bazel's own.
+        f"--host_jvm_args=-Xms{min(budget.profile.heap, _FIRST_HEAP) // MIB}m",
+        "--host_jvm_args=-XX:+UnlockDiagnosticVMOptions",
+        "--host_jvm_args=-XX:-BytecodeVerificationRemote",
         "build",
         f"--jobs={jobs}",
         *_local_resource_flags(bazel, budget.jobs),
@@ -95,7 +101,7 @@ def run_bazel(
     remote: Remote | None = None,
 ) -> Evidence:
     workspace = {f"{WORKSPACE_FOLDER}/{name}": content for name, content in job.files.items()}
-    remote_settings = remote.files(job.bazel.version) if remote else {}
+    remote_settings = remote_files(remote, job.bazel.version) if remote else {}
     container.send({**workspace, **remote_settings, **guest_files(supervisor_job(job, command))})
 
     evidence = Evidence()

@@ -13,9 +13,6 @@ from builder.compile.workspaces.slim import slim_job
 from builder.compile.workspaces.upstream import upstream_job
 from builder.compile.workspaces.xla_code import flex_node_files
 from builder.containers.engine.client import Engine
-from builder.containers.images.android import ensure_android
-from builder.containers.images.toolchain import ensure_toolchain
-from builder.containers.images.upstream import ensure_upstream
 from builder.containers.volumes import CACHE_VOLUME
 from builder.planning.memory.budget import ResourceRequest
 from builder.prepare.prepared_build import PreparedBuild
@@ -56,9 +53,9 @@ def compile_build(
     folder: Path,
     settings: CompileSettings,
     engine: Engine,
+    image: str,
     progress: Progress,
 ) -> CompiledBuild:
-    image = _ensure_image(build, engine, progress)
     log_path = new_log(build.product.name)
     attempts: list[Attempt] = []
     with (
@@ -76,15 +73,3 @@ def _cache_volume(engine: Engine, *, shared: bool) -> AbstractContextManager[str
     if shared:
         return nullcontext(engine.volumes.ensure(CACHE_VOLUME))
     return engine.temporary_volume()
-
-
-def _ensure_image(build: PreparedBuild, engine: Engine, progress: Progress) -> str:
-    """Each image that a build needs is made on top of the one before it."""
-    image = ensure_toolchain(engine, progress)
-    if build.ndk:
-        image = ensure_android(engine, build.ndk, progress)
-    workspace = build.runtime.workspace
-    if workspace.is_upstream:
-        bazel_to_download = build.tree.bazel if workspace.downloads else None
-        image = ensure_upstream(engine, image, bazel_to_download, progress)
-    return image

@@ -12,11 +12,13 @@ HEADERS = "include"  # It has a folder for each system.
 PYTHON_MODULES = "python"
 
 
+STABLE_ABI = "python"  # This is the interface of the extension module that serves every Python.
+
 _JAVA_INTERFACES = ("jni", "flex", "gpu")
 
 
 def python_interface(version: str) -> str:
-    """The interface of the extension module for one Python, such as 3.11."""
+    """TensorFlow's own rules compile an extension module for one Python, such as 3.11."""
     return f"python{version}"
 
 
@@ -30,12 +32,16 @@ class Binary:
     """A shared library, and the paths at which it comes back."""
 
     platform: Platform
-    interface: str  # This is c, jni, flex, gpu, or what `python_interface` returns.
+    interface: str  # This is c, jni, flex, gpu, STABLE_ABI, or what `python_interface` returns.
     min_sdk: int | None = None
 
     @property
+    def is_extension(self) -> bool:
+        return self.interface.startswith(STABLE_ABI)
+
+    @property
     def python(self) -> str | None:
-        """The version of Python that loads this library, if it is an extension module."""
+        """The version of Python that loads this library, if it is an extension for only one."""
         versions = {python_interface(version): version for version in numpy_versions()}
         return versions.get(self.interface)
 

@@ -18,6 +18,7 @@ from pathlib import Path
 from . import cgroup
 from .blame import EXIT_BUG
 from .messages import emit, read_job
+from .once import once
 from .prove_messages import RESULTS_FOLDER, ProofEnded, ProofJob, RunnerCommand, RunnerFinished
 
 _RESULTS = Path(RESULTS_FOLDER)
@@ -84,9 +85,15 @@ def _failure_notes(folder: Path, name: str) -> list[Path]:
 def _set_up(runner: RunnerCommand, seconds: float) -> str | None:
     """Run the setup commands until one fails, and return how it failed."""
     for argv in runner.setup:
-        if failure := _execute(argv, {}, seconds):
+        if failure := _execute_once(tuple(argv), seconds):
             return failure
     return None
+
+
+@once
+def _execute_once(argv: tuple[str, ...], seconds: float) -> str | None:
+    """Runners may share a command, as those of one wheel share its installation."""
+    return _execute(argv, {}, seconds)
 
 
 def _execute(argv: Sequence[str], environment: Mapping[str, str], seconds: float) -> str | None:
@@ -115,10 +122,13 @@ def _execute(argv: Sequence[str], environment: Mapping[str, str], seconds: float
 def main(job_file: str) -> None:
     job = read_job(ProofJob, job_file)
     _RESULTS.mkdir()
-    trials = choose_calls(job)
-    for trial in trials:
-        shutil.copyfile(trial.calls, _RESULTS / f"{trial.name}.calls")
     with ThreadPoolExecutor(job.runners_at_once) as pool:
+        # These need no calls, so they go on while the reference chooses them.
+        for runner in job.runners if job.runners_at_once > 1 else ():
+            pool.submit(_set_up, runner, job.seconds_per_model)
+        trials = choose_calls(job)
+        for trial in trials:
+            shutil.copyfile(trial.calls, _RESULTS / f"{trial.name}.calls")
         runs = [
             pool.submit(run_trials, runner, trials, job.seconds_per_model) for runner in job.runners
         ]

@@ -9,6 +9,7 @@ from builder import __version__
 from builder.artifacts.components.evidence import CUSTOM_OPS, OUR_CODE
 from builder.formats.manifest import ComponentRecord
 from builder.prepare.prepared_build import PreparedBuild
+from builder.toolchain.parts.python import HEADERS_PLATFORM
 from builder.toolchain.pins import SourcePackage, pins, tensorflow_pins
 from builder.toolchain.platforms import Platform
 
@@ -34,7 +35,13 @@ def known_components(
         tensorflow(build),
         ComponentRecord(name=CUSTOM_OPS, note="These are the sources in runtime.custom_ops."),
         *(_ndk_parts(build) if platform.is_android else _linux_toolchain_parts(platform)),
-        *(_python_headers(python, platform) if python else []),
+        *(
+            _python_headers(
+                python, platform if build.runtime.workspace.is_upstream else HEADERS_PLATFORM
+            )
+            if python
+            else []
+        ),
         *(_pinned_dependencies(platform) if pinned else []),
     ]
     return {component.name: component for component in components}
@@ -86,7 +93,7 @@ def _debian_package(name: str, package: SourcePackage) -> ComponentRecord:
 
 def _linux_toolchain_parts(platform: Platform) -> list[ComponentRecord]:
     targets, subdir = pins().targets, platform.linux_machine.conda_subdir
-    clang_version = pins().debian["clang-19"].partition(":")[2].removesuffix("-*")
+    clang_version = pins().debian.llvm.partition(":")[2].removesuffix("-*")
     glibc_note = "Only its start-up code and small functions are included. The system has the rest."
     return [
         _from_conda("libstdc++", targets.gcc, GCC_LICENCE, f"libstdcxx-devel_{subdir}"),

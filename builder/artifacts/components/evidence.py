@@ -23,11 +23,11 @@ _PATH_PATTERNS = {
     "tensorflow": r"^(tensorflow|third_party)/",
     "ruy": r"^external/image/sources/ruy-",
     "pybind11": r"^external/image/pypi/headers/pybind11/",
-    "numpy": r"^external/image/targets/.*/numpy-",
-    "python": r"^external/image/targets/",
+    "numpy": r"^external/image/(targets/.*/numpy-|python-headers/numpy/)",
+    "python": r"^external/image/(targets|python-headers)/",
     "openjdk": r"^external/image/bazel/lib/jvm/",
 }
-_PYTHON_HEADERS = r"external/image/targets/[^/]+/python([\d.]+)/"
+_PYTHON_HEADERS = r"external/image/.*/include/python([\d.]+)/"
 # Any other repository of Bazel's is a project. TensorFlow's own rules use these names for ours.
 _REPOSITORY = r"^external/([^/]+)/"
 _PINS_BY_REPOSITORY = {

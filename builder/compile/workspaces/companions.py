@@ -22,7 +22,7 @@ def companion_files(
     licences = _licences(binary, with_ruy)
     files = {f"{binary.licences}/{name}.txt": path for name, path in licences.items()}
     files[f"{binary.licences}/tensorflow.txt"] = f"{tree}/LICENSE"
-    if binary.python:
+    if binary.is_extension:
         for module in _PYTHON_MODULES:
             name = module.rpartition("/")[2]
             files[f"{PYTHON_MODULES}/{name}"] = f"{tree}/tensorflow/lite/python/{module}"

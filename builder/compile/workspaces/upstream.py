@@ -18,13 +18,13 @@ from builder.recipe.patches import patch_files
 from builder.support.folders import NATIVE, files_under
 from builder.support.templates import template_renderer
 from builder.toolchain import image_paths
+from builder.toolchain.parts.tensorflow import TOOLS_PYTHON
 from builder.toolchain.pins import pins, upstream_pins
 from builder.toolchain.platforms import Platform
 
 render = template_renderer("builder.compile.workspaces")
 
 OURS = "tflite_builder"  # This is the name of our package in the tree.
-_TOOLS_PYTHON = "3.10"  # Every release can run its own tools on this.
 
 # The target that builds each library. One target serves every Python.
 _LIBRARIES = {
@@ -77,14 +77,14 @@ def upstream_job(build: PreparedBuild, binaries: Sequence[Binary], scratch: Path
 
 def _bazel(build: PreparedBuild) -> Bazel:
     if not build.runtime.workspace.downloads:
-        return Bazel.from_conda(image_paths.UPSTREAM_BAZEL, upstream_pins().pinned.bazel.version)
+        return Bazel.from_conda(image_paths.PINNED_BAZEL, upstream_pins().pinned.bazel.version)
     assert build.tree.bazel
     trust = (
         f"trustStore={image_paths.UPSTREAM_TOOLS}/trust-store.jks",
         "trustStorePassword=changeit",
     )
     startup = [f"--host_jvm_args=-Djavax.net.ssl.{setting}" for setting in trust]
-    return Bazel(build.tree.bazel, [f"{image_paths.UPSTREAM_BAZEL}/bin/bazel-real", *startup])
+    return Bazel(build.tree.bazel, [f"{image_paths.UPSTREAM_TOOLS}/bazel", *startup])
 
 
 def _package_files(build: PreparedBuild, binaries: Sequence[Binary]) -> Files:
@@ -155,9 +155,9 @@ def _common_flags(build: PreparedBuild) -> list[str]:
         "--host_crosstool_top=@slim//toolchain:linux",
         "--extra_toolchains=@slim//toolchain:all",
         "--repo_env=BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN=1",
-        f"--repo_env=PYTHON_BIN_PATH={image_paths.UPSTREAM_TOOLS}/python/bin/python{_TOOLS_PYTHON}",
+        f"--repo_env=PYTHON_BIN_PATH={image_paths.UPSTREAM_TOOLS}/python/bin/python{TOOLS_PYTHON}",
         # From 2.17 on, a tree would take the image's Python, for which it has no lock file.
-        f"--repo_env=HERMETIC_PYTHON_VERSION={_TOOLS_PYTHON}",
+        f"--repo_env=HERMETIC_PYTHON_VERSION={TOOLS_PYTHON}",
         f"--override_repository=pybind11=/work/workspace/{OURS}/pybind11",
         "--incompatible_strict_action_env",
         "--check_visibility=false",

@@ -21,13 +21,13 @@ from builder.models.test_data import Case
 from builder.support.errors import CheckError
 from builder.support.units import MIB
 from builder.toolchain import image_paths
+from builder.toolchain.linux_targets import linux_compiler
 from builder.toolchain.platforms import Platform
 from builder.verify.audit.archive import Members
 from builder.verify.bench.machines import BenchMachine
 from builder.verify.bench.measurements import Measurements, read_measurements
 from builder.verify.proof.cases import as_call, candidate_cases
 from builder.verify.proof.native_runners import C_SOURCES
-from builder.verify.proof.runners import linux_compiler
 
 _SLOWEST_SHOWN = 5
 _COMPILE_MEMORY = 256 * MIB

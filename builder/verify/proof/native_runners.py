@@ -7,18 +7,12 @@ from builder.planning.apis import JAVA_API
 from builder.support.folders import PACKAGE
 from builder.toolchain import image_paths
 from builder.toolchain.interfaces import JNI_LIBRARY
+from builder.toolchain.linux_targets import foreign_debian, is_emulated, linux_compiler, on_target
+from builder.toolchain.parts.linux import jvm_parts, parts_to_run
 from builder.toolchain.platforms import Platform
 from builder.verify.audit.elf import Elf
 from builder.verify.audit.manylinux import oldest_glibc
-from builder.verify.proof.runners import (
-    Runner,
-    describe_target,
-    foreign_debian,
-    is_emulated,
-    linux_compiler,
-    on_target,
-    own_folder,
-)
+from builder.verify.proof.runners import Runner, describe_target, own_folder
 
 C_SOURCES = {name: PACKAGE / "guest/runners" / name for name in ("calls.h", "runner.c", "bench.c")}
 _SMALL_JVM = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:MaxRAMPercentage=50")
@@ -30,6 +24,7 @@ def c_runner(
     """A library that comes with no headers is compiled against the pinned tree's."""
     folder = own_folder()
     library_name = Path(elf.soname or "libruntime.so").name
+    glibc = oldest_glibc([elf])
     compile_it = [
         *linux_compiler(platform),
         f"-I{folder}/include" if headers else f"-I{image_paths.TENSORFLOW_TREE}",
@@ -41,7 +36,7 @@ def c_runner(
         title=f"C, {describe_target(platform, engine_arch)}",
         setup=[compile_it],
         argv=[
-            *on_target(platform, engine_arch, [f"{folder}/lib"], glibc=oldest_glibc([elf])),
+            *on_target(platform, engine_arch, [f"{folder}/lib"], glibc=glibc),
             f"{folder}/runner",
         ],
         files={
@@ -49,6 +44,7 @@ def c_runner(
             f"{folder}/lib/{library_name}": library,
             **{f"{folder}/include/{header}": text for header, text in headers.items()},
         },
+        parts=parts_to_run(platform, engine_arch, glibc=glibc),
     )
 
 
@@ -78,4 +74,5 @@ def java_runner(
             **({f"{folder}/{JNI_LIBRARY}": library} if library else {}),
         },
         api=JAVA_API,
+        parts=jvm_parts(platform, engine_arch),
     )

@@ -13,6 +13,7 @@ from builder.containers.engine.archives import Files
 from builder.containers.engine.client import Engine
 from builder.containers.engine.container import Container, ContainerSpec
 from builder.containers.guest_programs import guest_command, guest_files, raise_for_traceback
+from builder.containers.images.parts import ensure_parts
 from builder.formats.checks import Check
 from builder.guest.messages import decode_event
 from builder.guest.prove_messages import (
@@ -103,6 +104,8 @@ class Prover:
     memory: int | None = None  # This is the user's limit, if there is one.
 
     def run(self, models: Sequence[Model], runners: Sequence[Runner]) -> ProofRuns:
+        parts = [part for runner in runners for part in runner.parts]
+        ensure_parts(self.engine, self.image, parts, self.progress)
         subjects = [_ModelUnderProof(str(number), model) for number, model in enumerate(models)]
         commands = [_as_command(str(number), runner) for number, runner in enumerate(runners)]
         files: dict[str, Path | bytes] = {}
@@ -122,7 +125,8 @@ class Prover:
                     reference=_as_command(_REFERENCE_ID, reference_runner()),
                     runners=commands,
                     seconds_per_model=SECONDS_PER_MODEL,
-                    runners_at_once=max(1, min(capacity.cpus, limit // runner_memory)),
+                    # With one more than there are processors, the last runner is seldom alone.
+                    runners_at_once=max(1, min(capacity.cpus + 1, limit // runner_memory)),
                 )
                 container.send({**files, **guest_files(job)})
                 with self.progress.step("Running the models") as step:

@@ -23,6 +23,12 @@ _TYPE_COMPARISON = re.compile(rf"(?P<operator>[=!]=\s*){_TENSOR_TYPE}")
 _REGISTER_FUNCTION = re.compile(
     r"^TfLiteRegistration\* (?P<name>Register_\w+)\(\) \{", re.MULTILINE
 )
+# The object API copies a model into C++ objects and back. Each of its functions names a callback
+# that only it takes, or belongs to one of its classes, whose names end in T or Union.
+_OBJECT_API_FUNCTION = re.compile(
+    r"^inline [^{;]*(?:re(?:solver|hasher)_function_t|(?:T|Union)::)[^{;]*\{\n(?:.+\n|\n)*?\}\n",
+    re.MULTILINE,
+)
 
 _PATCH_COMMAND = (
     "patch",
@@ -46,6 +52,7 @@ class Edits:
     cut_types: Sequence[str] = ()
     kept_functions: Sequence[str] = ()
     kept_cases: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    without_object_api: bool = False
     includes: Sequence[str] = ()
 
 
@@ -59,6 +66,8 @@ def edit(source: Path, edits: Edits) -> str:
         text = keep_functions(text, edits.kept_functions)
     for prefix, ops in edits.kept_cases.items():
         text = keep_cases(text, prefix, ops)
+    if edits.without_object_api:
+        text = drop_object_api(text)
     if source.suffix == ".java":
         return text
     includes = "".join(f'#include "{header}"\n' for header in edits.includes)
@@ -118,6 +127,14 @@ def keep_cases(text: str, prefix: str, ops: Collection[str]) -> str:
         return case[0] if _plain_spelling(case["op"]) in kept else ""
 
     return op_case.sub(drop_unless_kept, text)
+
+
+def drop_object_api(text: str) -> str:
+    """Take these functions out of a FlatBuffers header. The other lines keep their numbers."""
+    text, count = _OBJECT_API_FUNCTION.subn(lambda found: "\n" * found[0].count("\n"), text)
+    if not count:
+        raise MissedEditError("it defines no function of FlatBuffers' object API.")
+    return text
 
 
 def _plain_spelling(op: str) -> str:

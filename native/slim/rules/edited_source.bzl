@@ -8,6 +8,7 @@ def _edited_source(ctx):
         "cut_types": ctx.attr.cut_types,
         "kept_functions": ctx.attr.kept_functions,
         "kept_cases": ctx.attr.kept_cases,
+        "without_object_api": ctx.attr.without_object_api,
         "includes": ctx.attr.includes,
     }
     ctx.actions.run(
@@ -32,6 +33,7 @@ edited_source = rule(
         "cut_types": attr.string_list(doc = "Tensor types, such as int8, whose code becomes unreachable."),
         "kept_functions": attr.string_list(doc = "The only Register_ functions that other files call."),
         "kept_cases": attr.string_list_dict(doc = "For a prefix of op constants, the ops that keep their `case`."),
+        "without_object_api": attr.bool(doc = "Whether to drop the functions of FlatBuffers' object API."),
         "includes": attr.string_list(doc = "Our headers that the edits need, to be included first."),
         "_script": attr.label(default = ":edit.py", allow_single_file = True),
     },

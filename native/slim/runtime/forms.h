@@ -53,7 +53,16 @@ struct Form {
   uint8_t max_rank;
 };
 
-// The generated selection/op_resolver.cc defines these. The last form has no kernel.
+struct ListedOp {
+  const char* custom_name;
+  int op;
+  int oldest_version;
+  int newest_version;
+};
+
+// The generated selection/op_resolver.cc defines these. The last form has no kernel, and the last
+// op has no versions.
+extern const ListedOp kListedOps[];
 extern const Form kForms[];
 extern const OperandRule kOperandRules[];
 extern const OptionRule kOptionRules[];

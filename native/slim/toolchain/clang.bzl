@@ -106,7 +106,7 @@ _clang_config = rule(
 )
 
 def clang_toolchain(name, constraints, identity, **config):
-    """Declares a toolchain. `identity` is a file that changes whenever the compiler does."""
+    """Declares a toolchain. `identity` has files that change whenever the compiler does."""
     _clang_config(name = name + "-config", **config)
     native.cc_toolchain(
         name = name + "-cc",

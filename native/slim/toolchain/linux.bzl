@@ -13,7 +13,7 @@ def linux_toolchain(platform):
     clang_toolchain(
         name = platform.name,
         constraints = constraints_of(platform),
-        identity = "@image//:toolchain-identity",
+        identity = "@image//:toolchain-identity-" + platform.machine,
         tools = "/usr/lib/llvm-19/bin",
         system_includes = [_ROOT, "/usr/lib/llvm-19/lib/clang", "/usr/include/clang"],
         target_flags = [

@@ -3,7 +3,7 @@
 load("//platforms:select.bzl", "by_system")
 load("//rules:edited_source.bzl", "edited_source")
 load("//rules:grouped_library.bzl", "grouped_library")
-load("//third_party:tensorflow.bzl", "API_COPTS", "COPTS", "LITE", "PATCHES", "lite_sources")
+load("//third_party:tensorflow.bzl", "API_COPTS", "COPTS", "LEAN_SCHEMA", "LITE", "PATCHES", "lite_sources")
 
 def c_binding():
     """Declares @tensorflow//:c. It is called from tensorflow.BUILD, where the sources are."""
@@ -50,7 +50,7 @@ def c_binding():
             "delegates/interpreter_utils",
             "profiling/telemetry/c/telemetry_setting_internal",
         ]) + by_system(android = lite_sources(["delegates/nnapi/nnapi_delegate_c_api"])),
-        copts = API_COPTS,
+        copts = API_COPTS + LEAN_SCHEMA,
         deps = [":headers", ":nnapi", "@slim//bindings/c:create_op_resolver"],
         alwayslink = True,
     )

@@ -2,7 +2,7 @@
 
 load("//platforms:select.bzl", "by_system")
 load("//rules:edited_source.bzl", "edited_source")
-load("//third_party:tensorflow.bzl", "COPTS", "LITE", "PATCHES", "lite_sources")
+load("//third_party:tensorflow.bzl", "COPTS", "LEAN_SCHEMA", "LITE", "PATCHES", "lite_sources")
 
 _LOADING_CLASS = LITE + "java/src/main/java/org/tensorflow/lite/TensorFlowLite.java"
 
@@ -28,7 +28,7 @@ def java_binding():
             "core/tools/verifier_internal",
             "delegates/nnapi/java/src/main/native/nnapi_delegate_impl_jni",
         ]),
-        copts = COPTS,
+        copts = COPTS + LEAN_SCHEMA,
         # The NDK has a jni.h of its own.
         deps = [":c"] + by_system(linux = ["@image//:jni"]),
         alwayslink = True,
