@@ -2,8 +2,7 @@
 
 import re
 
-from builder.guest.monitor import BAZEL_PROGRESS
-from builder.guest.supervise_messages import Sample
+from builder.guest.supervise_messages import BAZEL_PROGRESS, Sample
 from builder.support.progress import Update
 from builder.support.units import format_memory
 

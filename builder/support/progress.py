@@ -1,16 +1,17 @@
 """Shows named, timed steps on standard error: live on a terminal, as plain lines elsewhere."""
 
+import os
+import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
-from rich.console import Console, RenderableType
-from rich.progress import BarColumn, SpinnerColumn, TextColumn, TimeElapsedColumn
-from rich.progress import Progress as LiveProgress
-from rich.text import Text
+import click
 
 from builder.support.terminal_text import printable
+from builder.support.time_left import TimeLeft, describe_time_left
+from builder.support.units import format_bytes_of
 
 Update = Callable[[str, float | None], None]
 """Reports what a step is doing now and, if known, the fraction of it that is done."""
@@ -23,6 +24,28 @@ def format_duration(seconds: float) -> str:
     return f"{minutes}m{rest:02}s" if minutes else f"{seconds:.1f}s"
 
 
+def _is_terminal() -> bool:
+    """The variable is a convention by which a user overrules the stream's own answer."""
+    overruled = os.environ.get("TTY_COMPATIBLE")
+    return overruled == "1" if overruled in ("0", "1") else sys.stderr.isatty()
+
+
+def showing_bytes(update: Update) -> Callable[[int, int], None]:
+    """Return a function that reports how many bytes of how many have been moved."""
+    return lambda done, total: update(format_bytes_of(done, total), done / total)
+
+
+def _with_time_left(update: Update) -> Update:
+    time_left = TimeLeft()
+
+    def update_with_estimate(detail: str, fraction: float | None) -> None:
+        seconds = time_left.estimate(time.monotonic(), fraction)
+        # The estimate comes first, because a long detail is cut short on a terminal.
+        update(detail if seconds is None else f"{describe_time_left(seconds)} | {detail}", fraction)
+
+    return update_with_estimate
+
+
 @dataclass
 class RunningStep:
     """The code inside a step reports through this. It may fail the step without raising."""
@@ -33,14 +56,14 @@ class RunningStep:
 
 class Progress:
     def __init__(self) -> None:
-        self._console = Console(stderr=True, highlight=False)
+        self._is_terminal = _is_terminal()
         self._started = time.monotonic()
 
-    def note(self, message: str, style: str = "") -> None:
-        if not self._console.is_terminal:
+    def note(self, message: str, colour: str | None = None) -> None:
+        if not self._is_terminal:
             minutes, seconds = divmod(int(time.monotonic() - self._started), 60)
             message = f"[{minutes:02}:{seconds:02}] {message}"
-        self._console.print(Text(printable(message), style), soft_wrap=True)
+        click.secho(printable(message), fg=None if os.environ.get("NO_COLOR") else colour, err=True)
 
     def warn(self, message: str) -> None:
         self.note(f"warning: {message}", "yellow")
@@ -49,15 +72,22 @@ class Progress:
     def step(self, title: str) -> Iterator[RunningStep]:
         """Show a step while the block runs, and then how long it took."""
         started = time.monotonic()
-        display = self._live_display if self._console.is_terminal else self._plain_display
-        with display(title) as update:
-            step = RunningStep(update)
+        with self._display(title) as update:
+            step = RunningStep(_with_time_left(update))
             yield step
         duration = format_duration(time.monotonic() - started)
         if step.succeeded:
             self.note(f"{title}: done in {duration}", "green")
         else:
             self.note(f"{title}: stopped after {duration}", "red")
+
+    def _display(self, title: str) -> AbstractContextManager[Update]:
+        if not self._is_terminal:
+            return self._plain_display(title)
+        # A command that has no step to show starts sooner without the library behind this.
+        from builder.support.live_step import live_display
+
+        return live_display(title)
 
     @contextmanager
     def _plain_display(self, title: str) -> Iterator[Update]:
@@ -72,32 +102,3 @@ class Progress:
                 self.note(f"  {detail}")
 
         yield update
-
-    @contextmanager
-    def _live_display(self, title: str) -> Iterator[Update]:
-        with _LiveStep(
-            SpinnerColumn(),
-            TextColumn("{task.description}", markup=False),
-            BarColumn(bar_width=24),
-            TimeElapsedColumn(),
-            console=self._console,
-            transient=True,
-            refresh_per_second=4,
-        ) as live:
-            task = live.add_task(printable(title), total=None, detail="")
-
-            def update(detail: str, fraction: float | None) -> None:
-                # A bar that reaches its total stops its clock, and Bazel's total keeps growing.
-                total = None if fraction is None else 1.001
-                live.update(task, detail=printable(detail), total=total, completed=fraction)
-
-            yield update
-
-
-class _LiveStep(LiveProgress):
-    """The detail gets a line of its own, so that its changing length does not move the bar."""
-
-    def get_renderables(self) -> Iterator[RenderableType]:
-        yield from super().get_renderables()
-        for task in self.tasks:
-            yield Text(f"  {task.fields['detail']}", "dim", no_wrap=True, overflow="ellipsis")

@@ -49,3 +49,7 @@ def format_memory(size: int) -> str:
 
 def format_file_size(size: int) -> str:
     return f"{size / 1e6:.2f} MB" if abs(size) >= 100_000 else f"{size / 1e3:.1f} kB"
+
+
+def format_bytes_of(done: int, total: int) -> str:
+    return f"{done / 1e6:,.0f} of {total / 1e6:,.0f} MB"

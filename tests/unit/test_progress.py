@@ -9,9 +9,33 @@ import pytest
 from builder.compile.status_line import StatusLine
 from builder.containers.images.building import ensure_image
 from builder.support.folders import state_folder
-from builder.support.progress import Progress, RunningStep
+from builder.support.progress import Progress, RunningStep, showing_bytes
+from builder.support.time_left import TimeLeft
 from builder.support.units import GIB, MIB
 from helpers import write_recipe
+from mock_engine import USUAL_FACTS
+
+
+def test_the_time_left_follows_the_recent_pace():
+    time_left = TimeLeft()
+    assert time_left.estimate(0, 0.0) is None
+    assert time_left.estimate(10, 0.5) == 10
+    # The work has slowed down, and its fast start no longer counts.
+    time_left.estimate(50, 0.6)
+    assert time_left.estimate(100, 0.7) == pytest.approx(150)
+    # Bazel has begun the next platform.
+    assert time_left.estimate(101, 0.1) is None
+
+
+def test_a_transfer_shows_its_bytes_and_the_time_left(monkeypatch, capsys):
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    monkeypatch.setattr("builder.support.progress.time", clock)
+    with Progress().step("Pulling") as step:
+        show = showing_bytes(step.update)
+        show(0, 400_000_000)
+        clock.now = 40
+        show(100_000_000, 400_000_000)
+    assert "about 2 min left | 100 of 400 MB" in capsys.readouterr().err
 
 
 def test_the_status_line_has_one_unit_and_no_clipped_tag():
@@ -47,9 +71,9 @@ def test_the_engines_chatter_reaches_the_log_but_not_the_progress():
     ]
     built, shown = set(), set()
     images = SimpleNamespace(
-        has=built.__contains__, build=lambda _, tag, __: built.add(tag) or output
+        has=built.__contains__, build=lambda _, tag, *__: built.add(tag) or output
     )
-    engine = SimpleNamespace(images=images, facts=SimpleNamespace(id="engine"))
+    engine = SimpleNamespace(images=images, facts=USUAL_FACTS)
     step = RunningStep(lambda detail, _: shown.add(detail))
     progress = SimpleNamespace(step=lambda _: nullcontext(step), note=print)
     ensure_image(engine, "tag", "toolchain", lambda *_: ("base", {}), progress)
