@@ -20,17 +20,15 @@ from fake_binaries import java_classes_jar, runtime_library
 from fake_debug_files import debug_file
 
 _RUNTIME_SOURCES = ["external/tensorflow/tensorflow/lite/util.cc", "external/xnnpack/src/init.c"]
-_PYTHON_SOURCES = [
-    "external/image/pypi/headers/pybind11/include/pybind11/cast.h",
-    "external/image/targets/aarch64/python3.11/include/python3.11/object.h",
-]
+_PYTHON_SOURCES = ["external/image/python-headers/python/include/python3.10/object.h"]
 
 
 def stand_in_for_the_engine(monkeypatch):
     monkeypatch.setattr("builder.containers.engine.client.connect", nullcontext)
-    monkeypatch.setattr("builder.workflows.build.require_room", lambda *_: None)
-    monkeypatch.setattr("builder.workflows.build.compile_build", compile_nothing)
-    monkeypatch.setattr("builder.workflows.build.run_models", run_nothing)
+    monkeypatch.setattr("builder.workflows.making.require_room", lambda *_: None)
+    monkeypatch.setattr("builder.workflows.making.image_for_build", lambda *_: "image")
+    monkeypatch.setattr("builder.workflows.making.compile_build", compile_nothing)
+    monkeypatch.setattr("builder.workflows.making.run_models", run_nothing)
 
 
 def compile_nothing(build, jobs, folder, *_):

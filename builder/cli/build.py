@@ -10,7 +10,7 @@ from builder.cli.building_options import building_options
 from builder.cli.output import json_option, print_json, print_rows, say, tally
 from builder.cli.script_flags import ScriptFlags, script_options
 from builder.cli.tables import print_aot_sizes, print_conversions
-from builder.containers.engine.client import lazy_connection
+from builder.containers.engine.on_demand import lazy_connection
 from builder.formats.manifest import ArtifactRecord
 from builder.support.progress import Progress
 from builder.support.units import format_file_size

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable
 from dataclasses import fields
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -12,6 +13,8 @@ from builder.compile.remote import parse_remote
 from builder.workflows.build_options import BuildOptions
 
 T = TypeVar("T")
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 class _OnePerLine(click.types.StringParamType):
@@ -39,6 +42,9 @@ _OPTIONS = (
     _remote_option(
         "property", "NAME=VALUE", "What a worker must have.", multiple=True, type=_OnePerLine()
     ),
+    _remote_option("instance", "NAME", "The service's instance, if it has several."),
+    _remote_option("certificate", "FILE", "A client certificate for the service.", type=_FILE),
+    _remote_option("key", "FILE", "That certificate's private key.", type=_FILE),
     _remote_option(
         "jobs", "N", "Remote compiles at once [16].", type=click.IntRange(1, 1024), default=16
     ),
@@ -56,6 +62,9 @@ def building_options(command: Callable[..., T]) -> Callable[..., T]:
             given.pop("remote_header"),
             given.pop("remote_property"),
             given.pop("remote_jobs"),
+            instance=given.pop("remote_instance"),
+            certificate=given.pop("remote_certificate"),
+            key=given.pop("remote_key"),
         )
         names = [option.name for option in fields(BuildOptions) if option.name in given]
         values = {name: given.pop(name) for name in names}

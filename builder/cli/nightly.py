@@ -7,7 +7,7 @@ import click
 from builder.cli import options
 from builder.cli.building_options import building_options
 from builder.cli.output import json_option, print_json, print_rows, say, tally
-from builder.containers.engine.client import lazy_connection
+from builder.containers.engine.on_demand import lazy_connection
 from builder.formats.nightly_run import ProductResult
 from builder.publish.store.retention import Retention
 from builder.publish.store.store import Store

@@ -3,7 +3,7 @@
 import click
 
 from builder.cli.output import print_json
-from builder.recipe.load import json_schema
+from builder.recipe.json_schema import json_schema
 from builder.workflows.plan import full_schema
 
 

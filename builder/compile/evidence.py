@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from builder.containers.engine.container import ContainerExit
-from builder.guest.monitor import BAZEL_PROGRESS
-from builder.guest.supervise_messages import ProcessPeaks, Sample
+from builder.guest.supervise_messages import BAZEL_PROGRESS, ProcessPeaks, Sample
 
 # Bazel calls it an error when a remote service does not answer, and then goes on without it.
 _START_OF_ERROR = re.compile(

@@ -1,32 +1,17 @@
-"""Bazel's remote cache and remote execution. Credentials travel in one file, and nowhere else."""
+"""The settings of a remote cache or executor, as the command line gives them."""
 
-import math
 import re
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from urllib.parse import urlsplit
 
-from packaging.version import Version
-
-from builder.containers.engine.archives import Files
-from builder.containers.engine.container import WORK
-from builder.containers.network import ca_bundle
 from builder.support.errors import InputError
 from builder.support.secrets import basic_token, remember_address, remember_header
 
-_BAZELRC_NAME = "remote.bazelrc"
-_CERTIFICATES_NAME = "remote.pem"
-BAZELRC = f"{WORK}/{_BAZELRC_NAME}"
-
-_SECONDS_PER_CALL = 60
-# One gRPC connection carries 100 calls at once. A job holds one while it waits for its worker, and
-# the other half is left for transfers.
-_JOBS_PER_CONNECTION = 50
-
 _CACHE_SCHEMES = ("grpc", "grpcs", "http", "https")
-_GRPC_SCHEMES = ("grpc", "grpcs")
-_TLS_SCHEMES = ("grpcs", "https")
+GRPC_SCHEMES = ("grpc", "grpcs")
+TLS_SCHEMES = ("grpcs", "https")
 
 # These texts go into a bazelrc, where a line break would start an option of its own.
 _NAME_AND_VALUE = re.compile(r"[\w.-]+=[ -~]*", re.ASCII)
@@ -36,37 +21,20 @@ _PATH = re.compile(r"[\w./~%-]*", re.ASCII)
 
 
 @dataclass(frozen=True)
+class ClientCertificate:
+    certificate: Path
+    key: Path
+
+
+@dataclass(frozen=True)
 class Remote:
     cache: str | None = None  # Neither address holds credentials. They are among the headers.
     executor: str | None = None
     headers: tuple[str, ...] = field(default=(), repr=False)  # Each is NAME=VALUE.
     properties: tuple[str, ...] = ()
     jobs: int = 1
-
-    def files(self, bazel_version: str) -> Files:
-        """Return the bazelrc that holds these settings, and the certificates that it may name."""
-        flags = [
-            f"--remote_timeout={_SECONDS_PER_CALL}",
-            "--remote_retries=2",
-            *(f"--remote_header={header}" for header in self.headers),
-            *(f"--remote_default_exec_properties={pair}" for pair in self.properties),
-        ]
-        if self.cache:
-            flags.append(f"--remote_cache={self.cache}")
-        if self.executor:
-            flags += [f"--remote_executor={self.executor}", "--remote_local_fallback"]
-        if Version(bazel_version) >= Version("6.4"):
-            # This makes Bazel stop asking a server that keeps failing.
-            flags.append("--experimental_circuit_breaker_strategy=failure")
-        schemes = [urlsplit(url).scheme for url in (self.cache, self.executor) if url]
-        if any(scheme in _GRPC_SCHEMES for scheme in schemes):
-            # Bazel would otherwise upload all of a compile's headers at once. By default, gRPC's
-            # own server cancels calls at random once 1,000 wait, and their actions then run here.
-            flags.append(f"--remote_max_connections={math.ceil(self.jobs / _JOBS_PER_CONNECTION)}")
-        if any(scheme in _TLS_SCHEMES for scheme in schemes):
-            flags.append(f"--tls_certificate={WORK}/{_CERTIFICATES_NAME}")
-        lines = "".join(f"build {shlex.quote(flag)}\n" for flag in flags)
-        return {_BAZELRC_NAME: lines.encode(), _CERTIFICATES_NAME: ca_bundle()}
+    instance: str | None = None
+    client: ClientCertificate | None = None
 
 
 def parse_remote(
@@ -75,20 +43,41 @@ def parse_remote(
     headers: Sequence[str],
     properties: Sequence[str],
     jobs: int,
+    *,
+    instance: str | None = None,
+    certificate: Path | None = None,
+    key: Path | None = None,
 ) -> Remote | None:
     if not cache and not executor:
         return None
     _require_pairs("--remote-header", headers)
     _require_pairs("--remote-property", properties)
     cache, cache_login = _parse_address("--remote-cache", cache, _CACHE_SCHEMES)
-    executor, executor_login = _parse_address("--remote-executor", executor, _GRPC_SCHEMES)
-    if executor and cache and urlsplit(cache).scheme not in _GRPC_SCHEMES:
+    executor, executor_login = _parse_address("--remote-executor", executor, GRPC_SCHEMES)
+    if executor and cache and urlsplit(cache).scheme not in GRPC_SCHEMES:
         raise InputError("Remote execution needs a gRPC cache.", "Leave out --remote-cache.")
     if login := executor_login or cache_login:
         headers = [*headers, f"Authorization=Basic {basic_token(login)}"]
     for header in headers:  # Bazel can repeat its options, and a server a token.
         remember_header(header)
-    return Remote(cache, executor, tuple(headers), tuple(properties), jobs)
+    if instance and not _VISIBLE_ASCII.fullmatch(instance):
+        raise InputError("--remote-instance is not a name.", "Write it in ASCII, with no spaces.")
+    client = _client_certificate(certificate, key, [url for url in (cache, executor) if url])
+    return Remote(cache, executor, tuple(headers), tuple(properties), jobs, instance, client)
+
+
+def _client_certificate(
+    certificate: Path | None, key: Path | None, addresses: Sequence[str]
+) -> ClientCertificate | None:
+    if certificate is None and key is None:
+        return None
+    if certificate is None or key is None:
+        raise InputError("--remote-certificate and --remote-key go together.", "Give both.")
+    if not any(urlsplit(address).scheme in TLS_SCHEMES for address in addresses):
+        raise InputError(
+            "A client certificate is sent only over TLS.", "Write a grpcs or https address."
+        )
+    return ClientCertificate(certificate, key)
 
 
 def _require_pairs(flag: str, pairs: Sequence[str]) -> None:

@@ -10,8 +10,8 @@ from builder.containers.engine.container import WORK, Container
 from builder.containers.engine.silence import with_silences
 from builder.containers.volumes import CACHE
 from builder.guest.messages import decode_event
-from builder.guest.monitor import FULL_SHARE
 from builder.guest.supervise_messages import (
+    FULL_SHARE,
     LogLine,
     Sample,
     SupervisedCommand,

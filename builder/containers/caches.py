@@ -4,7 +4,6 @@ from builder.containers.capacity.admission import admission_lock
 from builder.containers.engine.client import Engine
 from builder.containers.engine.container import ContainerSpec
 from builder.containers.guest_programs import guest_command, guest_files, raise_for_traceback
-from builder.containers.images.toolchain import toolchain_tag
 from builder.containers.volumes import CACHE, CACHE_VOLUME, DOWNLOADS, DOWNLOADS_VOLUME
 from builder.guest.messages import decode
 from builder.guest.prune import CacheFolder, CacheSize, PruneAnswer, PruneJob, prune
@@ -64,8 +63,7 @@ def _survey_volumes(engine: Engine, limit: int | None, progress: Progress) -> di
 
 
 def _any_image_of_ours(engine: Engine) -> str | None:
-    """Prefer the current toolchain. An older image will do, because only Python is needed."""
-    tags = [image.tag for image in engine.images.ours()]
-    if toolchain_tag() in tags:
-        return toolchain_tag()
-    return tags[0] if tags else None
+    """Any that the engine can run will do, because only Python is needed."""
+    return next(
+        (image.tag for image in engine.images.ours() if image.arch == engine.facts.arch), None
+    )

@@ -70,6 +70,11 @@ def cpu_quota(folder: Path) -> float | None:
     return int(quota) / int(period) if quota.isdigit() else None
 
 
+def parse_counters(text: str) -> dict[str, int]:
+    rows = (line.split() for line in text.splitlines())
+    return {row[0]: int(row[1]) for row in rows if len(row) == 2 and row[1].isdigit()}
+
+
 def _own_folder(controller: str) -> Path | None:
     membership = _text(Path("/proc/self/cgroup"))
     visible = folders(controller, own_path(controller, membership))
@@ -99,8 +104,7 @@ def _memory_state_v1(folder: Path) -> MemoryState:
 
 
 def _counters(path: Path) -> dict[str, int]:
-    rows = (line.split() for line in _text(path).splitlines())
-    return {row[0]: int(row[1]) for row in rows if len(row) == 2 and row[1].isdigit()}
+    return parse_counters(_text(path))
 
 
 def _text(path: Path) -> str:

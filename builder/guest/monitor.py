@@ -13,12 +13,8 @@ from typing import Literal, NamedTuple
 from . import cgroup
 from .messages import emit
 from .resident import ResidentCode, running_code
-from .supervise_messages import ProcessPeaks, Sample, SupervisorJob
+from .supervise_messages import BAZEL_PROGRESS, FULL_SHARE, ProcessPeaks, Sample, SupervisorJob
 
-BAZEL_PROGRESS = re.compile(r"\[(?P<done>[\d,]+) / (?P<total>[\d,]+)\] (?P<activity>.*)")
-
-# A container that uses this share of its limit counts as full.
-FULL_SHARE = 0.85
 # Below this share of the limit no code is evicted, and locking it would only read more of it.
 _TIGHT_SHARE = 0.5
 _THRASHING_REFAULTS_PER_SECOND = 500

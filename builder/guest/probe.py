@@ -10,7 +10,7 @@ from .messages import encode, read_job
 
 @dataclass(frozen=True)
 class ProbeJob:
-    folder: str  # The disk that holds this folder is the one that is measured.
+    folders: list[str]  # Of the disks that hold these, the fullest is measured.
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,8 @@ def available_memory() -> int:
 
 def main(job_file: str) -> None:
     job = read_job(ProbeJob, job_file)
-    print(encode(ProbeAnswer(available_memory(), shutil.disk_usage(job.folder).free)))
+    free_disk = min(shutil.disk_usage(folder).free for folder in job.folders)
+    print(encode(ProbeAnswer(available_memory(), free_disk)))
 
 
 if __name__ == "__main__":

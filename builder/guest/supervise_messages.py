@@ -1,8 +1,14 @@
 """The job that the host gives to supervise.py, and the events that come back."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypedDict
+
+BAZEL_PROGRESS = re.compile(r"\[(?P<done>[\d,]+) / (?P<total>[\d,]+)\] (?P<activity>.*)")
+
+# A container that uses this share of its limit counts as full.
+FULL_SHARE = 0.85
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ Both ends import this module, so it must not import TensorFlow.
 from dataclasses import dataclass
 from typing import ClassVar, Generic, Literal, TypeVar
 
-ModelFormat = Literal["keras", "saved_model", "graph"]
+from .model_formats import ModelFormat
+
 Quantization = Literal["none", "float16", "dynamic", "int8"]
 
 # A task leaves all its files in one folder, and among them either its findings or a refusal.

@@ -5,9 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from flatbuffers import flexbuffers
-from google.protobuf.empty_pb2 import Empty
-from google.protobuf.message import DecodeError
-from google.protobuf.unknown_fields import UnknownFieldSet
 
 from builder.models.mapped_file import DAMAGE_ERRORS
 from builder.models.port_values import numpy_type
@@ -90,7 +87,7 @@ def read_attributes(op: str, options: bytes) -> tuple[bytes, ...] | None:
             return None
         entries = _occurrences(node_def, _ATTRIBUTE_FIELD)
         return tuple(sorted(entry for entry in entries if not _is_a_note(entry)))
-    except (*DAMAGE_ERRORS, AssertionError, KeyError, DecodeError):
+    except (*DAMAGE_ERRORS, AssertionError, KeyError, ValueError):
         # The FlexBuffers library checks some of what it reads with assertions.
         return None
 
@@ -101,6 +98,15 @@ def _is_a_note(attribute: bytes) -> bool:
 
 def _occurrences(message: bytes, field_number: int) -> Iterator[bytes]:
     """The host has no TensorFlow, and so no schema. To an empty message, every field is unknown."""
-    for stored in UnknownFieldSet(Empty.FromString(bytes(message))):
+    # Few models have a Flex node, so the others are spared these imports.
+    from google.protobuf.empty_pb2 import Empty
+    from google.protobuf.message import DecodeError
+    from google.protobuf.unknown_fields import UnknownFieldSet
+
+    try:
+        fields = UnknownFieldSet(Empty.FromString(bytes(message)))
+    except DecodeError as error:
+        raise ValueError("the message is damaged") from error
+    for stored in fields:
         if stored.field_number == field_number and isinstance(stored.data, bytes):
             yield stored.data

@@ -5,6 +5,7 @@ The accessors that FlatBuffers generates trust every offset, and a damaged file 
 
 import mmap
 import struct
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -94,7 +95,8 @@ class MappedFile:
         for index in range(length):
             yield item_at(index)
             # The kernel maps up to 2 MB of weights around each table. Hand them back.
-            if self._releases_pages and (index + 1) % _ITEMS_BETWEEN_RELEASES == 0:
+            is_time = self._releases_pages and (index + 1) % _ITEMS_BETWEEN_RELEASES == 0
+            if sys.platform != "win32" and is_time:
                 self.data.madvise(mmap.MADV_DONTNEED)
 
     def require_whole_table(self, table: Any) -> None:

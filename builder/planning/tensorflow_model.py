@@ -10,7 +10,7 @@ from typing import IO
 
 import numpy as np
 
-from builder.guest.tensorflow_messages import ModelFormat
+from builder.guest.model_formats import ModelFormat
 from builder.models.foreign import not_a_model
 from builder.models.npz_file import NpzFile, open_npz
 from builder.recipe.schema import ModelEntry

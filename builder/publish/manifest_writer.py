@@ -103,7 +103,7 @@ def _linked_libraries(plan: Plan) -> Iterator[SourceRecord]:
     if any(platform.is_android for platform in platforms):
         yield SourceRecord(name="libc++", version="the NDK's", licence=LLVM_LICENCE)
     for kind in plan.artifacts:
-        yield from kind_named(kind).own_sources()
+        yield from kind_named(kind).own_sources(plan.runtime)
 
 
 def _memory_record(attempts: Sequence[Attempt]) -> MemoryRecord:

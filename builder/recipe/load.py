@@ -4,8 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pydantic import ValidationError
-from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
-from pydantic_core import core_schema
 
 from builder.recipe.document import Document, KeyPath
 from builder.recipe.explanations import explain
@@ -34,23 +32,6 @@ def validate_document(document: Document, schema: type[Recipe]) -> Recipe:
             document.add_error(_as_written(error["loc"], document), message, remedy)
     raise_together(_in_file_order(document))
     return recipe
-
-
-def json_schema(recipe: type[Recipe]) -> JsonSchemaValue:
-    """Describe the format to editors, which use it to complete and check keys."""
-    schema = recipe.model_json_schema(schema_generator=_SchemaForEditors)
-    # A base may give any of the keys that a recipe needs.
-    schema["anyOf"] = [{"required": schema.pop("required")}, {"required": ["extends"]}]
-    return {"$schema": _SchemaForEditors.schema_dialect, **schema}
-
-
-class _SchemaForEditors(GenerateJsonSchema):
-    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
-        """Defaults are parsed values, which do not look like what a user would write."""
-        return self.generate_inner(schema["schema"])
-
-    def field_title_should_be_set(self, schema: object) -> bool:
-        return False
 
 
 def _in_file_order(document: Document) -> list[InputError]:

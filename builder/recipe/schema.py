@@ -42,9 +42,7 @@ def _known_format(number: int) -> int:
 class Section(BaseModel):
     """A section is a mapping in a recipe. It refuses unknown keys, to catch misspellings."""
 
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", defer_build=True, use_attribute_docstrings=True
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     @model_validator(mode="before")
     @classmethod

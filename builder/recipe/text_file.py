@@ -3,6 +3,7 @@
 import os
 import re
 import select
+import sys
 from pathlib import Path
 from typing import IO
 
@@ -55,7 +56,7 @@ def _read_bytes(path: Path) -> bytes:
 
 def _open(path: Path) -> IO[bytes]:
     """A recipe may come from a pipe. One that nothing opens for writing reads as empty."""
-    if os.name != "posix" or not path.is_fifo():
+    if sys.platform == "win32" or not path.is_fifo():
         return path.open("rb")
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
     select.select([descriptor], [], [], _SECONDS_FOR_A_WRITER)

@@ -8,6 +8,8 @@ from typing import IO
 
 from boltons.fileutils import atomic_save
 
+from builder.support.error_handling import is_disk_full
+
 
 @contextmanager
 def writing_atomically(path: Path) -> Iterator[IO[bytes]]:
@@ -52,15 +54,26 @@ def link_file(source: Path, destination: Path) -> None:
     _sync_to_disk(destination.parent)
 
 
-def point_link(link: Path, target: str) -> None:
-    """Point a symbolic link at a folder, with no moment at which the link is missing."""
+def point_link(link: Path, target: str) -> bool:
+    """Point a symbolic link at a folder. Return False if no link can be made in that place."""
     if link.is_symlink() and str(link.readlink()) == target:
-        return
+        return True
     draft = _draft_of(link)
     draft.unlink(missing_ok=True)
-    draft.symlink_to(target, target_is_directory=True)
-    draft.replace(link)
+    try:
+        draft.symlink_to(target, target_is_directory=True)
+    except OSError as error:
+        if is_disk_full(error):
+            raise
+        return False  # Windows allows links only to some users, and some file systems have none.
+    try:
+        draft.replace(link)
+    except PermissionError:
+        # Windows cannot replace a link to a folder, so there the link is missing for a moment.
+        link.unlink()
+        draft.rename(link)
     _sync_to_disk(link.parent)
+    return True
 
 
 def _draft_of(path: Path) -> Path:

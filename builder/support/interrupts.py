@@ -1,20 +1,17 @@
 """Ctrl-C, SIGTERM and time limits all unwind the stack, and none cuts a clean-up short."""
 
+import _thread
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from builder.support.errors import InputError
-
-
-def _existing_signals(*names: str) -> list[signal.Signals]:
-    """Windows has neither SIGHUP nor SIGALRM."""
-    return [getattr(signal, name) for name in names if hasattr(signal, name)]
-
-
-_STOP_SIGNALS = _existing_signals("SIGINT", "SIGTERM", "SIGHUP")
-_ALARM_SIGNALS = _existing_signals("SIGALRM")
+# Only Windows has SIGBREAK, and it lacks SIGHUP.
+_STOP_SIGNALS = [
+    getattr(signal, name)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+    if hasattr(signal, name)
+]
 
 
 class TimeIsUp(BaseException):
@@ -41,9 +38,7 @@ def uninterrupted() -> Iterator[None]:
     def hold_back(number: int, _frame: object) -> None:
         received.append(number)
 
-    previous = {
-        number: signal.signal(number, hold_back) for number in _STOP_SIGNALS + _ALARM_SIGNALS
-    }
+    previous = {number: signal.signal(number, hold_back) for number in [*_STOP_SIGNALS, _alarm()]}
     try:
         yield
     finally:
@@ -65,12 +60,27 @@ def time_limit(seconds: float | None) -> Iterator[None]:
         return
     if seconds <= 0:
         raise TimeIsUp
-    if not _ALARM_SIGNALS:
-        raise InputError("Time limits need Linux, macOS or WSL.", "Leave them out.")
-    previous = signal.signal(signal.SIGALRM, ring)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
+    previous = signal.signal(_alarm(), ring)
+    timer = threading.Timer(seconds, _sound_the_alarm)
+    timer.start()
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)
+        try:
+            timer.cancel()
+            timer.join()
+        finally:
+            signal.signal(_alarm(), previous)
+
+
+def _alarm() -> signal.Signals:
+    """Windows has no SIGALRM, so a signal that Python code never causes stands in for it."""
+    return getattr(signal, "SIGALRM", signal.SIGFPE)
+
+
+def _sound_the_alarm() -> None:
+    if send_signal := getattr(signal, "pthread_kill", None):
+        send_signal(threading.main_thread().ident, _alarm())
+    else:
+        # This cannot end a call that waits, so the time limit takes effect when that returns.
+        _thread.interrupt_main(_alarm())

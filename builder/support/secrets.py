@@ -112,6 +112,17 @@ def remember_addresses_in(text: str) -> None:
                     _remember_setting(parameter)
 
 
+def remember_proxies() -> None:
+    """Call this before running a tool that reads these variables, since it may repeat them."""
+    for name, value in os.environ.items():
+        if name.lower().endswith("_proxy"):
+            remember_web_address(value)
+
+
+def remember_web_address(address: str) -> None:
+    remember_address(address if "://" in address else f"http://{address}")
+
+
 def remember_header(header: str) -> None:
     if "=" in header:
         _remember_setting(header)

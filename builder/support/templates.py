@@ -4,10 +4,12 @@ import json
 import string
 from collections.abc import Callable
 from functools import cache
-
-import jinja2
+from typing import TYPE_CHECKING
 
 from builder.support.units import format_file_size, format_memory
+
+if TYPE_CHECKING:
+    import jinja2
 
 _PLAIN_IN_C = string.ascii_letters + string.digits + "_ "
 _IRREGULAR_TYPES = {
@@ -45,7 +47,9 @@ def c_type(name: str) -> str:
 
 
 @cache
-def _environment(package: str) -> jinja2.Environment:
+def _environment(package: str) -> "jinja2.Environment":
+    import jinja2  # Quick commands import this module, and fill in no template.
+
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(package),
         autoescape=jinja2.select_autoescape(["html.jinja", "xml.jinja"]),

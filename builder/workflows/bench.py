@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from builder.artifacts.c_library.options import CLibrary
-from builder.containers.engine.client import lazy_connection
+from builder.containers.engine.on_demand import lazy_connection
 from builder.containers.images.toolchain import ensure_toolchain
 from builder.models.model import Model
 from builder.models.reader import read_model

@@ -8,7 +8,7 @@ from typing import Literal
 from builder.containers.capacity.admission import require_disk, require_memory
 from builder.containers.capacity.measuring import Capacity, measure_capacity
 from builder.containers.engine.client import Engine, connect
-from builder.containers.images.toolchain import toolchain_tag
+from builder.containers.images.toolchain import existing_toolchain
 from builder.planning.memory.budget import ResourceRequest, count_jobs, memory_needed, size_build
 from builder.planning.memory.profile import shipped_profile
 from builder.support.errors import BuilderError
@@ -47,10 +47,10 @@ def _examine_engine(engine: Engine) -> Iterator[Finding]:
             "This engine cannot limit a container's memory.",
             "Use cgroup v2 with the memory controller delegated, or run it as root.",
         )
-    image = toolchain_tag() if engine.images.has(toolchain_tag()) else None
+    image = existing_toolchain(engine)
     capacity = measure_capacity(engine, image)
     yield _finding_or_problem("memory", lambda: _memory(engine, capacity))
-    yield _finding_or_problem("disk", lambda: _disk(capacity, has_image=image is not None))
+    yield _finding_or_problem("disk", lambda: _disk(engine, capacity, has_image=image is not None))
     yield _image(image)
 
 
@@ -79,10 +79,10 @@ def _memory(engine: Engine, capacity: Capacity) -> Finding:
     )
 
 
-def _disk(capacity: Capacity, *, has_image: bool) -> Finding:
+def _disk(engine: Engine, capacity: Capacity, *, has_image: bool) -> Finding:
     if capacity.free_disk is None:
         return Finding("disk", "note", "Not checked: it takes the image to see this engine's disk.")
-    require_disk(capacity, has_image=has_image)
+    require_disk(engine, capacity, has_image=has_image)
     return Finding("disk", "ok", f"{format_memory(capacity.free_disk)} free")
 
 

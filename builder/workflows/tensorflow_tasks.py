@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from builder.containers.engine.client import lazy_connection
+from builder.containers.engine.on_demand import lazy_connection
 from builder.formats.manifest import StepRecord
 from builder.guest.tensorflow_messages import (
     GRAPH_FILE,

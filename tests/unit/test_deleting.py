@@ -11,12 +11,13 @@ from types import SimpleNamespace
 import pytest
 
 from builder.containers.caches import survey_caches
-from builder.containers.engine.images import Image
+from builder.containers.engine.images import Image, UnnamedImage
+from builder.containers.images.debian import ROOT_LABEL
+from builder.containers.images.outdated import outdated_images
 from builder.containers.images.toolchain import toolchain_tag
 from builder.support.folders import state_folder
 from builder.support.logs import KEPT_LOGS, new_log
 from builder.support.progress import Progress
-from builder.workflows.images import prunable_images
 from helpers import write_recipe
 from no_engine import stand_in_for_the_engine
 
@@ -230,14 +231,23 @@ def test_pruning_takes_only_conversions_from_their_folder():
 
 
 def test_pruning_spares_current_images_and_those_that_the_user_named():
+    current, old = toolchain_tag("x86_64"), f"tflite-builder:{'1' * 16}"
     images = [
-        Image(toolchain_tag(), 1, ("new",)),
-        Image(f"tflite-builder:android-{'0' * 16}", 1, ("new", "ndk")),
-        Image(f"tflite-builder:{'1' * 16}", 1, ("old",)),
-        Image("tflite-builder:with-my-tools", 1, ("old", "mine")),
+        Image(current, 1, {ROOT_LABEL: current}),
+        Image(f"tflite-builder:android-{'0' * 16}-x86_64", 1, {ROOT_LABEL: current}),
+        Image(old, 1, {ROOT_LABEL: ""}),
+        Image("tflite-builder:with-my-tools", 1, {ROOT_LABEL: ""}),
     ]
-    engine = SimpleNamespace(images=SimpleNamespace(ours=lambda: images))
-    assert prunable_images(engine) == [f"tflite-builder:{'1' * 16}"]
+    # The first is a stage of release 4235a2b. The user has built the second on that release's image.
+    our_step = (
+        "|1 DEBIAN_MIRROR=x /bin/sh -c python3 /opt/setup/fetch_sources.py /opt/setup/sources.json"
+    )
+    unnamed = [UnnamedImage("stage", 1, [our_step]), UnnamedImage("mine", 1, ["make", our_step])]
+    engine = SimpleNamespace(
+        images=SimpleNamespace(ours=lambda: images, unnamed=lambda: unnamed),
+        facts=SimpleNamespace(arch="x86_64"),
+    )
+    assert outdated_images(engine) == [old, "stage"]
 
 
 def test_a_folder_with_only_a_namesake_of_the_scratch_folder_is_not_made_a_store(cli):

@@ -15,8 +15,9 @@ tomllib = pytest.importorskip("tomllib", reason="it needs Python 3.11")
 
 def imported_packages():
     graph = grimp.build_graph("builder", include_external_packages=True, cache_dir=None)
-    # The programs in guest/tf run in the TensorFlow image, which has pins of its own.
-    host_modules = graph.find_descendants("builder") - graph.find_descendants("builder.guest.tf")
+    # These programs run only in containers, whose packages have pins of their own.
+    in_containers = {*graph.find_descendants("builder.guest.tf"), "builder.guest.parts.conda_forge"}
+    host_modules = graph.find_descendants("builder") - in_containers
     imported = {
         name.partition(".")[0]
         for module in host_modules

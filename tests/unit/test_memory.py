@@ -1,6 +1,7 @@
 """How a build is sized, what a failure is blamed on, and what the engine is found to have."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -135,9 +136,17 @@ def test_our_builds_hold_their_limits_and_others_what_they_use():
 
 def test_the_first_build_needs_disk_for_the_image_too():
     capacity = Capacity(free=GIB, free_alone=GIB, cpus=1, free_disk=3 * GIB)
-    require_disk(capacity, has_image=True)
+    require_disk(
+        SimpleNamespace(facts=SimpleNamespace(uses_containerd_store=False)),
+        capacity,
+        has_image=True,
+    )
     with pytest.raises(SetupError, match="Not enough disk"):
-        require_disk(capacity, has_image=False)
+        require_disk(
+            SimpleNamespace(facts=SimpleNamespace(uses_containerd_store=False)),
+            capacity,
+            has_image=False,
+        )
 
 
 def write_tree(root, files):

@@ -80,7 +80,7 @@ def supervise(*commands):
         ProofJob({"0": ModelFiles("m", ["a", "b"])}, RUNNER, [RUNNER], 1.5, 2),
         PruneJob({"compiles": CacheFolder("/cache", "*")}, limit=None),
         PruneAnswer({"compiles": CacheSize(kept=1, removed=2)}),
-        ProbeJob("/work"),
+        ProbeJob(["/work"]),
         ProbeAnswer(available_memory=1 << 40, free_disk=2),
     ],
     ids=lambda message: type(message).__name__,

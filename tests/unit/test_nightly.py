@@ -132,7 +132,7 @@ def test_a_failure_stops_nothing_else_and_moves_nothing(night, monkeypatch):
             raise CheckError("wrong\noutputs 100%", "Mend it.")
         return compile_nothing(build, *rest)
 
-    monkeypatch.setattr("builder.workflows.build.compile_build", fail_bell)
+    monkeypatch.setattr("builder.workflows.making.compile_build", fail_bell)
     retrain("bell"), retrain("lock")
     Path("broken.yaml").write_text("name: [")
     assert statuses(night("--keep=1", "--keep-days=0", expect=5)) == {
@@ -161,7 +161,7 @@ def test_a_product_that_hangs_is_timed_out(night, monkeypatch):
         time.sleep(600 * (build.product.name == "bell"))
         return compile_nothing(build, *rest)
 
-    monkeypatch.setattr("builder.workflows.build.compile_build", hang_on_bell)
+    monkeypatch.setattr("builder.workflows.making.compile_build", hang_on_bell)
     products = night("--total-timeout=0.2s", expect=3)
     assert all("Timed out" in product["error"]["message"] for product in products.values())
 
@@ -284,5 +284,5 @@ def test_names_stay_text_on_every_page(cli, night, monkeypatch):
 def test_each_build_has_a_valid_sbom(night):
     night()
     sbom = Sbom.in_folder(STORE / "bell/latest")
-    assert sbom.held_by(".whl").keys() == {"tensorflow", "xnnpack", "ruy", "pybind11", "python"}
+    assert sbom.held_by(".whl").keys() == {"tensorflow", "xnnpack", "ruy", "python"}
     assert "bell.tflite" in [part["name"] for part in sbom.parts_of(sbom.product)]

@@ -14,6 +14,7 @@ import yaml
 from builder.compile import bazel_run
 from builder.compile.job import Bazel, BazelJob
 from builder.compile.remote import parse_remote
+from builder.compile.remote_bazelrc import remote_files
 from builder.containers import network
 from builder.containers.engine.container import ContainerExit
 from builder.containers.images.base import ensure_base
@@ -23,6 +24,7 @@ from builder.support.errors import BuilderError, SetupError
 from builder.support.progress import Progress
 from git_server import git_server
 from helpers import free_port, git, write_recipe
+from mock_engine import USUAL_FACTS
 from no_engine import stand_in_for_the_engine
 from planted_token import HEAD, TAIL, TOKEN, files_with_token, holds_token
 
@@ -228,7 +230,7 @@ def test_a_bug_repeats_a_setting(cli, monkeypatch, remote_variable):
         raise RuntimeError(TOKEN) from ValueError(remote_variable)
 
     stand_in_for_the_engine(monkeypatch)
-    monkeypatch.setattr("builder.workflows.build.compile_build", crash)
+    monkeypatch.setattr("builder.workflows.making.compile_build", crash)
     result = cli("build", write_recipe(), "--json")
     (log,) = Path("state/logs").glob("*-bug.log")
     assert result.code == 70
@@ -253,7 +255,7 @@ def test_bazel_repeats_its_settings(monkeypatch, route):
     remote = parse_remote(cache, None, headers, [], jobs=1)
     job = BazelJob(bazel=Bazel("7.7.1", ["bazel"]), files={}, invocations=[], network=True)
     spec = bazel_run.bazel_container("image", job, 1, {}, remote)
-    settings = f"{spec.environment} {remote.files('7.7.1')['remote.bazelrc']}"
+    settings = f"{spec.environment} {remote_files(remote, '7.7.1')['remote.bazelrc']}"
     assert holds_token(settings.encode())
 
     monkeypatch.setattr(bazel_run, "supervisor_events", lambda _: map(LogLine, echoes_of(settings)))
@@ -265,8 +267,8 @@ def test_bazel_repeats_its_settings(monkeypatch, route):
 
 
 def engine_with_no_images(**methods):
-    images = SimpleNamespace(has=lambda _: False, **methods)
-    return SimpleNamespace(images=images, facts=SimpleNamespace(id="engine", arch="x86_64"))
+    images = SimpleNamespace(has=lambda _: False, find=lambda _: None, **methods)
+    return SimpleNamespace(images=images, facts=USUAL_FACTS)
 
 
 @pytest.mark.parametrize(
@@ -296,7 +298,9 @@ def test_an_image_build_repeats_its_settings(monkeypatch, capsys, setting, value
     else:
         monkeypatch.setenv(setting, value)
 
-    def build(_context, _tag, arguments):
+    monkeypatch.setattr(network, "_pip_settings", network._pip_settings.__wrapped__)
+
+    def build(_context, _tag, arguments, *_):
         assert holds_token(str(arguments).encode())
         assert not holds_token(arguments["DEBIAN_MIRROR"].encode())  # This one stays in the image.
         return echoes_of(arguments)
@@ -312,7 +316,7 @@ def test_the_bootstrap_repeats_a_proxy(monkeypatch):
     Path("mmdebstrap").chmod(0o755)
     monkeypatch.setenv("PATH", str(Path.cwd()))
     monkeypatch.setenv("http_proxy", f"me:{TOKEN}@proxy.example")
-    engine = engine_with_no_images(pull=lambda _: "no registry")
+    engine = engine_with_no_images(pull_public=lambda *_: "no registry")
 
     def prepare(update, log):
         return ensure_base(engine, update, log), {}
@@ -330,5 +334,5 @@ def test_a_private_key_stays_out_of_the_certificates(monkeypatch, kind):
     key = f"prime1: {TOKEN}\n-----BEGIN {kind}-----\n{TOKEN}\n-----END {kind}-----"
     Path("both.pem").write_bytes("\n".join([certificate, key, certificate]).encode())
     monkeypatch.setenv("SSL_CERT_FILE", "both.pem")
-    assert network.ca_bundle().count(certificate.encode()) == 2
+    assert certificate.replace("\r", "").encode() in network.ca_bundle()
     assert not holds_token(network.ca_bundle())

@@ -12,7 +12,7 @@ import yaml
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from builder.recipe.load import json_schema
+from builder.recipe.json_schema import json_schema
 from builder.recipe.text_file import read_recipe_text
 from builder.support.errors import InputError
 from builder.workflows.nightly.products import find_recipes
@@ -37,7 +37,7 @@ def test_numbers_keep_the_digits_that_were_typed():
 def test_a_bare_wheel_has_the_defaults(artifacts):
     wheel = read_recipe(write_recipe(artifacts=artifacts)).artifacts.wheel
     assert [platform.name for platform in wheel.archs] == ["linux-aarch64"]
-    assert wheel.python == ("3.10", "3.11", "3.12", "3.13")
+    assert wheel.python == ("3.10", "3.11", "3.12", "3.13", "3.14")
 
 
 @pytest.mark.parametrize("archs", ["ARM64", "[AArch64]", "Linux-aarch64", "[arm64, aarch64]"])
@@ -153,7 +153,7 @@ def test_every_error_comes_at_once_with_its_line_key_and_remedy():
         "r.yaml:6: artifacts.wheel.arch: unknown key.",
         "  Did you mean archs?",
         "r.yaml:7: artifacts.wheel.python[1]: Python 3.9 is not supported.",
-        "  Choose from: 3.10, 3.11, 3.12, 3.13.",
+        "  Choose from: any, 3.10, 3.11, 3.12, 3.13, 3.14.",
         "r.yaml:9: runtime.xnnpack: expected true or false.",
         "  Write one of those.",
         "r.yaml:10: runtime.extra_ops: the runtime has no op 'CONV2D'.",

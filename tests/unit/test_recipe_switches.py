@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 import yaml
 
-from builder.recipe.load import json_schema
+from builder.recipe.json_schema import json_schema
 from builder.workflows.plan import full_schema, read_recipe
 from helpers import write_recipe
 

@@ -144,7 +144,7 @@ def test_an_aot_library_holds_eigen_only_if_it_defines_some():
 
 def test_each_artifact_has_edges_to_what_it_alone_holds(built):
     sbom = built(artifacts=WHEEL_AND_JAR)
-    assert sbom.held_by(".whl").keys() == {"tensorflow", "xnnpack", "ruy", "pybind11", "python"}
+    assert sbom.held_by(".whl").keys() == {"tensorflow", "xnnpack", "ruy", "python"}
     assert sbom.held_by(".jar").keys() == {"tensorflow", "xnnpack", "ruy"}
     assert sbom.composition_of(".whl") == sbom.composition_of(".jar") == "complete"
 
@@ -205,7 +205,6 @@ def test_a_fork_that_downloads_its_dependencies_says_only_what_is_known(built):
     held = sbom.held_by(".whl")
     assert sbom.composition_of(".whl") == "incomplete"
     assert held["xnnpack"].keys() == held["ruy"].keys() == {"bom-ref", "type", "name"}
-    assert held["pybind11"]["version"] == pins().pypi.headers["pybind11"]
 
     commit = git("fork", "rev-parse", "HEAD")
     purl = PackageURL.from_string(held["tensorflow"]["purl"])

@@ -34,7 +34,7 @@ def explain(symbols, ops=("ADD",), extra=""):
         ("xnnpack_delegate.cc", "_ZN6tflite7xnnpack8SubgraphD2Ev", "XNNPACK and its delegate"),
         ("init.c", "cpuinfo_initialize", "cpuinfo and pthreadpool"),
         ("portable-api.c", "thread_parallelize_1d", "cpuinfo and pthreadpool"),
-        ("python3.11-group.cc", "_ZN6tflite7WrapperD2Ev", "Language binding"),
+        ("python-group.cc", "_ZN6tflite7WrapperD2Ev", "Language binding"),
         ("tensor_jni.cc", "ElementByteSize", "Language binding"),
         ("core-group.cc", "_ZN6tflite8Subgraph6InvokeEv", "Interpreter"),
         (None, "TfLiteInterpreterCreate", "Interpreter"),

@@ -142,3 +142,40 @@ def test_each_patch_says_why_is_applied_and_is_on_the_map(patch):
     rules = [*NATIVE.rglob("*.bzl"), *NATIVE.rglob("*.BUILD")]
     assert any(f'{patch.name}"' in path.read_text() for path in rules)
     assert patch.name in (NATIVE / "README.md").read_text()
+
+
+SCHEMA = """\
+inline const Model *GetModel(const void *buf) {
+  return GetRoot<Model>(buf);
+}
+
+inline ModelT *Model::UnPack(const ::flatbuffers::resolver_function_t *_resolver) const {
+  if (true) {
+    return nullptr;
+  }
+
+}
+
+inline ModelT::ModelT(const ModelT &o)
+      : version(o.version) {
+}
+
+inline void OptionsUnion::Reset() {
+}
+
+inline bool VerifyModelBuffer(Verifier &verifier) {
+  return true;
+}
+"""
+
+
+def test_only_the_object_api_leaves_the_schema():
+    lean = edit.drop_object_api(SCHEMA)
+    assert [line.split("(")[0] for line in lean.splitlines() if line.startswith("inline")] == [
+        "inline const Model *GetModel",
+        "inline bool VerifyModelBuffer",
+    ]
+    assert lean.count("{") == lean.count("}") == 2
+    assert lean.count("\n") == SCHEMA.count("\n")
+    with pytest.raises(edit.MissedEditError):
+        edit.drop_object_api(lean)

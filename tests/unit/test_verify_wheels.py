@@ -365,7 +365,7 @@ def test_the_headline_counts_warnings(cli):
 @pytest.mark.parametrize(
     ("artifact", "programs"),
     [
-        (wheel(python="cp311-abi3"), {"Python 3.11"}),
+        (wheel(python="cp311-abi3"), {"Python 3.11", "Python 3.14"}),
         (IN_DATA_FOLDER, {"Python 3.11"}),
         (SOUND["only the C library"], {"C"}),
         (SOUND["a runtime inside something larger"], set()),

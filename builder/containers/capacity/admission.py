@@ -14,7 +14,7 @@ from builder.support.locks import engine_lock
 from builder.support.progress import Progress
 from builder.support.units import GIB, format_memory
 
-DISK_FOR_IMAGE = 8 * GIB  # This includes the stages that the image is made from.
+DISK_FOR_IMAGE = 4 * GIB  # While an image is made, the engine holds its files twice.
 DISK_FOR_BUILD = 1 * GIB
 _QUEUE_POLL_SECONDS = 2
 
@@ -29,8 +29,10 @@ def require_memory(engine: Engine, capacity: Capacity, needed: int) -> None:
         )
 
 
-def require_disk(capacity: Capacity, *, has_image: bool) -> None:
-    needed = DISK_FOR_BUILD + (0 if has_image else DISK_FOR_IMAGE)
+def require_disk(engine: Engine, capacity: Capacity, *, has_image: bool) -> None:
+    # containerd keeps each image packed as well as unpacked.
+    for_image = DISK_FOR_IMAGE * 3 // 2 if engine.facts.uses_containerd_store else DISK_FOR_IMAGE
+    needed = DISK_FOR_BUILD + (0 if has_image else for_image)
     if capacity.free_disk is not None and capacity.free_disk < needed:
         raise SetupError(
             f"Not enough disk: this build needs {format_memory(needed)} on the engine's disk, "

@@ -5,6 +5,7 @@ import os
 import platform
 import shutil
 import socket
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,6 +26,8 @@ from builder.support.units import MIB
 # An engine's VM is taken to need this much for itself, until there is an image to measure with.
 _SYSTEM_ESTIMATE = 512 * MIB
 _PROBE_MEMORY = 64 * MIB
+# The system's containerd keeps images here, and Docker does not report the folder.
+_CONTAINERD_FOLDER = "/var/lib/containerd"
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,7 @@ def enclosed_machine(
 
 def probe_machine(engine: Engine, image: str) -> MachineResources:
     with engine.container(ContainerSpec(image, guest_command("probe"), _PROBE_MEMORY)) as probe:
-        probe.send(guest_files(ProbeJob(WORK)))
+        probe.send(guest_files(ProbeJob([WORK, "/"])))
         output = "\n".join(probe.run())
         raise_for_traceback("probe", probe.wait().code, output)
     answer = decode(ProbeAnswer, output)
@@ -110,16 +113,25 @@ def _is_local(facts: EngineFacts) -> bool:
 
 
 def _local_machine(facts: EngineFacts) -> MachineResources:
-    free_disk = None
-    with suppress(OSError):  # The engine's folder may be closed to this user.
-        free_disk = shutil.disk_usage(facts.data_folder).free
     available = psutil.virtual_memory().available
-    return enclosed_machine(available, free_disk, _parent_group(facts))
+    return enclosed_machine(available, _free_local_disk(facts), _parent_group(facts))
+
+
+def _free_local_disk(facts: EngineFacts) -> int | None:
+    """Measure the fullest of the disks that hold the engine's volumes and its images."""
+    folders = [facts.data_folder]
+    if facts.uses_containerd_store and not facts.rootless:
+        folders.append(_CONTAINERD_FOLDER)
+    free = []
+    for folder in folders:
+        with suppress(OSError):  # The folder may be closed to this user.
+            free.append(shutil.disk_usage(folder).free)
+    return min(free, default=None)
 
 
 def _parent_group(facts: EngineFacts) -> str:
     """Return the control group in which the engine puts its containers by default."""
-    if facts.rootless:
+    if sys.platform == "linux" and facts.rootless:
         return f"user.slice/user-{os.getuid()}.slice/user@{os.getuid()}.service"
     systemd = facts.cgroup_driver == "systemd"
     if facts.is_podman:

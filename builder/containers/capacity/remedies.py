@@ -25,13 +25,13 @@ def enlarge_engine(
             "%UserProfile%\\.wslconfig, then run `wsl --shutdown`:\n"
             f"  [wsl2]\n  memory={gigabytes}GB"
         )
-    if "docker desktop" in facts.operating_system.lower():
+    if facts.is_docker_desktop:
         return (
             f"In Docker Desktop, set Settings > Resources > Memory limit to {gigabytes} GB or more."
         )
-    if facts.hostname.startswith("colima"):
+    if facts.is_colima:
         return f"Run `colima stop`, then `colima start --memory {gigabytes}`."
-    if facts.is_podman and facts.hostname == "localhost.localdomain":
+    if facts.is_podman_machine:
         return (
             f"Run `podman machine stop`, `podman machine set --memory {gigabytes * 1024}` "
             "and `podman machine start`."

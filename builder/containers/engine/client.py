@@ -1,8 +1,8 @@
 """The engine, Docker or Podman, as the rest of the program sees it."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from functools import cache, cached_property
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
 
 import docker
 
@@ -45,10 +45,3 @@ class Engine:
 def connect() -> Iterator[Engine]:
     with open_api() as api:
         yield Engine(api)
-
-
-@contextmanager
-def lazy_connection() -> Iterator[Callable[[], Engine]]:
-    """Yield a function that connects when first called, so that an idle run needs no engine."""
-    with ExitStack() as stack:
-        yield cache(lambda: stack.enter_context(connect()))

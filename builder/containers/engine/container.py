@@ -1,14 +1,15 @@
 """One container: files in, lines out, files back."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import docker
 
 from builder.containers.engine.archives import Files, packed, unpack
 from builder.containers.engine.failures import EngineLostError, engine_call
+from builder.containers.engine.ownership import no_owner_labels
 
 WORK = "/work"
 """Each container has a scratch volume here. Inputs arrive in it, and it goes with the container."""
@@ -26,6 +27,7 @@ class ContainerSpec:
     environment: Mapping[str, str] = field(default_factory=dict)
     network: bool = False
     capabilities: Sequence[str] = ()  # These are added to the engine's defaults.
+    becomes_an_image: bool = False  # It then gets no proxy from the engine's own settings.
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,11 @@ class Container:
             except docker.errors.NotFound:
                 return 0
         limit = memory.get("limit")
-        return memory_in_use(memory) / int(limit) if limit else 0
+        used = anonymous_memory(memory.get("stats") or {})
+        if used is None:
+            # Podman gives only the total, and a starved container could not be asked for more.
+            used = int(memory.get("usage", 0))
+        return used / int(limit) if limit else 0
 
     def fetch(self, folder: str, destination: Path) -> None:
         """Copy out a folder of the scratch volume."""
@@ -83,11 +89,17 @@ class Container:
             chunks, _ = self._api.get_archive(self.id, f"{WORK}/{folder}")
             unpack(chunks, destination)
 
+    def commit(self, labels: Mapping[str, str]) -> str:
+        """Make an image of the container's files, but for those in its volumes. Return its ID."""
+        all_labels = {**no_owner_labels(), **labels}
+        changes = [f"LABEL {name}={json.dumps(value)}" for name, value in all_labels.items()]
+        with engine_call("saving a container as an image"):
+            return str(self._api.commit(self.id, changes=[*changes, 'CMD ["bash"]'])["Id"])
 
-def memory_in_use(memory_stats: Mapping[str, Any]) -> int:
-    """Read the engine's statistics, leaving out the page cache, which the kernel would give up."""
-    counters = memory_stats.get("stats") or {}
+
+def anonymous_memory(counters: Mapping[str, int]) -> int | None:
+    """Leave out the page cache, which the kernel would give up."""
     for name in ("anon", "total_rss"):  # These are its names in cgroup v2 and v1.
         if name in counters:
-            return int(counters[name])
-    return int(memory_stats.get("usage", 0))  # Podman gives only the total.
+            return counters[name]
+    return None

@@ -25,10 +25,24 @@ class EngineFacts:
     cgroup_driver: str
     rootless: bool
     limits_memory: bool
+    remaps_users: bool = False  # This is Docker's userns-remap.
+    uses_containerd_store: bool = False
 
     @property
     def is_podman(self) -> bool:
         return self.product.startswith("Podman")
+
+    @property
+    def is_docker_desktop(self) -> bool:
+        return "docker desktop" in self.operating_system.lower()
+
+    @property
+    def is_colima(self) -> bool:
+        return self.hostname.startswith("colima")
+
+    @property
+    def is_podman_machine(self) -> bool:
+        return self.is_podman and self.hostname == "localhost.localdomain"
 
 
 def read_facts(api: docker.APIClient) -> EngineFacts:
@@ -50,4 +64,6 @@ def read_facts(api: docker.APIClient) -> EngineFacts:
         cgroup_driver=info.get("CgroupDriver", ""),
         rootless="rootless" in str(info.get("SecurityOptions")),
         limits_memory=info.get("MemoryLimit", True),
+        remaps_users="name=userns" in str(info.get("SecurityOptions")),
+        uses_containerd_store="io.containerd.snapshotter" in str(info.get("DriverStatus")),
     )

@@ -24,6 +24,16 @@ def owner_labels() -> dict[str, str]:
     return {OURS: "", _MACHINE: _machine(), _PROCESS: _identity(os.getpid()) or ""}
 
 
+def no_owner_labels() -> dict[str, str]:
+    """An image takes the labels of the container that it is made from, unless these blank them."""
+    return {_MACHINE: "", _PROCESS: ""}
+
+
+def is_from_another_machine(labels: Mapping[str, str]) -> bool:
+    """A user's own container has no owner, though it has our other labels if its image is ours."""
+    return labels.get(_MACHINE, "") not in ("", _machine())
+
+
 def is_orphan(labels: Mapping[str, str]) -> bool:
     """Say whether the owner is known to be dead. Another machine's processes cannot be seen."""
     if labels.get(_MACHINE) != _machine():

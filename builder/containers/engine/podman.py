@@ -1,5 +1,7 @@
-"""A private Podman service, for machines that have Podman and no running engine."""
+"""Reaches Podman, for machines that have it and no running engine."""
 
+import json
+import platform
 import shutil
 import subprocess
 import tempfile
@@ -16,8 +18,33 @@ _IDLE_SECONDS = 1800
 
 
 @contextmanager
-def podman_service() -> Iterator[str]:
-    """Yield the URL of a Docker API that lives as long as the block."""
+def podman_address() -> Iterator[str]:
+    """Yield the URL of a Docker API that answers for as long as the block runs."""
+    if platform.system() == "Linux":
+        with _private_service() as address:
+            yield address
+    else:
+        yield _address_of_machine()
+
+
+def _address_of_machine() -> str:
+    """On macOS and Windows, Podman runs in a virtual machine that serves the API already."""
+    done = subprocess.run(["podman", "machine", "inspect"], capture_output=True)
+    machines = json.loads(done.stdout) if done.returncode == 0 else []
+    for machine in machines or []:
+        if machine["State"] == "running":
+            connection = machine["ConnectionInfo"]
+            if pipe := connection.get("PodmanPipe"):
+                return "npipe://" + str(pipe["Path"]).replace("\\", "/")
+            return f"unix://{connection['PodmanSocket']['Path']}"
+    raise SetupError(
+        "No container engine answers, and Podman's virtual machine is not running.",
+        "Run `podman machine start`, after `podman machine init` the first time, or start Docker.",
+    )
+
+
+@contextmanager
+def _private_service() -> Iterator[str]:
     with tempfile.TemporaryDirectory(prefix="tflite-builder-") as folder:
         socket = Path(folder, "podman.sock")
         log = Path(folder, "podman.log")

@@ -15,7 +15,11 @@ from builder.containers.engine.archives import Files
 from builder.containers.engine.client import Engine
 from builder.containers.engine.container import ContainerSpec
 from builder.containers.guest_programs import guest_command, guest_files, raise_for_traceback
-from builder.containers.images.tensorflow import ensure_tensorflow, tensorflow_tag
+from builder.containers.images.tensorflow import (
+    ensure_tensorflow,
+    has_tensorflow,
+    tensorflow_digest,
+)
 from builder.guest.messages import decode
 from builder.guest.tensorflow_messages import (
     FINDINGS_FILE,
@@ -26,6 +30,7 @@ from builder.guest.tensorflow_messages import (
     TensorFlowJob,
 )
 from builder.planning.memory.budget import require_limit
+from builder.planning.memory.tensorflow import memory_for
 from builder.support.digests import data_digest, tree_digest
 from builder.support.errors import BuilderError, InputError, NotEnoughMemoryError, SetupError
 from builder.support.folders import state_folder
@@ -35,8 +40,6 @@ from builder.support.progress import Progress
 from builder.support.units import MIB, format_memory
 from builder.toolchain import image_paths
 
-_MEMORY_OF_TENSORFLOW_ITSELF = 1024 * MIB
-_COPIES_OF_A_MODEL = 12
 # What the converter and XLA take is known only roughly, so the limit is this many times the guess.
 _HEADROOM = 4
 
@@ -70,11 +73,6 @@ class JobInput:
     files: Files
 
 
-def memory_for(model_size: int) -> int:
-    """Estimate the least memory in which TensorFlow can work on a model."""
-    return _MEMORY_OF_TENSORFLOW_ITSELF + _COPIES_OF_A_MODEL * model_size
-
-
 @dataclass(frozen=True)
 class TensorFlowWorker:
     engine: Callable[[], Engine]  # It is not called for a job whose result is in the cache.
@@ -91,7 +89,7 @@ class TensorFlowWorker:
         reuse: bool,
     ) -> Findings:
         """Do as `run` does, but only once for the same image, programs, model and job."""
-        key = data_digest([tensorflow_tag(), tree_digest(_files_to_send(model, job))])[:32]
+        key = data_digest([tensorflow_digest(), tree_digest(_files_to_send(model, job))])[:32]
         entry = state_folder(CONVERSIONS_FOLDER) / key
         with named_lock("conversion", key):
             if reuse and (entry / FINDINGS_FILE).is_file():
@@ -139,11 +137,11 @@ class TensorFlowWorker:
 
     def _ensure_image(self, memory_needed: int) -> str:
         engine = self.engine()
-        if not engine.images.has(tensorflow_tag()):
+        if not has_tensorflow(engine):
             # Refuse a job that cannot fit, before minutes are spent on its image.
             capacity = measure_capacity(engine, None)
             require_memory(engine, capacity, memory_needed)
-            require_disk(capacity, has_image=False)
+            require_disk(engine, capacity, has_image=False)
         return ensure_tensorflow(engine, self.progress)
 
 

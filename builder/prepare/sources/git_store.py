@@ -8,12 +8,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from builder.containers.network import remember_proxies
 from builder.recipe.patches import read_patch
 from builder.support.errors import InputError, SetupError
 from builder.support.folders import state_folder
 from builder.support.locks import named_lock
-from builder.support.secrets import remember_address, with_escaped_login, without_credentials
+from builder.support.secrets import (
+    remember_address,
+    remember_proxies,
+    with_escaped_login,
+    without_credentials,
+)
 
 # Files go in and come out byte for byte, whatever the tree's .gitattributes ask for.
 _ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding -export-ignore -export-subst\n"

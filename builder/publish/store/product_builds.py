@@ -11,7 +11,13 @@ from pathlib import Path
 
 from builder.formats.manifest import Manifest, read_manifest
 from builder.formats.nightly_version import NightlyVersion, parse_version
-from builder.publish.own_files import finish_removal, remove_files, set_aside, users_files
+from builder.publish.own_files import (
+    finish_removal,
+    own_files,
+    remove_files,
+    set_aside,
+    users_files,
+)
 from builder.publish.store.indexes import maven_files, write_maven, write_simple_index
 from builder.publish.store.retention import Retention
 from builder.support import atomic_files
@@ -104,7 +110,7 @@ class ProductBuilds:
     def _point_latest_at(self, build: Path) -> None:
         latest = self.folder / _LATEST
         if latest.exists() and not latest.is_symlink():
-            # A tool that copies a store can follow the link, and leave a copy of a build here.
+            # This is our own copy of a build, or one that a tool left by following the link.
             if not latest.is_dir() or users_files(latest):
                 raise InputError(
                     f"{latest} should be a link to the newest build, and is not ours to replace.",
@@ -112,7 +118,17 @@ class ProductBuilds:
                 )
             latest.rename(set_aside(latest))
             finish_removal(latest)
-        atomic_files.point_link(latest, build.name)
+        if not atomic_files.point_link(latest, build.name):
+            self._copy_as_latest(build)
+
+    def _copy_as_latest(self, build: Path) -> None:
+        """Where there can be no link, a copy takes its place."""
+        copy = self.scratch / _LATEST
+        for name in own_files(build):
+            atomic_files.link_file(build / name, copy / name)
+        latest = self.folder / _LATEST
+        latest.unlink(missing_ok=True)  # A user with more rights may have left a link.
+        atomic_files.move_folder(copy, latest)
 
     def _names_of_versions(self) -> list[NightlyVersion]:
         names = (path.name for path in self.folder.glob("*") if path.suffix != ".pinned")
