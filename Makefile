@@ -2,15 +2,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 # These count the engine's containers and memory, so nothing runs beside them.
 ALONE := tests/e2e/test_lifecycle.py
+# This runs on the user's own computer, whatever its system. The rest runs in Linux containers.
+HOST_CODE := builder/cli builder/artifacts
 CORPUS ?= build/corpus
 CORPUS_TOOLS ?= build/corpus-tools
 SPEED_MODELS ?= build/speed-models
 export PYTHON CORPUS
 
-.PHONY: demo test fuzz e2e slow conformance upstream remote lint engine generated
+.PHONY: demo test fuzz e2e slow conformance upstream remote vm lint engine generated
 .PHONY: corpus corpus-test corpus-proofs corpus-check corpus-sizes speed-models speed
 
-demo: engine  ## Set everything up, then build the example recipe
+demo: .venv/usable  ## Set everything up, then build the example recipe
+	@sh scripts/provision.sh engine
 	$(BIN)/tflite-builder build configs/doorbell.yaml
 
 test: .venv/installed  ## The quick tests, which need no engine
@@ -37,11 +40,16 @@ upstream: engine  ## A patched fork through TensorFlow's own rules. Too slow for
 remote: engine  ## Remote execution and caching, against BuildGrid. Too slow for CI
 	$(BIN)/pytest tests/remote
 
+vm: engine  ## Current Docker and Podman, in a virtual machine with cgroup v2. Too slow for CI
+	@sh scripts/provision.sh vm
+	$(BIN)/pytest -rA tests/vm
+
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/windows $(HOST_CODE)
 
 generated: .venv/installed  ## Write the committed files that code produces
 	$(BIN)/python scripts/make_example_models.py
@@ -80,8 +88,14 @@ $(CORPUS_TOOLS)/%/installed: scripts/corpus/%-requirements.txt
 engine: .venv/installed
 	@sh scripts/provision.sh engine
 
-.venv/installed: pyproject.toml
+.venv/usable: pyproject.toml
 	@sh scripts/provision.sh python
 	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	$(BIN)/python -m compileall -q builder
+	@touch $@
+
+# This adds the tools for testing and linting.
+.venv/installed: .venv/usable
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	@touch $@
