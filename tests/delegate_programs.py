@@ -9,9 +9,9 @@ import tflite
 from builder.containers.engine.client import Engine
 from builder.containers.engine.container import ContainerSpec
 from builder.support.units import GIB
+from builder.toolchain.linux_targets import linux_compiler, on_target
 from builder.toolchain.platforms import PLATFORMS, Platform
 from builder.verify.audit.archive import read_archive
-from builder.verify.proof.runners import linux_compiler, on_target
 from conformance import patterns
 from conformance.families.dense import dense
 from conformance.formulas import Formula

@@ -10,7 +10,7 @@ from packageurl import PackageURL
 
 # Every Linux runtime holds these.
 ALWAYS_LINKED = {"tensorflow", "tflite-builder", "flatbuffers", "libstdc++", "libgcc", "glibc"}
-PYTHON_HEADERS = {"pybind11", "numpy", "python"}
+PYTHON_HEADERS = {"numpy", "python"}
 XNNPACK_AND_ITS_PARTS = {"xnnpack", "pthreadpool", "fxdiv", "cpuinfo"}
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from builder.compile.compiler import Compiler
-from builder.compile.job import Binary, python_interface
+from builder.compile.job import STABLE_ABI, Binary
 from builder.compile.memory_history import MemoryHistory
 from builder.compile.workspaces.slim import slim_job
 from builder.containers.engine.container import WORK
@@ -62,8 +62,7 @@ def sanitized_python(engine, image, recipe, wheel, folder):
 
 
 def _compile_extension(engine, image, plan, folder):
-    (version,) = plan.artifacts["wheel"].python
-    binary = Binary(PLATFORMS[f"linux-{engine.facts.arch}"], python_interface(version))
+    binary = Binary(PLATFORMS[f"linux-{engine.facts.arch}"], STABLE_ABI)
     job = slim_job(plan.runtime.selection, [binary])
     (invocation,) = job.invocations
     # A report names functions and lines only if the library has its symbols.

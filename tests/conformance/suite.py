@@ -15,6 +15,7 @@ from builder.support.digests import tree_digest
 from builder.support.folders import files_under
 from builder.support.progress import Progress
 from builder.verify.audit.archive import read_archive
+from builder.workflows.images import usual_parts
 from conformance.case import all_cases
 from conformance.in_image import reference_python, wheel_python
 from conformance.judging import FAILED, judge_runtime
@@ -61,7 +62,7 @@ def build_wheel(arch):
 
 
 def run_part(part, cases, engine):
-    image = ensure_toolchain(engine, Progress())
+    image = ensure_toolchain(engine, Progress(), usual_parts(engine.facts.arch))
     recipe, wheel = build_wheel(engine.facts.arch if part == SANITIZERS else part)
     if part == SANITIZERS:
         python = sanitized_python(engine, image, recipe, wheel, FOLDER)

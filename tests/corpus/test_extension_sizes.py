@@ -65,7 +65,7 @@ def extensions(chosen_models, tmp_path_factory, engine, image):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("sizes"))
         # Running the models under qemu costs more than the build, and test_proofs.py does that.
-        patch.setattr("builder.workflows.build._prove", lambda *_: None)
+        patch.setattr("builder.workflows.making._prove", lambda *_: None)
         return [
             extension
             for group in first_groups(chosen_models)

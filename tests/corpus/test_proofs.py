@@ -22,7 +22,7 @@ def built(request, chosen_models, tmp_path_factory, engine, image):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         # A failed check would end the build, and one model would then hide all the others.
-        patch.setattr("builder.workflows.build._require_checks", lambda *_, **__: None)
+        patch.setattr("builder.workflows.making._require_checks", lambda *_, **__: None)
         artifacts = [f"{kind}: {options}" for kind, options in ARTIFACTS.items()]
         runtime = f"{{xnnpack: {request.param}}}"
         recipe = recipe_for(chosen_models, artifacts, name="corpus", runtime=runtime)

@@ -6,7 +6,6 @@ What comes out is linked against glibc. It is not an AAR that works, and the aud
 import json
 import os
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +16,11 @@ from builder.compile.compiler import Compiler
 from builder.compile.memory_history import MemoryHistory
 from builder.containers.images.android import ensure_android
 from builder.containers.images.building import ensure_image
-from builder.containers.images.toolchain import toolchain_context
 from builder.containers.volumes import CACHE_VOLUME
 from builder.planning.memory.budget import ResourceRequest
 from builder.prepare.conversion.worker import TensorFlowWorker
 from builder.support.digests import data_digest, tree_digest
+from builder.support.folders import files_under
 from builder.support.progress import Progress
 from builder.toolchain.ndk import TOOLCHAIN, find_ndk
 from builder.toolchain.platforms import PLATFORMS
@@ -59,12 +58,7 @@ def ndk(tmp_path_factory, image):
 
 
 def with_32_bit_arm(engine, base):
-    toolchain = toolchain_context()
-    context = {
-        "Dockerfile": DATA / "armhf/Dockerfile",
-        "install_foreign_jvm.sh": toolchain["install_foreign_jvm.sh"],
-        "foreign_jvm.txt": toolchain["pins/foreign_jvm.txt"],
-    }
+    context = files_under(DATA / "armhf")
     tag = f"tflite-builder:armhf-{data_digest([base, tree_digest(context)])[:16]}"
     return ensure_image(engine, tag, "32-bit Arm", lambda *_: (base, context), Progress())
 
@@ -83,13 +77,11 @@ def packed_aar(recipe, engine, image):
 
 def runner_for(members, abi):
     library = members[f"jni/{abi}/libtensorflowlite_jni.so"]
-    runner = java_runner(members["classes.jar"], PLATFORMS["linux-aarch64"], "x86_64", library)
-    if abi == "arm64-v8a":
-        return runner
-    argv = [
-        word.replace("qemu-aarch64", "qemu-arm").replace("arm64", "armhf") for word in runner.argv
-    ]
-    return replace(runner, argv=argv)
+    platform = PLATFORMS["linux-aarch64"]
+    if abi == "armeabi-v7a":
+        names = {"machine": "armv7l", "debian_arch": "armhf", "emulator": "qemu-arm"}
+        platform = platform.model_copy(update={"linux": platform.linux.model_copy(update=names)})
+    return java_runner(members["classes.jar"], platform, "x86_64", library)
 
 
 def test_both_arm_abis_give_the_right_outputs_through_jni(ndk, engine):

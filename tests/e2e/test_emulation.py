@@ -3,8 +3,8 @@
 from builder.containers.engine.container import ContainerSpec
 from builder.support.units import GIB
 from builder.toolchain.image_paths import TARGETS
+from builder.toolchain.linux_targets import on_target
 from builder.toolchain.platforms import PLATFORMS
-from builder.verify.proof.runners import on_target
 
 GROW_THE_HEAP = """
 import ctypes

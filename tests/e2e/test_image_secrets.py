@@ -7,8 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from builder.containers.engine.ownership import OURS
 from builder.containers.images.base import ensure_base
 from builder.containers.images.building import ensure_image
+from builder.containers.images.debian import ensure_debian
+from builder.containers.images.parts import ensure_parts
+from builder.guest.parts.messages import Part
 from builder.support.progress import Progress
 from helpers import run
 from planted_token import TOKEN, files_with_token, holds_token
@@ -18,7 +22,7 @@ pytestmark = pytest.mark.usefixtures("project")
 MIRRORS = ("PIP_INDEX_URL", "CONDA_CHANNEL_ALIAS")
 PROXIES = ("http_proxy", "https_proxy")
 
-# These stages are arranged as the real ones are. The first shows that the settings do arrive.
+# The first stage shows that the settings do arrive.
 STAND_IN = """
 ARG BASE
 FROM ${BASE} AS downloads
@@ -49,7 +53,9 @@ def build_stand_in(engine, monkeypatch):
             patch.setenv("TFLITE_BUILDER_STATE", "state")
             patch.setenv("PIP_CERT", "key.pem")
             Path("key.pem").write_text(f"-----BEGIN PRIVATE KEY-----\n{TOKEN}\n")
-            return ensure_image(engine, tag, "test", lambda *_: (base, context), Progress())
+            return ensure_image(
+                engine, tag, "test", lambda *_: (base, context), Progress(), {OURS: ""}
+            )
 
     yield build
     engine.images.remove(tag)
@@ -79,5 +85,20 @@ def test_an_argument_that_the_last_stage_declares_does_reach_the_history(
 
 def test_the_toolchain_image_records_no_setting_that_can_hold_a_secret(engine, image):
     records = records_of(engine, image).lower()
-    assert "debian_mirror" in records
+    assert "guest.parts.install" in records
     assert not [name for name in (*MIRRORS, *PROXIES) if name.lower() in records]
+
+
+def test_a_part_gets_the_settings_and_leaves_none_in_the_image(engine, monkeypatch):
+    tag = ensure_debian(engine, f"tflite-builder:test-{uuid.uuid4().hex}", "test", Progress())
+    for name in (*MIRRORS, *PROXIES):
+        monkeypatch.setenv(name, f"http://me:{TOKEN}@mirror.example")
+    monkeypatch.setenv("TFLITE_BUILDER_STATE", "state")
+    has_them = ("sh", "-c", 'test -n "$https_proxy" && test -n "$PIP_INDEX_URL"')
+    try:
+        ensure_parts(engine, tag, [Part("nothing", finish=(has_them,))], Progress())
+        run("image", "save", "image.tar", "--tag", tag)
+    finally:
+        engine.images.remove(tag)
+    assert TOKEN.encode() not in Path("image.tar").read_bytes()
+    assert not files_with_token("state")

@@ -1,7 +1,9 @@
 """Nightly builds, and everything that reaches beyond one machine, on servers on loopback."""
 
+import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,13 +12,22 @@ import pytest
 
 from builder.containers import caches
 from builder.containers.engine.container import ContainerSpec
+from builder.containers.engine.networking import NETWORK_SETTING
+from builder.containers.engine.ownership import OURS
+from builder.containers.images import source_archives
 from builder.containers.images.building import ensure_image
+from builder.containers.images.debian import ensure_debian
+from builder.containers.images.parts import ensure_parts, parts_in
 from builder.containers.images.sharing import SETTING
+from builder.guest.parts.messages import Part
 from builder.guest.prune import CacheSize
+from builder.support.digests import file_digest
 from builder.support.errors import SetupError
 from builder.support.progress import Progress
 from builder.support.units import GIB
-from helpers import free_port, one_op_model, run, wait_for_port, write_recipe
+from builder.toolchain.parts.core import source_archive
+from builder.toolchain.pins import pins
+from helpers import DATA, free_port, one_op_model, run, wait_for_port, write_recipe
 
 pytestmark = pytest.mark.usefixtures("project", "image")
 
@@ -39,9 +50,8 @@ def serve():
         server.wait()
 
 
-def test_pip_installs_each_products_own_wheel_from_the_store(serve):
-    python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    wheel = f"wheel: {{archs: {os.uname().machine}, python: {python}}}"
+def test_pip_and_uv_install_each_products_own_wheel_from_the_store(serve):
+    wheel = f"wheel: {{archs: {os.uname().machine}, python: any}}"
     models = {"bell": "chime.tflite", "lock": one_op_model("floor.tflite", "FLOOR")}
     for name, model in models.items():
         write_recipe(SMALL, name=name, models=model, artifacts=wheel)
@@ -55,14 +65,38 @@ def test_pip_installs_each_products_own_wheel_from_the_store(serve):
         "import sys, tflite_runtime.interpreter as tflite\n"
         "model = tflite.Interpreter(sys.argv[1]); model.allocate_tensors(); model.invoke()"
     )
-    for name in models:
+    installers = {
+        "pip": ["pip", "--isolated", "install"],
+        "uv": ["uv", "--no-config", "--no-cache", "pip", "install", f"--python={sys.executable}"],
+    }
+    for name, installer in itertools.product(models, installers):
         index = f"--index-url=http://127.0.0.1:{port}/{name}/simple/"
-        pip = [sys.executable, "-m", "pip", "--isolated", "install", "--no-deps", index]
-        subprocess.run([*pip, f"--target={name}", "tflite-runtime"], check=True)
+        folder = f"{name}-by-{installer}"
+        install = [sys.executable, "-m", *installers[installer], "--no-deps", index]
+        subprocess.run([*install, f"--target={folder}", "tflite-runtime>=2.14"], check=True)
         for owner, model in models.items():
-            done = subprocess.run([sys.executable, "-c", program, f"../{model}"], cwd=name)
+            done = subprocess.run([sys.executable, "-c", program, f"../{model}"], cwd=folder)
             # Each wheel runs its own product's model, and lacks the ops of the other.
             assert (done.returncode == 0) == (owner == name)
+
+
+def test_maven_builds_a_program_on_the_jar_in_the_store(serve):
+    jar = f"jar: {{archs: {os.uname().machine}, maven: {{group: com.example}}}}"
+    write_recipe(SMALL, name="bell", artifacts=jar)
+    run("nightly", ".", "--out", "store")
+    port = free_port()
+    serve([sys.executable, "-m", "http.server", "-b127.0.0.1", "-dstore", str(port)], port)
+
+    shutil.copytree(DATA / "maven_project", "app")
+    plugins = Path("/usr/share/maven-repo/org/apache/maven/plugins/maven-compiler-plugin")
+    version = max(path.name for path in plugins.glob("*.*.*"))
+    settings = [f"-Dstore=http://127.0.0.1:{port}/maven", f"-Dmaven.repo.local={Path.cwd()}/local"]
+    goal = f"org.apache.maven.plugins:maven-compiler-plugin:{version}:compile"
+    subprocess.run(["mvn", "--batch-mode", "--quiet", *settings, goal], cwd="app", check=True)
+
+    (fetched,) = Path("local/com/example").rglob("*.jar")
+    java = ["java", "-cp", f"app/target/classes{os.pathsep}{fetched}", "App", "chime.tflite"]
+    assert "encode" in subprocess.check_output(java, text=True)
 
 
 @pytest.mark.usefixtures("ssh_board")
@@ -78,7 +112,7 @@ def test_an_engine_over_ssh_with_a_remote_cache_that_is_down():
 def tiny_image(engine):
     tag = f"tflite-builder:test-{os.getpid()}"
     context = {"Dockerfile": b"FROM scratch\nCOPY Dockerfile /\n"}
-    print(*engine.images.build(context, tag, {}))
+    print(*engine.images.build(context, tag, {}, labels={OURS: ""}))
     yield tag
     engine.images.remove(tag)
 
@@ -117,3 +151,23 @@ def test_the_cache_is_pruned_to_a_limit(engine, image, monkeypatch):
                 caches.survey_caches(engine, 0, Progress())
         compiles = caches.survey_caches(engine, 2048, Progress())["compiles"]
     assert compiles == CacheSize(kept=2048, removed=1024)
+
+
+def test_a_folder_of_sources_serves_an_image_that_cannot_reach_debian(engine, monkeypatch):
+    run("image", "sources", "archives")
+    packages = pins().sources.packages
+    assert {file_digest(path) for path in Path("archives").iterdir()} == {
+        package.sha256 for package in packages.values()
+    }
+
+    tag = ensure_debian(engine, f"tflite-builder:sources-{os.getpid()}", "test", Progress())
+    part = Part("fp16", pool=(source_archive("fp16", packages["fp16"]),))
+    monkeypatch.setenv(NETWORK_SETTING, "none")
+    try:
+        with pytest.raises(SetupError, match=r"(?s)cannot download.*image sources FOLDER"):
+            ensure_parts(engine, tag, [part], Progress())
+        monkeypatch.setenv(source_archives.SETTING, "archives")
+        ensure_parts(engine, tag, [part], Progress())
+        assert parts_in(engine.images.find(tag)) == ["fp16"]
+    finally:
+        engine.images.remove(tag)

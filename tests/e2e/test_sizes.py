@@ -31,11 +31,11 @@ def model(project):
 @pytest.mark.parametrize(
     ("artifact", "runtime", "most_bytes"),
     [
-        pytest.param("c_library: {archs: aarch64}", "{}", 595_232, id="C"),
-        pytest.param("wheel: {archs: aarch64, python: 3.11}", "{}", 699_312, id="Python"),
-        pytest.param("jar: {archs: aarch64}", "{}", 629_048, id="JNI"),
+        pytest.param("c_library: {archs: aarch64}", "{}", 593_320, id="C"),
+        pytest.param("wheel: {archs: aarch64, python: 3.11}", "{}", 562_624, id="Python"),
+        pytest.param("jar: {archs: aarch64}", "{}", 627_104, id="JNI"),
         pytest.param(
-            "c_library: {archs: aarch64}", "{xnnpack: false, optimize: size}", 296_176, id="least"
+            "c_library: {archs: aarch64}", "{xnnpack: false, optimize: size}", 296_024, id="least"
         ),
     ],
 )

@@ -8,12 +8,13 @@ from builder.compile.job import Invocation
 from builder.compile.workspaces.upstream import upstream_job
 from builder.containers.engine.container import ContainerSpec
 from builder.containers.guest_programs import guest_command
-from builder.containers.images.upstream import ensure_upstream
+from builder.containers.images.parts import ensure_parts
 from builder.containers.volumes import CACHE
 from builder.planning.memory.budget import Budget
 from builder.planning.memory.profile import shipped_profile
 from builder.support.progress import Progress
 from builder.support.units import GIB
+from builder.toolchain.parts.tensorflow import parts_for_own_rules
 from helpers import write_recipe
 from stages import binaries_of, prepared
 
@@ -35,7 +36,12 @@ def test_a_linux_platform_gets_its_own_toolchain(project, engine, image):
     query = "//tensorflow/lite/core/c:common"
     job = replace(job, invocations=[Invocation("", [*flags, query], {})])
 
-    upstream, log = ensure_upstream(engine, image, None, Progress()), io.StringIO()
+    upstream, log = (
+        ensure_parts(
+            engine, image, parts_for_own_rules(engine.facts.arch, downloads=False), Progress()
+        ),
+        io.StringIO(),
+    )
     with engine.temporary_volume() as cache:
         spec = ContainerSpec(upstream, guest_command("supervise"), BUDGET.limit, {cache: CACHE})
         with engine.container(spec) as container:

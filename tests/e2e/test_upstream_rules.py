@@ -14,18 +14,19 @@ from builder.compile.job import Bazel, Invocation
 from builder.compile.workspaces.upstream import OURS, upstream_job
 from builder.containers.engine.container import ContainerSpec
 from builder.containers.guest_programs import guest_command
-from builder.containers.images.upstream import ensure_upstream
+from builder.containers.images.parts import ensure_parts
 from builder.containers.volumes import CACHE
 from builder.planning.memory.budget import Budget
 from builder.planning.memory.profile import shipped_profile
 from builder.prepare.sources.tree import Tree
 from builder.support.progress import Progress
 from builder.support.units import GIB
+from builder.toolchain.parts.tensorflow import parts_for_own_rules
 from builder.toolchain.pins import upstream_pins
 from helpers import DATA, build, one_op_model, run, write_recipe
 from stages import binaries_of, prepared
 
-BAZEL_6 = Bazel.from_conda("/opt/upstream-bazel", "6.6.0")
+BAZEL_6 = Bazel.from_conda("/opt/pinned-bazel", "6.6.0")
 BAZEL_7 = Bazel.from_conda("/opt/bazel", "7.7.1")
 BUDGET = Budget(shipped_profile("upstream"), 3 * GIB, jobs=1)
 STAND_INS = f"""
@@ -56,7 +57,12 @@ def job(project):
 def output_of(engine, image):
     def bazel(job, *commands):
         job = replace(job, invocations=[Invocation("", command, {}) for command in commands])
-        upstream, log = ensure_upstream(engine, image, None, Progress()), io.StringIO()
+        upstream, log = (
+            ensure_parts(
+                engine, image, parts_for_own_rules(engine.facts.arch, downloads=False), Progress()
+            ),
+            io.StringIO(),
+        )
         with engine.temporary_volume() as cache:
             spec = ContainerSpec(upstream, guest_command("supervise"), BUDGET.limit, {cache: CACHE})
             with engine.container(spec) as container:

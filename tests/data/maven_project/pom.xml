@@ -1,0 +1,30 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>com.example</groupId>
+  <artifactId>app</artifactId>
+  <version>1</version>
+  <properties>
+    <maven.compiler.source>8</maven.compiler.source>
+    <maven.compiler.target>8</maven.compiler.target>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>com.example</groupId>
+      <artifactId>bell-tflite-jvm</artifactId>
+      <!-- A range makes Maven read the store's list of versions. -->
+      <version>[0,)</version>
+    </dependency>
+  </dependencies>
+  <!-- Debian's folder of Maven's own plugins takes the place of the central repository. -->
+  <repositories>
+    <repository>
+      <id>store</id>
+      <url>${store}</url>
+      <releases><checksumPolicy>fail</checksumPolicy></releases>
+    </repository>
+    <repository><id>central</id><url>file:///usr/share/maven-repo</url></repository>
+  </repositories>
+  <pluginRepositories>
+    <pluginRepository><id>central</id><url>file:///usr/share/maven-repo</url></pluginRepository>
+  </pluginRepositories>
+</project>
