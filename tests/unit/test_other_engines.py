@@ -19,7 +19,7 @@ from builder.containers.capacity.admission import DISK_FOR_BUILD, DISK_FOR_IMAGE
 from builder.containers.capacity.measuring import Capacity
 from builder.containers.engine import podman
 from builder.containers.engine.client import connect
-from builder.containers.engine.container import ContainerSpec
+from builder.containers.engine.container import Container, ContainerSpec
 from builder.containers.engine.ownership import OURS
 from builder.containers.images import sharing
 from builder.containers.images.base import ensure_base
@@ -345,3 +345,11 @@ def test_the_containerd_store_is_measured_where_it_lies_and_needs_more(mock, mon
         enough_for_others = Capacity(GIB, GIB, 1, DISK_FOR_BUILD + DISK_FOR_IMAGE)
         with pytest.raises(SetupError, match="Not enough disk"):
             require_disk(engine, enough_for_others, has_image=False)
+
+
+def test_the_end_of_a_log_that_podman_stopped_following_is_read_afterwards():
+    def logs(_id, stream=False, follow=False):
+        return iter([b"first\nsec"]) if follow else b"first\nsecond\nthird\n"
+
+    api = SimpleNamespace(start=lambda _id: None, wait=lambda _id, timeout: None, logs=logs)
+    assert list(Container(api, "id", [], is_podman=True).run()) == ["first", "second", "third"]

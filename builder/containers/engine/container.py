@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -37,10 +38,13 @@ class ContainerExit:
 
 
 class Container:
-    def __init__(self, api: docker.APIClient, container_id: str, warnings: list[str]) -> None:
+    def __init__(
+        self, api: docker.APIClient, container_id: str, warnings: list[str], *, is_podman: bool
+    ) -> None:
         self._api = api
         self.id = container_id
         self.warnings = warnings
+        self._is_podman = is_podman
 
     def send(self, files: Files) -> None:
         with packed(files) as archive, engine_call("copying files into the container"):
@@ -51,11 +55,22 @@ class Container:
         with engine_call("running the container"):
             self._api.start(self.id)
             unfinished_line = b""
-            for frame in self._api.logs(self.id, stream=True, follow=True):
+            for frame in self._output():
                 *lines, unfinished_line = (unfinished_line + frame).split(b"\n")
                 yield from (line.decode(errors="replace") for line in lines)
             if unfinished_line:
                 yield unfinished_line.decode(errors="replace")
+
+    def _output(self) -> Iterator[bytes]:
+        bytes_seen = 0
+        for frame in self._api.logs(self.id, stream=True, follow=True):
+            bytes_seen += len(frame)
+            yield frame
+        # Podman can stop following a log when the container ends, before it has read all of it.
+        if self._is_podman:
+            with suppress(docker.errors.NotFound):
+                self._api.wait(self.id, timeout=_WAIT_SECONDS)
+                yield self._api.logs(self.id)[bytes_seen:]
 
     def wait(self) -> ContainerExit:
         """Return how the container ended, once its output has."""

@@ -62,7 +62,9 @@ class Containers:
                 settings = self._settings(spec, facts)
                 created = self._api.create_container_from_config(settings, unique_name())
                 stack.callback(self._remove, created["Id"])
-            yield Container(self._api, created["Id"], created.get("Warnings") or [])
+            yield Container(
+                self._api, created["Id"], created.get("Warnings") or [], is_podman=facts.is_podman
+            )
 
     def remove_orphans(self) -> int:
         with engine_call("listing containers"):
