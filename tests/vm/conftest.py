@@ -15,8 +15,8 @@ from builder.toolchain.pins import pins
 from vm.machine import make_disk, running
 
 THREE_ENGINES = ["docker", "rootless-docker", "rootless-podman"]
+PYTHON_IMAGE = "tflite-builder:only-python"
 BAZEL_IMAGE = "tflite-builder:only-bazel"
-BASE_IMAGE = f"tflite-builder-base:{pins().base.suite}"
 
 
 @pytest.fixture(scope="session")
@@ -27,15 +27,15 @@ def machine(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def archive_of_images(engine, tmp_path_factory):
-    """This machine's engine makes an image with Bazel and no compiler, which is quick to load."""
-    skylib = source_archive("skylib", pins().sources.packages["skylib"])
-    bazel = bazel_part("bazel", pins().bazel, image_paths.BAZEL, engine.facts.arch)
-    ensure_debian(engine, BAZEL_IMAGE, "test", Progress())
-    ensure_parts(engine, BAZEL_IMAGE, [bazel, Part("skylib", pool=(skylib,))], Progress())
-    base = next(tag for tag in (pins().base.image, BASE_IMAGE) if engine.images.has(tag))
+    """This machine's engine makes an image with no parts, which is quick to load."""
+    ensure_debian(engine, PYTHON_IMAGE, "test", Progress())
+    return moved_to_an_archive(engine, PYTHON_IMAGE, tmp_path_factory)
+
+
+def moved_to_an_archive(engine, tag, tmp_path_factory):
     archive = tmp_path_factory.mktemp("images") / "images.tar"
-    sharing.save(engine, [BAZEL_IMAGE, base], archive, lambda *_: None)
-    engine.images.remove(BAZEL_IMAGE)
+    sharing.save(engine, [tag], archive, lambda *_: None)
+    engine.images.remove(tag)
     return archive
 
 
@@ -55,7 +55,20 @@ def guest_engine(machine, engine_name, archive_of_images):
 
 
 @pytest.fixture(scope="session")
-def bazel_image(guest_engine):
+def python_image(guest_engine):
+    return PYTHON_IMAGE
+
+
+@pytest.fixture
+def bazel_image(engine, guest_engine, engine_name, tmp_path_factory):
+    if engine_name != "docker":
+        pytest.skip("under emulation Bazel takes half an hour, so only one engine runs it")
+    skylib = source_archive("skylib", pins().sources.packages["skylib"])
+    bazel = bazel_part("bazel", pins().bazel, image_paths.BAZEL, engine.facts.arch)
+    ensure_debian(engine, BAZEL_IMAGE, "test", Progress())
+    ensure_parts(engine, BAZEL_IMAGE, [bazel, Part("skylib", pool=(skylib,))], Progress())
+    archive = moved_to_an_archive(engine, BAZEL_IMAGE, tmp_path_factory)
+    sharing.load(guest_engine, archive, lambda *_: None)
     return BAZEL_IMAGE
 
 

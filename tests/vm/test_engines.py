@@ -43,6 +43,12 @@ HOGS = """
     for name in ("first", "second")
 ]
 """
+# This runs the same two with as many jobs as Bazel is given, and holds the memory that it would.
+RUN_HOGS = """
+for flag; do case $flag in --jobs=*) jobs=${flag#*=};; esac; done
+python3 -c 'import time; held = b"x" * (250 << 20); time.sleep(600)' > /dev/null 2>&1 &
+seq 2 | xargs --max-procs="$jobs" --max-args=1 python3 hog.py || exit 1
+"""
 HOG = 'import time\nheld = b"x" * (620 << 20)\ntime.sleep(20)\n'
 
 
@@ -60,37 +66,46 @@ def test_the_engine_is_what_it_is_meant_to_be(guest_engine, engine_name):
     assert facts.uses_containerd_store == (engine_name == "docker")
 
 
-def test_a_container_gets_its_limit_and_no_swap(guest_engine, bazel_image):
+def test_a_container_gets_its_limit_and_no_swap(guest_engine, python_image):
     files = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory.swap.max")
-    lines, _ = output_of(guest_engine, bazel_image, "cat", *files)
+    lines, _ = output_of(guest_engine, python_image, "cat", *files)
     assert lines == [str(256 * MIB), "0"]
 
 
-def test_a_container_over_its_limit_is_killed_and_says_so(guest_engine, bazel_image):
-    _, ended = output_of(guest_engine, bazel_image, "python3", "-c", HOG)
+def test_a_container_over_its_limit_is_killed_and_says_so(guest_engine, python_image):
+    _, ended = output_of(guest_engine, python_image, "python3", "-c", HOG)
     assert (ended.code, ended.oom_killed) == (137, True)
 
 
 def test_a_running_build_holds_its_limit_and_its_page_cache_is_not_counted(
-    guest_engine, bazel_image
+    guest_engine, python_image
 ):
     program = (
         "import time; held = b'x' * (100 << 20)\n"
         "with open('file', 'wb') as file: file.writelines([held] * 4)\n"
         "print('ready', flush=True); time.sleep(600)"
     )
-    spec = ContainerSpec(bazel_image, ["python3", "-c", program], GIB)
+    spec = ContainerSpec(python_image, ["python3", "-c", program], GIB)
     with guest_engine.container(spec) as container:
         assert next(container.run()) == "ready"
         (held,) = guest_engine.containers.memory_held()
-        capacity = measure_capacity(guest_engine, bazel_image)
+        capacity = measure_capacity(guest_engine, python_image)
     assert held.reserved == capacity.free_alone - capacity.free == GIB
     assert 100 * MIB < held.used < 150 * MIB
     assert capacity.free_alone < guest_engine.facts.memory
     assert capacity.free_disk > GIB
 
 
-def test_a_real_kill_is_diagnosed_and_the_build_recovers(guest_engine, bazel_image, log):
+def test_a_real_kill_is_diagnosed_and_the_build_recovers(guest_engine, python_image, log):
+    files = {"run_hogs.sh": RUN_HOGS.encode(), "hog.py": HOG.encode()}
+    invocation = Invocation("hogs", [], {"made": "hog.py"})
+    in_place_of_bazel = Bazel(pins().bazel.version, ["sh", "run_hogs.sh"])
+    check_recovery(
+        BazelJob(files, [invocation], in_place_of_bazel), guest_engine, python_image, log
+    )
+
+
+def test_so_is_one_under_bazel_itself(guest_engine, bazel_image, log):
     files = {
         "WORKSPACE": ROOT / "tests/remote/many_inputs/WORKSPACE",
         "empty/WORKSPACE": b"",
@@ -105,12 +120,15 @@ def test_a_real_kill_is_diagnosed_and_the_build_recovers(guest_engine, bazel_ima
     bazel = Bazel.from_conda(image_paths.BAZEL, pins().bazel.version)
     # Under emulation, Bazel's server takes minutes to start.
     bazel = replace(bazel, program=[*bazel.program, "--local_startup_timeout_secs=900"])
-    history = MemoryHistory(plan_recipe(write_recipe()))
+    check_recovery(BazelJob(files, [invocation], bazel), guest_engine, bazel_image, log)
 
-    with guest_engine.temporary_volume() as cache:
-        compiler = Compiler(guest_engine, bazel_image, cache, history, Progress(), log)
+
+def check_recovery(job, engine, image, log):
+    history = MemoryHistory(plan_recipe(write_recipe()))
+    with engine.temporary_volume() as cache:
+        compiler = Compiler(engine, image, cache, history, Progress(), log)
         request = ResourceRequest(memory=1400 * MIB, jobs=2)
-        killed, recovered = compiler.compile(BazelJob(files, [invocation], bazel), request, Path())
+        killed, recovered = compiler.compile(job, request, Path())
 
     assert (killed.cause, killed.budget.jobs) == (Cause.COMPILER_KILLED, 2)
     assert killed.evidence.oom_kills > 0
@@ -135,6 +153,7 @@ def part_behind_a_proxy(monkeypatch):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         monkeypatch.setenv("http_proxy", f"http://me:{TOKEN}@{HOST}:{server.server_port}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")  # The engines answer there.
         monkeypatch.setenv("TFLITE_BUILDER_SOURCES", "http://sources.invalid")
         digest = hashlib.sha256(archive.getvalue()).hexdigest()
         file = PoolFile("t/tiny.tar.gz", digest, Placement("/opt/tiny", strip=1), "/opt/archives")
@@ -143,6 +162,8 @@ def part_behind_a_proxy(monkeypatch):
 
 
 def check_that_an_image_is_built_and_gains_a_part(engine, part):
+    # This base has every package already, so apt asks nothing of the proxy.
+    engine.images.add_tag("tflite-builder:only-python", f"tflite-builder-base:{pins().base.suite}")
     tag = ensure_debian(engine, "tflite-builder:built-here", "test", Progress())
     ensure_parts(engine, tag, [part], Progress())
 
