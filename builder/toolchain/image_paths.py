@@ -1,4 +1,4 @@
-"""Where things are inside our images. parts.py and the files in dockerfiles/ put them there."""
+"""Where things are inside our images. The parts and the files in dockerfiles/ put them there."""
 
 RECEIPTS = "/opt/parts"  # Each part lists here the files that it was made from.
 
@@ -11,6 +11,11 @@ JDK_PROGRAMS = f"{BAZEL}/lib/jvm/bin"
 
 TARGETS = "/opt/targets"
 SYSROOTS = f"{TARGETS}/sysroots"
+ROOTS = "/opt/roots"  # Each platform that conda-forge does not serve has a folder here.
+MATH_LIBRARIES = "/opt/math"  # Each platform that has had a static library built has one here.
+# These two are in a container's scratch volume, and never become part of an image.
+OWN_SYSROOTS = "/work/sysroots"
+BUILDING = "/work/building"
 # Each machine other than the engine's has a folder here, named as Debian names the architecture.
 # It holds Debian's C library and JVM.
 FOREIGN_DEBIAN = "/opt/foreign-jvm"

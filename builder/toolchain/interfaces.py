@@ -1,4 +1,6 @@
-"""The names under which TensorFlow Lite offers its C and Java APIs."""
+"""The names under which TensorFlow Lite offers its C, C++ and Java APIs."""
+
+from builder.toolchain.pins import read_config
 
 JNI_LIBRARY = "libtensorflowlite_jni.so"
 
@@ -19,3 +21,9 @@ C_API_HEADERS = (
     *(f"tensorflow/lite/core/c/{name}.h" for name in _MAIN_HEADERS),
     *(f"tensorflow/lite/{name}.h" for name in _OTHER_HEADERS),
 )
+
+
+def cpp_api_headers() -> dict[str, list[str]]:
+    """List the headers that the C++ API adds, under the name of the source that has each."""
+    headers: dict[str, list[str]] = read_config("cpp_headers.yaml")
+    return headers

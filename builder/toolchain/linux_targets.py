@@ -2,77 +2,62 @@
 
 from collections.abc import Sequence
 
-from packaging.version import Version
-
-from builder.toolchain import image_paths
-from builder.toolchain.pins import pins
+from builder.guest.parts.messages import Part
+from builder.toolchain.emulation import Target, targets_to_prove
+from builder.toolchain.parts.linux import emulator_parts
 from builder.toolchain.platforms import Platform
+from builder.toolchain.roots.conda import CondaRoot
+from builder.toolchain.roots.debian import DebianRoot
+from builder.toolchain.roots.own import OwnRoot
+from builder.toolchain.roots.root import Root
+from builder.toolchain.roots.zig import GlibcStubRoot, MuslRoot
 
 
-def sysroot(platform: Platform) -> str:
-    return f"{image_paths.SYSROOTS}/{platform.linux_machine.conda_triple}/sysroot"
-
-
-def gcc_folder(platform: Platform) -> str:
-    triple = platform.linux_machine.conda_triple
-    return f"{image_paths.SYSROOTS}/lib/gcc/{triple}/{pins().targets.gcc}"
-
-
-def foreign_debian(platform: Platform) -> str:
-    """The root of Debian's C library and JVM, for a platform that the engine must emulate."""
-    return f"{image_paths.FOREIGN_DEBIAN}/{platform.linux_machine.debian_arch}"
-
-
-def python_prefix(platform: Platform, series: str) -> str:
-    return f"{image_paths.TARGETS}/{platform.linux_machine.machine}/python{series}"
-
-
-def numpy_folder(platform: Platform, series: str, numpy: str) -> str:
-    return f"{python_prefix(platform, series)}/numpy-{numpy}"
+def root_of(platform: Platform) -> Root:
+    if platform.sysroot:
+        return OwnRoot(platform)
+    if platform.debian_root:
+        return DebianRoot(platform)
+    if platform.zig_root:
+        return MuslRoot(platform) if platform.system == "musl" else GlibcStubRoot(platform)
+    return CondaRoot(platform)
 
 
 def linux_compiler(platform: Platform) -> list[str]:
-    """The start of a command that compiles and links a program for the oldest glibc we support."""
-    gcc = gcc_folder(platform)
-    return [
-        "clang",
-        f"--target={platform.linux_machine.conda_triple}",
-        f"--sysroot={sysroot(platform)}",
-        *("-fuse-ld=lld", f"-B{gcc}", f"-L{gcc}", "-static-libgcc"),
-    ]
+    """The start of a command that compiles and links a C program against the platform's root."""
+    flags = root_of(platform).flags()
+    return ["clang", *flags.target, *platform.flags, "-fuse-ld=lld", *flags.link]
 
 
-def is_emulated(platform: Platform, engine_arch: str) -> bool:
-    return platform.linux_machine.machine != engine_arch
+def linux_cpp_compiler(platform: Platform) -> list[str]:
+    flags = root_of(platform).flags()
+    return [*linux_compiler(platform), "--driver-mode=g++", *flags.cpp_compile, *flags.cpp_link]
 
 
-def runs_on_the_sysroot(glibc: int) -> bool:
-    """Say whether the oldest glibc that we support will do for code that needs 2.`glibc`."""
-    return glibc <= Version(pins().targets.glibc).minor
+def on_target(target: Target, libraries: Sequence[str] = (), *, glibc: int = 0) -> list[str]:
+    """The start of a command that runs a program which needs glibc 2.`glibc`."""
+    return root_of(target.platform).system(target, glibc).start(target, libraries)
 
 
-def on_target(
-    platform: Platform, engine_arch: str, libraries: Sequence[str], *, glibc: int
-) -> list[str]:
-    """The start of a command that runs a program which needs glibc 2.`glibc`.
-
-    It gets the oldest glibc that we support, or Debian's if that would not do.
-    """
-    emulated = is_emulated(platform, engine_arch)
-    if runs_on_the_sysroot(glibc):
-        glibc_folder = f"{sysroot(platform)}/lib64"
-        search_path = [glibc_folder, gcc_folder(platform), *libraries]
-    else:
-        debian_root = foreign_debian(platform) if emulated else ""
-        glibc_folder = f"{debian_root}/usr/lib/{platform.triple}"
-        search_path = [glibc_folder, *libraries]
-    machine = platform.linux_machine
-    emulator = [machine.emulator, *machine.emulator_options] if emulated else []
-    loader = f"{glibc_folder}/{machine.loader}"
-    return [*emulator, loader, "--library-path", ":".join(search_path)]
+def parts_to_run(target: Target, *, glibc: int = 0) -> list[Part]:
+    """List what it takes to compile a program, and to start it with `on_target`."""
+    root = root_of(target.platform)
+    system = root.system(target, glibc)
+    return [*root.parts(target.engine_arch), *system.parts, *emulator_parts(target)]
 
 
-def python_on_target(platform: Platform, engine_arch: str, series: str, *, glibc: int) -> list[str]:
-    prefix = python_prefix(platform, series)
-    start = on_target(platform, engine_arch, [f"{prefix}/lib"], glibc=glibc)
-    return [*start, f"{prefix}/bin/python{series}"]
+def parts_to_prove(platform: Platform, engine_arch: str) -> list[Part]:
+    targets = targets_to_prove(platform, engine_arch)
+    return [part for target in targets for part in parts_to_run(target)]
+
+
+def python_parts(
+    platform: Platform, engine_arch: str, series: str, *, glibc: int = 0
+) -> list[Part]:
+    """List all that it takes to start this Python, with each of its NumPys on each processor."""
+    root = root_of(platform)
+    parts: list[Part] = []
+    for target in root.python_targets(engine_arch):
+        for numpy in root.numpy_versions()[series]:
+            parts += [*root.python(target, series, numpy, glibc).parts, *emulator_parts(target)]
+    return list(dict.fromkeys(parts))

@@ -96,6 +96,35 @@ class ToolchainPins(Pin):
     sources: Sources
 
 
+class DebianRelease(Pin):
+    glibc: str
+    gcc: str
+    python: str
+    numpy: str
+    to_compile: Versions
+    for_python: Versions
+
+
+class ZigPin(Pin):
+    version: str
+    glibc: str
+
+
+class MuslPython(Pin):
+    series: str
+    numpy: str
+    source: SourcePackage
+    to_compile: Versions
+
+
+class RootPins(Pin):
+    debian: dict[str, DebianRelease]
+    zig: ZigPin
+    musl: SourcePackage
+    musl_python: MuslPython
+    make: str
+
+
 class NdkDownload(Pin):
     url: str
     sha1: str
@@ -144,6 +173,11 @@ class MemoryPeaks(Pin):
 @cache
 def pins() -> ToolchainPins:
     return ToolchainPins.model_validate(read_config("pins.yaml"))
+
+
+@cache
+def root_pins() -> RootPins:
+    return RootPins.model_validate(read_config("roots.yaml"))
 
 
 @cache

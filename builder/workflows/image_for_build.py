@@ -11,7 +11,7 @@ from builder.containers.images.upstream import ensure_upstream
 from builder.planning.runtime_plan import RuntimePlan
 from builder.prepare.resolved_build import ResolvedBuild
 from builder.support.progress import Progress
-from builder.toolchain.parts.tensorflow import parts_for_own_rules
+from builder.toolchain.own_rules import parts_for_own_rules
 
 
 def image_for_build(

@@ -16,8 +16,10 @@ from builder.planning.plan import Plan
 from builder.prepare.resolved_build import resolve_build
 from builder.support.errors import InputError, suggest
 from builder.support.progress import Progress
+from builder.toolchain.emulation import Target
+from builder.toolchain.linux_targets import python_parts
 from builder.toolchain.parts.linux import jvm_parts
-from builder.toolchain.parts.python import python_parts, stable_abi_headers
+from builder.toolchain.parts.python import stable_abi_headers
 from builder.toolchain.pins import numpy_versions
 from builder.toolchain.platforms import PLATFORMS
 from builder.workflows.image_for_build import image_for_build
@@ -29,7 +31,7 @@ def usual_parts(engine_arch: str) -> list[Part]:
     """These serve any recipe for the usual platforms, in the slim workspace."""
     parts = [stable_abi_headers()]
     for platform in (PLATFORMS[name] for name in _USUAL_PLATFORMS):
-        parts += jvm_parts(platform, engine_arch)
+        parts += jvm_parts(Target(platform, engine_arch))
         for series in numpy_versions():
             parts += python_parts(platform, engine_arch, series)
     return parts

@@ -13,16 +13,16 @@ from builder.support.errors import SetupError
 from builder.support.progress import Progress
 from builder.toolchain.parts.core import core_parts
 from builder.toolchain.pins import pins
-from builder.toolchain.platforms import linux_machines
+from builder.toolchain.platforms import engine_machines
 
 
 @cache
 def toolchain_tag(engine_arch: str) -> str:
     """The hash leaves out certificates, proxies and mirrors, which change nothing installed."""
-    if engine_arch not in linux_machines():
+    if engine_arch not in engine_machines():
         raise SetupError(
             f"The toolchain does not run on this engine, which is {engine_arch}.",
-            f"Set DOCKER_HOST to an engine that is {' or '.join(linux_machines())}.",
+            f"Set DOCKER_HOST to an engine that is {' or '.join(engine_machines())}.",
         )
     inputs = [debian_digest(), pins().model_dump(), encode(core_parts(engine_arch))]
     return f"tflite-builder:{data_digest(inputs)[:16]}-{engine_arch}"
