@@ -186,4 +186,8 @@ def _print_memory(forecast: MemoryForecast) -> None:
 
 
 def _as_text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, dict):
+        value = [f"{item} for {platform}" for platform, item in value.items()]
     return ", ".join(value) if isinstance(value, list | tuple) else str(value)

@@ -52,6 +52,8 @@ class OpList(BaseModel):
     """The runtime knows tensors of these types."""
     platforms: StoredList[str] = []
     """The artifact has a library for each of these."""
+    cpus: dict[str, str] | None = None
+    """Each platform that is named here has a runtime that is tuned for this processor."""
     min_sdk: int | None = None
     """An Android artifact needs at least this API level."""
     api: str | None = None

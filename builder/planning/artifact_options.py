@@ -47,6 +47,7 @@ class ArtifactOptions(Section):
     language_api: ClassVar[Api] = C_API
     can_hold_flex_ops: ClassVar[bool] = False
     can_hold_gpu_delegate: ClassVar[bool] = False
+    needs_python: ClassVar[bool] = False  # A sysroot must then have one, to prove it with.
 
     @property
     def needs_ndk(self) -> bool:
@@ -65,7 +66,23 @@ class ArtifactOptions(Section):
     def describe(self, product: Product, selection: Selection) -> dict[str, Any]:
         """Return what `plan` shows of this artifact."""
         settings = self.model_dump(exclude={"archs"}, exclude_none=True, warnings=False)
+        fittings = {
+            "cpus": {each.name: each.cpu.name for each in self.archs if each.cpu},
+            "sysroots": {
+                each.name: str(each.sysroot.root.folder) for each in self.archs if each.sysroot
+            },
+        }
+        settings |= {key: by_platform for key, by_platform in fittings.items() if by_platform}
         return {"archs": [platform.name for platform in self.archs], **settings}
+
+    def platforms_beyond(self, kind: str) -> Iterator[InputError]:
+        """Refuse the platforms that have only wheels and C libraries."""
+        for platform in self.archs:
+            if not platform.serves_every_kind:
+                yield InputError(
+                    f"{platform.name} has only wheels and C libraries, and no {kind}.",
+                    "Remove it from these archs.",
+                )
 
     def targets(self) -> list[str]:
         """Name each combination of platform and options that is built."""

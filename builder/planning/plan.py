@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from builder.planning.artifact_options import ArtifactOptions
+from builder.planning.fitting import fitted_artifacts, platform_conflicts
 from builder.planning.gathering import gather_models
 from builder.planning.product import Product
 from builder.planning.runtime_plan import RuntimePlan, plan_runtime
@@ -52,7 +53,7 @@ def make_plan(recipe: Recipe, recipe_path: Path) -> Plan:
         recipe=recipe,
         recipe_path=recipe_path,
         product=Product(recipe.name, recipe.version),
-        artifacts=recipe.artifacts.requested(),
+        artifacts=fitted_artifacts(recipe),
         runtime=plan_runtime(recipe, models),
         tensorflow_models=tensorflow_models,
     )
@@ -65,6 +66,7 @@ def obstacles(plan: Plan, runtime: RuntimePlan) -> Iterator[InputError]:
     selection = runtime.selection
     for_android = plan.needs_ndk(plan.artifacts)
     yield from workspace_conflicts(plan.source, selection, for_android=for_android)
+    yield from platform_conflicts(plan.artifacts, runtime)
     if runtime.workspace.is_upstream:
         reason = runtime.workspace.reason
         for model in runtime.models:

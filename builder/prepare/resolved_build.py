@@ -1,16 +1,17 @@
-"""The second stage of a build: a plan whose source tree and NDK are known exactly.
+"""The second stage of a build: a plan whose source tree, NDK and sysroots are known exactly.
 
 That is enough to tell, with no engine, whether an earlier build is still good.
 """
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property, partial
 from pathlib import Path
 
 from builder.planning.plan import Plan
 from builder.prepare.sources.resolve import ndk_release, resolve_tree
 from builder.prepare.sources.tree import Tree
+from builder.prepare.sysroot_files import sysroot_stamp
 from builder.support.digests import data_digest, file_digest, tree_digest
 from builder.support.folders import DOCKERFILES, NATIVE, PACKAGE, TOOLCHAIN_CONFIG, files_under
 from builder.support.progress import Progress
@@ -23,6 +24,7 @@ class ResolvedBuild:
     kinds: Sequence[str]  # These are the kinds that were asked for, out of the plan's.
     tree: Tree
     ndk: Ndk | None
+    sysroot_stamps: Mapping[str, str] = field(default_factory=dict)  # The keys name platforms.
 
     def as_version(self, version: str) -> "ResolvedBuild":
         product = replace(self.plan.product, version=version)
@@ -34,7 +36,9 @@ class ResolvedBuild:
 
     def fingerprint(self, kind: str) -> str:
         """Return a digest that changes whenever this kind's artifacts, or their checks, could."""
-        return data_digest([self._shared_fingerprint, kind, repr(self.plan.artifacts[kind])])
+        options = self.plan.artifacts[kind]
+        sysroots = [self.sysroot_stamps[each.name] for each in options.archs if each.sysroot]
+        return data_digest([self._shared_fingerprint, kind, repr(options), sysroots])
 
     @cached_property
     def _shared_fingerprint(self) -> str:
@@ -64,9 +68,16 @@ def resolve_build(
     own_ndk: Path | None = None,
     accept_android_licenses: bool = False,
 ) -> ResolvedBuild:
+    sysroots = {
+        platform.name: platform.sysroot
+        for options in plan.artifacts.values()
+        for platform in options.archs
+        if platform.sysroot
+    }
+    stamps = {name: sysroot_stamp(sysroot) for name, sysroot in sysroots.items()}
     tree = resolve_tree(plan.source, plan.recipe_path, progress, update_lock=update_lock)
     if not plan.needs_ndk(kinds):
-        return ResolvedBuild(plan, kinds, tree, ndk=None)
+        return ResolvedBuild(plan, kinds, tree, ndk=None, sysroot_stamps=stamps)
 
     uses_the_trees_rules = plan.runtime.workspace.downloads
     ndk = find_ndk(
@@ -76,7 +87,7 @@ def resolve_build(
     )
     if ndk is None:
         raise missing_ndk()
-    return ResolvedBuild(plan, kinds, tree, ndk)
+    return ResolvedBuild(plan, kinds, tree, ndk, stamps)
 
 
 @cache

@@ -87,6 +87,8 @@ def find_file(value: object, info: ValidationInfo) -> Path:
 
 def find_folder(value: object, info: ValidationInfo) -> Path:
     first, *others = find_files(value, info)
+    if not others and os.path.isfile(first):  # noqa: PTH113
+        raise ValueError(f"{value} is a file.\nName a folder. An archive must be unpacked first.")
     if others or not os.path.isdir(first):  # noqa: PTH112
         raise ValueError(f"{value} is not a single folder.\nName exactly one.")
     return first

@@ -162,6 +162,8 @@ class Runtime(Section):
     xnnpack: bool = True
     optimize: Annotated[Literal["speed", "size"], choice("speed", "size")] = "speed"
     """With size the runtime is smaller but slower, and a stack trace needs the symbols file."""
+    cpu: values.Cpus = {}
+    """Tune for this processor or board, or map each platform to one. The default is any."""
     custom_op_deps: ZeroOrMore[values.BazelLabel] = ()
     """The custom ops' sources depend on these Bazel targets of the TensorFlow tree."""
     flex: bool = False
@@ -240,6 +242,8 @@ class Recipe(Section):
     artifacts: Artifacts
     runtime: Runtime = Runtime()
     source: Source = Source()
+    sysroot: values.Sysroots = {}
+    """Build and prove against this root file system, or map each platform to one."""
     android: Android = Android()
     resources: Resources = Resources()
 

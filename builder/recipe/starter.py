@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
@@ -13,7 +14,21 @@ from builder.support.input_files import real_path
 from builder.toolchain.pins import oldest_python
 
 
-def starter_recipe(models: Sequence[Path], folder: Path, name: str | None = None) -> str:
+@dataclass(frozen=True)
+class StarterTarget:
+    """This is the machine that the recipe is fitted to."""
+
+    arch: str
+    cpu: str | None
+    has_python: bool  # It has one that a wheel can be installed into.
+
+
+def starter_recipe(
+    models: Sequence[Path],
+    folder: Path,
+    name: str | None = None,
+    target: StarterTarget | None = None,
+) -> str:
     """Return the text of a recipe for `models` that is to be saved in `folder`."""
     head = {
         "format": FORMAT,
@@ -22,13 +37,24 @@ def starter_recipe(models: Sequence[Path], folder: Path, name: str | None = None
         "models": [_path_in_recipe(model, folder) for model in models],
     }
     # PyYAML quotes the user's text. The rest is written out, because PyYAML cannot write comments.
-    return (
-        yaml.safe_dump(head, sort_keys=False, allow_unicode=True, width=4096)
-        + "artifacts:\n"
-        + "  wheel:\n"
-        + "    archs: [aarch64]  # or x86_64\n"
-        + f"    python: any  # one wheel for Python {oldest_python()} and later\n"
+    return yaml.safe_dump(head, sort_keys=False, allow_unicode=True, width=4096) + _artifacts(
+        target
     )
+
+
+def _artifacts(target: StarterTarget | None) -> str:
+    archs = (
+        f"    archs: [{target.arch}]"
+        if target
+        else "    archs: [aarch64]  # or x86_64, armv7l, armv6l, riscv64, musl-aarch64, musl-x86_64"
+    )
+    lines = ["artifacts:", "  c_library:", archs]
+    if target is None or target.has_python:
+        python = f"    python: any  # one wheel for Python {oldest_python()} and later"
+        lines = ["artifacts:", "  wheel:", archs, python]
+    if target and target.cpu:
+        lines += ["runtime:", f"  cpu: {target.cpu}  # remove this to run on other processors too"]
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _path_in_recipe(model: Path, folder: Path) -> str:

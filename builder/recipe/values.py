@@ -4,17 +4,19 @@ A parser raises ValueError. Its first line is the cause, and the rest is the rem
 """
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import PlainValidator
+from pydantic import PlainValidator, ValidationInfo
 
 from builder.recipe.paths import find_file, find_files, find_folder, find_models, git_address
 from builder.recipe.transforms import parse_transforms
 from builder.recipe.validators import OneOrMore as OneOrMore
 from builder.recipe.validators import (
     as_list,
+    as_switch,
     list_item_parsed_by,
     matching,
     parsed_by,
@@ -24,11 +26,14 @@ from builder.recipe.validators import (
 from builder.recipe.validators import choice as choice
 from builder.support.errors import suggest
 from builder.support.units import MIB, parse_size
+from builder.toolchain.cpus import find_cpu
 from builder.toolchain.pins import android_pins, numpy_versions
 from builder.toolchain.platforms import Platform, find_platform
 from builder.toolchain.runtime_tables import RUNTIME_TYPES, slim_kernels
 
 ANY_PYTHON = "any"
+EVERY_PLATFORM = "*"  # A value that is not given by platform is kept under this key.
+LINUX_SYSTEMS = ("linux", "musl")
 MAX_JOBS = 1024
 
 _DIMENSION = re.compile(r"-1|[1-9][0-9]{0,8}")
@@ -124,6 +129,29 @@ def _platform_of(*systems: str) -> PlainValidator:
     return list_item_parsed_by(lambda text: find_platform(text, systems))
 
 
+def _parse_cpu(value: object, _info: ValidationInfo) -> str:
+    return find_cpu(single_text(value))
+
+
+def _by_platform(parse: Callable[[object, ValidationInfo], object]) -> PlainValidator:
+    """Read one value, or a mapping from platforms to values. `any` or false drops a base's."""
+
+    def is_set(value: object) -> bool:
+        return value is not None and as_switch(value) is not False and str(value).lower() != "any"
+
+    def check(written: object, info: ValidationInfo) -> dict[str, object]:
+        if isinstance(written, list) or not str(written).strip():
+            raise ValueError(
+                "expected one value.\nWrite one, or a mapping such as {aarch64: VALUE}."
+            )
+        values: dict[str, object] = {EVERY_PLATFORM: written}
+        if isinstance(written, dict):
+            values = {find_platform(key, LINUX_SYSTEMS).name: written[key] for key in written}
+        return {name: parse(value, info) for name, value in values.items() if is_set(value)}
+
+    return PlainValidator(check)
+
+
 # The product's names end up in file names, so they hold nothing that a path or a shell reads.
 Name = Annotated[
     str,
@@ -154,10 +182,16 @@ MavenName = Annotated[
 ]
 
 # These describe what an artifact is for.
-LinuxPlatform = Annotated[Platform, _platform_of("linux"), written_as("string")]
+LinuxPlatform = Annotated[Platform, _platform_of(*LINUX_SYSTEMS), written_as("string")]
 AndroidPlatform = Annotated[Platform, _platform_of("android"), written_as("string")]
-AnyPlatform = Annotated[Platform, _platform_of("linux", "android"), written_as("string")]
+AnyPlatform = Annotated[Platform, _platform_of(*LINUX_SYSTEMS, "android"), written_as("string")]
 Python = Annotated[str, list_item_parsed_by(_parse_python), written_as("string", "number")]
+Cpus = Annotated[
+    dict[str, str], _by_platform(_parse_cpu), written_as("string", "object", "boolean")
+]
+Sysroots = Annotated[
+    dict[str, Path], _by_platform(find_folder), written_as("string", "object", "boolean")
+]
 ApiLevel = Annotated[int, parsed_by(_parse_api_level), written_as("integer")]
 Size = Annotated[int, parsed_by(parse_size), written_as("string", "integer")]
 
