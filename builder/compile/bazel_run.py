@@ -102,7 +102,8 @@ def run_bazel(
 ) -> Evidence:
     workspace = {f"{WORKSPACE_FOLDER}/{name}": content for name, content in job.files.items()}
     remote_settings = remote_files(remote, job.bazel.version) if remote else {}
-    container.send({**workspace, **remote_settings, **guest_files(supervisor_job(job, command))})
+    programs = guest_files(supervisor_job(job, command))
+    container.send({**workspace, **job.archives, **remote_settings, **programs})
 
     evidence = Evidence()
     status = StatusLine(update)

@@ -1,7 +1,7 @@
 """What a workspace is asked for, and how it says what Bazel must do."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from builder.containers.engine.archives import Files
 from builder.toolchain.pins import numpy_versions
@@ -32,8 +32,13 @@ class Binary:
     """A shared library, and the paths at which it comes back."""
 
     platform: Platform
-    interface: str  # This is c, jni, flex, gpu, STABLE_ABI, or what `python_interface` returns.
+    interface: str  # This is c, cpp, jni, flex, gpu, STABLE_ABI or a `python_interface`.
     min_sdk: int | None = None
+    is_static: bool = False  # A static library of the same code comes back too.
+
+    @property
+    def has_cpp_api(self) -> bool:
+        return self.interface == "cpp"
 
     @property
     def is_extension(self) -> bool:
@@ -51,11 +56,21 @@ class Binary:
 
     @property
     def path(self) -> str:
-        return f"{self.platform.name}{self.min_sdk or ''}/{self.interface}.so"
+        """One build can compile a platform both as the recipe has fitted it, and plain for AOT."""
+        fitted = "-fitted" if self.platform.cpu or self.platform.sysroot else ""
+        return f"{self.platform.name}{self.min_sdk or ''}{fitted}/{self.interface}.so"
 
     @property
     def symbols(self) -> str:
         return f"{self.path}.debug"
+
+    @property
+    def archive(self) -> str:
+        return f"{self.path}.a"
+
+    @property
+    def archive_symbols(self) -> str:
+        return f"{self.archive}.debug"
 
     @property
     def licences(self) -> str:
@@ -98,3 +113,4 @@ class BazelJob:
     bazel: Bazel
     prepare: Sequence[str] = ()  # This command runs in the workspace before Bazel does.
     network: bool = False
+    archives: Files = field(default_factory=dict)  # These are unpacked beside the workspace.

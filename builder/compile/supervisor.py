@@ -19,6 +19,7 @@ from builder.guest.supervise_messages import (
     SupervisorJob,
 )
 from builder.planning.memory.budget import MARGIN
+from builder.prepare.sysroot_files import unpacking_command
 
 # These folders are in the container's scratch volume.
 WORKSPACE_FOLDER = "workspace"
@@ -41,6 +42,8 @@ def supervisor_job(job: BazelJob, bazel_command: Sequence[str]) -> SupervisorJob
     commands = [_as_command(invocation, bazel_command) for invocation in job.invocations]
     if job.prepare:
         commands.insert(0, SupervisedCommand("preparing", job.prepare, _WORKSPACE, outputs={}))
+    for name in job.archives:
+        commands.insert(0, SupervisedCommand("unpacking", unpacking_command(name), WORK, {}))
     return SupervisorJob(
         commands=commands,
         watched_disks=[WORK, CACHE],

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from builder.compile.job import HEADERS, PYTHON_MODULES, Binary
 from builder.toolchain import image_paths
-from builder.toolchain.interfaces import C_API_HEADERS
+from builder.toolchain.interfaces import C_API_HEADERS, cpp_api_headers
+from builder.toolchain.linux_targets import root_of
+from builder.toolchain.parts.from_source import math_folder, needs_math_part
 from builder.toolchain.pins import pins
 
 APACHE_LICENCE = "/usr/share/common-licenses/Apache-2.0"
@@ -29,7 +31,12 @@ def companion_files(
     else:
         for header in headers or C_API_HEADERS:
             if platform.is_android or "/nnapi/" not in header:
-                files[f"{HEADERS}/{platform.system}/{header}"] = f"{tree}/{header}"
+                files[f"{HEADERS}/{platform.kernel}/{header}"] = f"{tree}/{header}"
+    if binary.has_cpp_api:
+        folders = {"tensorflow": tree, "flatbuffers": f"{image_paths.SOURCES}/flatbuffers/include"}
+        for source, names in cpp_api_headers().items():
+            for header in names:
+                files[f"{HEADERS}/{platform.kernel}/{header}"] = f"{folders[source]}/{header}"
     return files
 
 
@@ -50,7 +57,9 @@ def _licences(binary: Binary, with_ruy: bool) -> dict[str, str]:
     if binary.platform.is_android:
         found["libc++"] = "/usr/share/doc/clang-19/copyright"
     else:
-        found["libstdc++"] = "/usr/share/doc/gcc-14-base/copyright"
+        found |= root_of(binary.platform).licences()
+    if binary.is_static and needs_math_part(binary.platform):
+        found["musl"] = f"{math_folder(binary.platform)}/COPYRIGHT"
     if binary.python:
         release = pins().pypi.headers["pybind11"]
         found["pybind11"] = f"{image_paths.PYPI_HEADERS}/pybind11-{release}.dist-info/LICENSE"

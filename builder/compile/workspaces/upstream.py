@@ -18,7 +18,7 @@ from builder.recipe.patches import patch_files
 from builder.support.folders import NATIVE, files_under
 from builder.support.templates import template_renderer
 from builder.toolchain import image_paths
-from builder.toolchain.parts.tensorflow import TOOLS_PYTHON
+from builder.toolchain.own_rules import TOOLS_PYTHON
 from builder.toolchain.pins import pins, upstream_pins
 from builder.toolchain.platforms import Platform
 

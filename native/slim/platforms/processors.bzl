@@ -10,7 +10,8 @@ def _processor(
         cpuinfo_android_files = [],
         has_kinds_of_cores = False,
         xnnpack_features = [],
-        xnnpack_families = {}):
+        xnnpack_families = {},
+        xnnpack_fixed_families = {}):
     """Makes a row.
 
     Args:
@@ -21,6 +22,8 @@ def _processor(
       xnnpack_features: the XNN_ENABLE_ switches to turn on. XNNPACK reads the others as off.
       xnnpack_families: XNNPACK's name for each family of microkernels, and the flags that compile
         it. XNNPACK chooses among the families at run time.
+      xnnpack_fixed_families: the same, for each feature whose microkernels XNNPACK would call
+        without asking the processor. Only a runtime that is tuned for that feature gets them.
     """
     return struct(
         cpuinfo_patterns = cpuinfo_patterns,
@@ -29,6 +32,7 @@ def _processor(
         has_kinds_of_cores = has_kinds_of_cores,
         xnnpack_features = xnnpack_features,
         xnnpack_families = xnnpack_families,
+        xnnpack_fixed_families = xnnpack_fixed_families,
     )
 
 def _arm_mode(architecture, float_unit):
@@ -95,6 +99,17 @@ PROCESSORS = {
             "neonfp16": _arm_mode("armv7-a", "neon-fp16"),
             "neonv8": _arm_mode("armv8-a", "neon-fp-armv8"),
         },
+    ),
+    # This is ARMv6, for which Bazel has no name of its own.
+    "aarch32": _processor(
+        xnnpack_families = {
+            "scalar": _SCALAR,
+            "armsimd32": ["-munaligned-access", "-fno-math-errno"],
+        },
+    ),
+    "riscv64": _processor(
+        xnnpack_families = {"scalar": _SCALAR},
+        xnnpack_fixed_families = {"riscv_vector": {"rvv": ["-march=rv64gcv"]}},
     ),
     "x86_32": _processor(
         cpuinfo_patterns = _X86_CPUINFO,

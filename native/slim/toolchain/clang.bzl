@@ -21,9 +21,12 @@ _COMPILE_FLAGS = [
 _LINK_FLAGS = [
     "--driver-mode=g++",
     "-fuse-ld=lld",
-    "-Wl,--as-needed,--gc-sections,--build-id=sha1,-z,relro,-z,now,-z,noexecstack",
-    "-Wl,-O2,--icf=safe",
+    "-Wl,--as-needed,--gc-sections,-z,relro,-z,now,-z,noexecstack",
+    "-Wl,-O2",
 ]
+
+# A link that only joins objects into one turns these off, and the system's libraries with them.
+_FINAL_LINK_FLAGS = ["-Wl,--build-id=sha1,--icf=safe"]
 
 # Without unwind tables a stack trace needs the .debug file. Code that throws keeps its own.
 _SIZE_FLAGS = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"] if OPTIMIZE == "size" else []
@@ -83,7 +86,8 @@ def _config(ctx):
             # Bazel puts a feature of this name first, so that a target's own flags can override it.
             _always_pass("default_compile_flags", _COMPILES, compile_flags),
             _always_pass("cxx_flags", [ACTION_NAMES.cpp_compile], cxx_flags),
-            _always_pass("link_flags", _LINKS, link_flags + attr.libraries),
+            _always_pass("link_flags", _LINKS, link_flags),
+            _always_pass("final_link", _LINKS, _FINAL_LINK_FLAGS + attr.libraries),
         ],
     )
 

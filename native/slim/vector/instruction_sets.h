@@ -12,7 +12,12 @@ enum InstructionSet {
   kArmDot,    // Only products of integers are compiled for this one.
 };
 
+#if defined(FIXED_INSTRUCTION_SET)
+// The runtime is tuned for one processor, so the loops for the others are never linked.
+constexpr InstructionSet BestInstructionSet() { return FIXED_INSTRUCTION_SET; }
+#else
 InstructionSet BestInstructionSet();
+#endif
 
 }  // namespace tflite_builder::vector
 

@@ -1,6 +1,6 @@
 """Compiles a file of loops/ once for each instruction set."""
 
-load("//platforms:select.bzl", "by_cpu")
+load("//platforms:select.bzl", "TUNING_COPTS", "by_cpu")
 load("//selection:selection.bzl", "OPTIMIZE")
 
 _AVX2 = ["-mavx2", "-mfma", "-mf16c"]
@@ -26,7 +26,7 @@ def loops(name, sets):
         native.cc_library(
             name = "%s-%s" % (name, instruction_set),
             srcs = ["loops/%s.cc" % name] + native.glob(["loops/*.h"]),
-            copts = _COPTS + flags,
+            copts = _COPTS + flags + TUNING_COPTS,
             deps = [":headers"],
         )
     labels = {cpu: [":%s-%s" % (name, each) for each in listed] for cpu, listed in sets.items()}

@@ -1,4 +1,4 @@
 VERS_1.0 {
-  global: Java_*; TfLite*;
+  global: JNI_OnLoad*; Java_*; TfLite*;
   local: *;
 };

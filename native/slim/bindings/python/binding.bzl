@@ -61,6 +61,7 @@ def python_binding():
             "@image//:stable_abi",
             "@slim//bindings/python:headers",
             "@slim//bindings/python:str_format",
+            "@slim//platforms:processor_check",
             "@slim//runtime:types",
         ],
         alwayslink = True,

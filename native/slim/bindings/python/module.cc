@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "bindings/python/interpreter_type.h"
+#include "platforms/processor_check.h"
 #include "tensorflow/lite/python/interpreter_wrapper/python_utils.h"
 
 namespace tflite_builder::python {
@@ -129,6 +130,9 @@ PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_pywrap_tensorflow_interpreter
 }  // namespace
 
 PyMODINIT_FUNC PyInit__pywrap_tensorflow_interpreter_wrapper() {
+#if defined(TARGET_NEEDS)
+  if (const char* problem = ProcessorProblem()) return PyErr_Format(PyExc_ImportError, "%s", problem);
+#endif
   Owned module(PyModule_Create(&definition));
   const Owned type(module ? NewInterpreterType() : nullptr);
   if (!type || PyModule_AddObjectRef(module.get(), kClassName, type.get()) < 0) return nullptr;
