@@ -30,6 +30,7 @@ from builder.verify.compatibility import missing_for
 from builder.verify.proof.cases import candidate_cases
 from builder.verify.proof.judge import judge
 from builder.verify.proof.prover import Prover
+from builder.verify.proof.runners import ProofSite
 from builder.workflows.images import usual_parts
 
 MOBILENET = "mobilenet_v2_035_96_float"
@@ -90,7 +91,10 @@ def crashes(models: Path, engine: Engine, image: str) -> None:
     members = {name: read_archive(wheel, "") for name, wheel in wheels.items()}
     runs = Prover(engine, image, Progress(), memory=16 * GIB).run(
         tried,
-        [kind_named("wheel").runners(wheels[name], members[name], "x86_64")[0] for name in wheels],
+        [
+            kind_named("wheel").runners(wheels[name], members[name], ProofSite("x86_64"))[0]
+            for name in wheels
+        ],
     )
 
     print_header(

@@ -111,7 +111,8 @@ def _audit(
     inventory = _take_inventory(packed, kind_name, build, libraries)
     record.components = inventory.components
     record.composition = "complete" if inventory.is_complete else "incomplete"
-    file = ArtifactFile(kind, staged / packed.name, members)
+    sysroots = {each.name: each.sysroot for each in packed.platforms if each.sysroot}
+    file = ArtifactFile(kind, staged / packed.name, members, sysroots)
     return StagedArtifact(record, file, packed.is_runnable)
 
 
@@ -143,7 +144,7 @@ def _take_inventory(
         inventory.add_interface()
     for library in libraries:
         if path := library.symbols_path:
-            inventory.add_library(packed.symbols[path], platform_named_by(path))
+            inventory.add_library(packed.symbols[path], platform_named_by(path, packed.platforms))
         else:
             inventory.is_complete = False
     return inventory

@@ -20,11 +20,12 @@ from builder.models.model import Model
 from builder.planning.artifact_options import ArtifactOptions
 from builder.planning.runtime_plan import RuntimePlan
 from builder.prepare.prepared_build import PreparedBuild
-from builder.toolchain.parts.linux import parts_to_run
+from builder.toolchain.linux_targets import parts_to_prove
 from builder.toolchain.platforms import Platform
 from builder.verify.audit.archive import Members
+from builder.verify.board.facts import BoardFacts
 from builder.verify.proof.on_device import AndroidLibrary
-from builder.verify.proof.runners import Runner
+from builder.verify.proof.runners import ProofSite, Runner
 
 Options = TypeVar("Options", bound=ArtifactOptions)
 
@@ -71,7 +72,7 @@ class Kind(ABC, Generic[Options]):
     def image_parts(self, options: Options, runtime: RuntimePlan, engine_arch: str) -> list[Part]:
         """List what the image needs beside its core, to compile this kind and to prove it."""
         linux = (platform for platform in options.archs if not platform.is_android)
-        return [part for platform in linux for part in parts_to_run(platform, engine_arch)]
+        return [part for platform in linux for part in parts_to_prove(platform, engine_arch)]
 
     def binaries(self, build: PreparedBuild, options: Options) -> Sequence[Binary]:
         """List the runtimes that the plan's workspace must compile for this kind."""
@@ -101,9 +102,15 @@ class Kind(ABC, Generic[Options]):
     def audit(self, filename: str, members: Members) -> Sequence[Check]:
         """Check a file without running it."""
 
-    def runners(self, path: Path, members: Members, engine_arch: str) -> Sequence[Runner]:
+    def runners(self, path: Path, members: Members, site: ProofSite) -> Sequence[Runner]:
         """List the programs that run models on this file in a Linux container."""
         return ()
+
+    def board_runner(
+        self, path: Path, members: Members, site: ProofSite, board: BoardFacts
+    ) -> Runner | str:
+        """Give the program that runs models on this file on a board, or why there is none."""
+        return "this kind of artifact is not for Linux boards"
 
     def android_libraries(self, path: Path, members: Members) -> Sequence[AndroidLibrary]:
         """List the libraries in this file that can run models on an Android device."""

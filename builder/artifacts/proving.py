@@ -1,25 +1,29 @@
 """Runs the models on finished artifacts: on Linux in the container, and on Android over adb."""
 
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from builder.artifacts.kind import Kind
-from builder.formats.checks import Check, skipped
+from builder.formats.checks import Check, skipped, verdict
 from builder.formats.op_list import find_op_list
 from builder.models.flex_nodes import FLEX_PREFIX
 from builder.models.model import Model
 from builder.prepare.conversion.worker import TensorFlowWorker
+from builder.toolchain.sysroot import Sysroot
 from builder.verify.audit.archive import Members
+from builder.verify.board.facts import BoardFacts
+from builder.verify.board.proof import run_on_board
+from builder.verify.board.ssh import Board
 from builder.verify.proof.devices import Device, attached_devices
 from builder.verify.proof.flex_reference import with_flex_references
 from builder.verify.proof.judge import judge
 from builder.verify.proof.on_device import AndroidLibrary, run_on_device
 from builder.verify.proof.prover import ProofRuns, Prover
-from builder.verify.proof.runners import Runner
+from builder.verify.proof.runners import ProofSite, Runner
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +33,7 @@ class ArtifactFile:
     kind: Kind[Any]
     path: Path
     members: Members
+    sysroots: Mapping[str, Sysroot] = field(default_factory=dict)  # Its build had these.
 
 
 def run_models(
@@ -44,7 +49,8 @@ def run_models(
     # adb is asked at most once, and only if some file has a library for Android.
     find_devices = cache(attached_devices)
     for file in files:
-        runners = file.kind.runners(file.path, file.members, prover.engine.facts.arch)
+        site = ProofSite(prover.engine.facts.arch, file.sysroots)
+        runners = file.kind.runners(file.path, file.members, site)
         on_linux += [(file, runner) for runner in runners]
         libraries = file.kind.android_libraries(file.path, file.members)
         for library in libraries:
@@ -70,6 +76,27 @@ def run_models(
     for (file, runner), outcomes in zip(on_linux, runs.outcomes, strict=True):
         checks[file] += runs.checks(models, outcomes, runner.title, runner.api)
     return checks
+
+
+def run_models_on_board(
+    file: ArtifactFile, models: Sequence[Model], prover: Prover, board: BoardFacts
+) -> list[Check]:
+    """Run the models on the board in place of the container, where only the reference runs."""
+    site = ProofSite(prover.engine.facts.arch)
+    runner = file.kind.board_runner(file.path, file.members, site, board)
+    suits = f"suits {board.name}"
+    if isinstance(runner, str):
+        return [verdict(suits, [f"{runner}. `init --host` writes a recipe that fits the board"])]
+    worker = TensorFlowWorker(lambda: prover.engine, prover.progress, prover.memory)
+    with tempfile.TemporaryDirectory() as scratch:
+        models = list(with_flex_references(models, worker, Path(scratch)))
+        runs = prover.run(models, [])
+    outcomes = run_on_board(Board(board.name), runner, models, runs.cases, prover)
+    where = f"{runner.title}, on {board.name}"
+    return [
+        verdict(suits, [], board.platform.name),
+        *runs.checks(models, outcomes, where, runner.api),
+    ]
 
 
 def _what_cannot_run(file: ArtifactFile, *, has_runtime: bool) -> Iterator[Check]:

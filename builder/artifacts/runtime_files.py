@@ -10,7 +10,7 @@ from builder.planning.selection import Selection
 from builder.planning.trimming.kernels import held_ops
 from builder.prepare.prepared_build import PreparedBuild
 from builder.toolchain.form_text import form_text
-from builder.toolchain.platforms import PLATFORMS, Platform
+from builder.toolchain.platforms import Platform
 from builder.toolchain.runtime_tables import RUNTIME_TYPES, TREE_TYPES
 
 
@@ -32,9 +32,10 @@ def library_named_by(symbols_path: str) -> str:
     return symbols_path.removeprefix("symbols/").removesuffix(".debug")
 
 
-def platform_named_by(symbols_path: str) -> Platform:
-    """Tell from a path that `symbol_files` gave which platform its library is for."""
-    return PLATFORMS[library_named_by(symbols_path).partition("/")[0]]
+def platform_named_by(symbols_path: str, platforms: Iterable[Platform]) -> Platform:
+    """Tell from a path that `symbol_files` gave which of these platforms its library is for."""
+    name = library_named_by(symbols_path).partition("/")[0]
+    return next(platform for platform in platforms if platform.name == name)
 
 
 def op_list_json(build: PreparedBuild, binaries: Sequence[Binary], api: str | None = None) -> bytes:
@@ -49,6 +50,8 @@ def op_list_json(build: PreparedBuild, binaries: Sequence[Binary], api: str | No
         ops=_listed_ops(selection),
         types=list(TREE_TYPES if has_only_the_trees_types else RUNTIME_TYPES),
         platforms=[binary.platform.name for binary in binaries],
+        cpus={each.platform.name: each.platform.cpu.name for each in binaries if each.platform.cpu}
+        or None,
         min_sdk=binaries[0].min_sdk,
         api=api,
     )

@@ -18,9 +18,9 @@ from builder.recipe.values import parse_memory
 from builder.support.errors import InputError
 from builder.support.progress import Progress
 from builder.support.units import format_memory
-from builder.verify.bench.machines import Board
 from builder.verify.bench.quantization import QuantizationPair
 from builder.verify.bench.timing import Timing
+from builder.verify.board.ssh import Board
 from builder.workflows.bench import Benchmark, Settings, run_benchmark
 from builder.workflows.build_options import BuildOptions
 from builder.workflows.plan import plan_recipe

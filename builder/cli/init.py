@@ -15,6 +15,7 @@ from builder.recipe.values import Name
 from builder.support.error_handling import cannot_write, is_disk_full
 from builder.support.errors import InputError
 from builder.support.progress import Progress
+from builder.workflows.board_target import target_for_board
 
 
 @click.command("init")
@@ -29,8 +30,11 @@ from builder.support.progress import Progress
     default="recipe.yaml",
     help="The file to write, or - to print it [recipe.yaml].",
 )
+@click.option("--host", metavar="USER@HOST", help="Fit the recipe to this Linux board, over SSH.")
 @click.option("--force", is_flag=True, help="Overwrite that file.")
-def command(models: tuple[Path, ...], name: str | None, out: Path, force: bool) -> None:
+def command(
+    models: tuple[Path, ...], name: str | None, out: Path, host: str | None, force: bool
+) -> None:
     """Write a starter recipe for these models."""
     if name is not None:
         _require_valid_name(name)
@@ -41,7 +45,8 @@ def command(models: tuple[Path, ...], name: str | None, out: Path, force: bool) 
     for problem in problems:
         Progress().warn(str(problem))
 
-    text = starter_recipe(tflite_paths + tensorflow_paths, out.parent, name)
+    target = None if host is None else target_for_board(host, Progress())
+    text = starter_recipe(tflite_paths + tensorflow_paths, out.parent, name, target)
     if str(out) == "-":
         click.echo(text, nl=False)
         return

@@ -8,6 +8,7 @@ from builder.cli import options
 from builder.cli.output import json_option, print_json, print_rows, say, tally
 from builder.formats.checks import Check
 from builder.support.errors import CheckError
+from builder.verify.board.ssh import Board
 from builder.workflows.verify import verify_artifact
 
 
@@ -20,18 +21,24 @@ from builder.workflows.verify import verify_artifact
     type=options.PATH,
     help="Also run this model, which needs an engine. May be repeated.",
 )
+@click.option("--host", metavar="USER@HOST", help="Run the models on this Linux board, over SSH.")
 @options.ndk_options
 @json_option
 def command(
     artifact: Path,
     model_paths: tuple[Path, ...],
+    host: str | None,
     ndk: Path | None,
     accept_android_licenses: bool,
     as_json: bool,
 ) -> int:
     """Audit a wheel, AAR, jar, C or AOT library, whoever built it."""
     verification = verify_artifact(
-        artifact, model_paths, own_ndk=ndk, accept_android_licenses=accept_android_licenses
+        artifact,
+        model_paths,
+        own_ndk=ndk,
+        accept_android_licenses=accept_android_licenses,
+        board=None if host is None else Board(host),
     )
     kind, checks, passed = verification.kind, verification.checks, verification.passed
     verdict = verification.verdict

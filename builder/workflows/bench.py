@@ -16,10 +16,12 @@ from builder.support.errors import InputError
 from builder.support.progress import Progress
 from builder.toolchain.platforms import PLATFORMS, Platform
 from builder.verify.audit.archive import read_archive
-from builder.verify.bench.machines import BenchMachine, Board, EngineMachine
+from builder.verify.bench.machines import BenchMachine, EngineMachine
 from builder.verify.bench.processor import Processor, processor_of
 from builder.verify.bench.quantization import QuantizationPair, compare_quantized
 from builder.verify.bench.timing import Timing, link_program, time_model
+from builder.verify.board.facts import describe_board
+from builder.verify.board.ssh import Board
 from builder.workflows.build import Builder, BuildResult
 from builder.workflows.build_options import BuildOptions
 
@@ -53,6 +55,9 @@ def run_benchmark(
         )
         processor = processor_of(machine)
         platform = PLATFORMS[f"linux-{processor.arch}"]
+        if settings.board:
+            platform = describe_board(settings.board).platform
+        platform = _tuned_as_in(plan, platform)
 
         built = _build_c_library(plan, platform, builder, Path(scratch, "out"))
         library = read_archive(built.folder / built.manifest.artifacts[0].path, "the C library")
@@ -67,6 +72,12 @@ def run_benchmark(
                 timings += time_model(machine, program, model, threads, settings.seconds)
     pairs = list(compare_quantized(models, timings, processor))
     return Benchmark(machine.name, processor, timings, pairs)
+
+
+def _tuned_as_in(plan: Plan, platform: Platform) -> Platform:
+    planned = (each for options in plan.artifacts.values() for each in options.archs)
+    cpu = next((each.cpu for each in planned if each.name == platform.name and each.cpu), None)
+    return platform.model_copy(update={"cpu": cpu})
 
 
 def _build_c_library(plan: Plan, platform: Platform, builder: Builder, out: Path) -> BuildResult:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from builder.artifacts.kinds import kind_named, kind_of, options_of
-from builder.artifacts.proving import ArtifactFile, run_models
+from builder.artifacts.proving import ArtifactFile, run_models, run_models_on_board
 from builder.containers.engine.client import connect
 from builder.containers.images.android import ensure_android
 from builder.containers.images.toolchain import ensure_toolchain
@@ -21,6 +21,8 @@ from builder.toolchain.ndk import find_ndk
 from builder.verify.audit.archive import read_artifact
 from builder.verify.audit.libraries import NATIVE_LIBRARIES
 from builder.verify.audit.systems import without_macos_litter
+from builder.verify.board.facts import describe_board
+from builder.verify.board.ssh import Board
 from builder.verify.proof.prover import Prover
 
 
@@ -45,9 +47,16 @@ class Verification:
 
 
 def verify_artifact(
-    path: Path, model_paths: Sequence[Path], *, own_ndk: Path | None, accept_android_licenses: bool
+    path: Path,
+    model_paths: Sequence[Path],
+    *,
+    own_ndk: Path | None,
+    accept_android_licenses: bool,
+    board: Board | None = None,
 ) -> Verification:
     """Audit the artifact and, if any models are given, run them on it."""
+    if board and not model_paths:
+        raise InputError("--host runs models, and none is given.", "Add --model MODEL.")
     members = without_macos_litter(read_artifact(path))
     models = [Model(str(summary.path), summary) for summary in read_models(model_paths)]
     kind = kind_of(path, members)
@@ -61,11 +70,15 @@ def verify_artifact(
     ndk = None
     if file.kind.android_libraries(path, members):
         ndk = find_ndk(own_ndk, licence_accepted=accept_android_licenses)
+    facts = describe_board(board) if board else None
     progress = Progress()
     with connect() as engine:
         prover = Prover(engine, ensure_toolchain(engine, progress), progress)
-        android_image = partial(ensure_android, engine, ndk, progress) if ndk else None
-        checks += run_models([file], models, prover, android_image)[file]
+        if facts:
+            checks += run_models_on_board(file, models, prover, facts)
+        else:
+            android_image = partial(ensure_android, engine, ndk, progress) if ndk else None
+            checks += run_models([file], models, prover, android_image)[file]
     return Verification(kind, checks)
 
 

@@ -7,7 +7,7 @@ from builder.artifacts.aot.bazel_job import aot_job
 from builder.artifacts.aot.contents import find_contents
 from builder.artifacts.aot.options import Aot
 from builder.artifacts.aot.package import pack_aot
-from builder.artifacts.aot.runner import cpp_runner
+from builder.artifacts.aot.runner import cpp_runners
 from builder.artifacts.kind import Kind, PackedArtifact
 from builder.compile.job import BazelJob
 from builder.formats.checks import Check
@@ -15,7 +15,7 @@ from builder.models.model import Model
 from builder.prepare.prepared_build import PreparedBuild
 from builder.toolchain.platforms import PLATFORMS
 from builder.verify.audit.archive import Members
-from builder.verify.proof.runners import Runner
+from builder.verify.proof.runners import ProofSite, Runner
 
 
 class AotKind(Kind[Aot]):
@@ -36,13 +36,13 @@ class AotKind(Kind[Aot]):
         assert contents
         return audit_aot(contents, members)
 
-    def runners(self, path: Path, members: Members, engine_arch: str) -> list[Runner]:
+    def runners(self, path: Path, members: Members, site: ProofSite) -> list[Runner]:
         contents = find_contents(members)
         assert contents
         platform = PLATFORMS[contents.platform]
         if platform.is_android:
             return []
-        return [cpp_runner(contents, members, platform, engine_arch)]
+        return cpp_runners(contents, members, platform, site.engine_arch)
 
 
 KIND = AotKind()

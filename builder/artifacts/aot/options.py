@@ -26,6 +26,7 @@ class Aot(ArtifactOptions):
     def problems(
         self, runtime: RuntimePlan, tensorflow_models: Sequence[TensorFlowModel]
     ) -> Iterator[InputError]:
+        yield from self.platforms_beyond("AOT library")
         if not tensorflow_models:
             yield InputError(
                 "XLA compiles TensorFlow models, and the recipe has only .tflite files.",

@@ -1,1 +1,1 @@
-"""A C library is a shared library and its headers, ready for CMake or pkg-config."""
+"""A C library is a shared or static library and its headers, ready for CMake or pkg-config."""

@@ -2,9 +2,15 @@
 
 from collections.abc import Sequence
 
+from builder.artifacts.c_library.static_audit import audit_static_library, own_static_library
 from builder.formats.checks import Check, not_checked
 from builder.formats.op_list import find_op_list
-from builder.toolchain.platforms import PLATFORMS, Platform, platform_named_in
+from builder.toolchain.platforms import (
+    PLATFORMS,
+    Platform,
+    platform_named_in,
+    platform_with_machine,
+)
 from builder.verify.audit.android import check_android
 from builder.verify.audit.architectures import Architecture, architecture_named_in
 from builder.verify.audit.archive import Members
@@ -25,6 +31,8 @@ _OTHER_INTERFACES = ("Java_", "PyInit_", "_ZN6tflite", "LiteRt", "tflite_plugin_
 
 
 def audit_c_library(filename: str, members: Members) -> list[Check]:
+    if archive := own_static_library(members):
+        return audit_static_library(archive, members)
     claim = _claimed_platform(filename, members)
     is_named_for_elf = any(system in claim for system in ("linux", "android", "musl"))
     libraries, libraries_check = read_libraries(members, lambda _path: is_named_for_elf)
@@ -62,17 +70,13 @@ def c_library_platform(filename: str, members: Members, libraries: Libraries) ->
     if op_list and op_list.platforms:
         return PLATFORMS.get(op_list.platforms[0])
 
-    system = "android" if _is_for_android(filename.lower(), libraries) else "linux"
-    if system == "linux" and any(libc_of(library) == "musl" for library in libraries.values()):
-        return None
-    if named := platform_named_in(filename, system):
-        return named
-
-    machines = {library.machine for library in libraries.values()}
-    for platform in PLATFORMS.values():
-        if platform.system == system and platform.elf_machine in machines:
-            return platform
-    return None
+    system = "linux"
+    if _is_for_android(filename.lower(), libraries):
+        system = "android"
+    elif any(libc_of(library) == "musl" for library in libraries.values()):
+        system = "musl"
+    with_machine = (platform_with_machine(each.machine, system) for each in libraries.values())
+    return platform_named_in(filename, system) or next(filter(None, with_machine), None)
 
 
 def c_library_min_sdk(members: Members) -> int | None:
@@ -88,7 +92,7 @@ def _claimed_platform(filename: str, members: Members) -> str:
 
 
 def _is_for_android(claim: str, libraries: Libraries) -> bool:
-    if "android" in claim or "linux" in claim:
+    if any(system in claim for system in ("android", "linux", "musl-")):
         return "android" in claim
     return any(libc_of(library) == "Bionic" for library in libraries.values())
 

@@ -9,14 +9,25 @@ from builder import __version__
 from builder.artifacts.components.evidence import CUSTOM_OPS, OUR_CODE
 from builder.formats.manifest import ComponentRecord
 from builder.prepare.prepared_build import PreparedBuild
+from builder.toolchain.linux_targets import root_of
 from builder.toolchain.parts.python import HEADERS_PLATFORM
-from builder.toolchain.pins import SourcePackage, pins, tensorflow_pins
+from builder.toolchain.pins import SourcePackage, pins, root_pins, tensorflow_pins
 from builder.toolchain.platforms import Platform
+from builder.toolchain.roots.debian import DebianRoot
+from builder.toolchain.roots.own import OwnRoot
+from builder.toolchain.roots.zig import ZigRoot
 
 GCC_LICENCE = "GPL-3.0-or-later WITH GCC-exception-3.1"
 LLVM_LICENCE = "Apache-2.0 WITH LLVM-exception"
 _HEADERS_ONLY = "Only code from its headers is included."
 
+_START_UP_ONLY = "Only its start-up code and small functions are included. The system has the rest."
+_LICENCES = {
+    **dict.fromkeys(("libstdc++", "libgcc"), GCC_LICENCE),
+    **dict.fromkeys(("libc++", "libunwind"), LLVM_LICENCE),
+    **dict.fromkeys(("musl", "compiler-rt"), "MIT"),  # Zig has a compiler-rt of its own.
+    "glibc": "LGPL-2.1-or-later",
+}
 _NDK_LICENCES = {
     **dict.fromkeys(("libc++", "libunwind", "compiler-rt", "clang"), LLVM_LICENCE),
     "bionic": "Apache-2.0 AND BSD-2-Clause AND BSD-3-Clause",
@@ -91,17 +102,57 @@ def _debian_package(name: str, package: SourcePackage) -> ComponentRecord:
     )
 
 
+def musl_math() -> ComponentRecord:
+    note = "Only its mathematical functions are included."
+    return _debian_package("musl", root_pins().musl).model_copy(
+        update={"licence": "MIT", "note": note}
+    )
+
+
 def _linux_toolchain_parts(platform: Platform) -> list[ComponentRecord]:
-    targets, subdir = pins().targets, platform.linux_machine.conda_subdir
     clang_version = pins().debian.llvm.partition(":")[2].removesuffix("-*")
-    glibc_note = "Only its start-up code and small functions are included. The system has the rest."
+    clang = _component("generic", "clang", clang_version, LLVM_LICENCE, note=_HEADERS_ONLY)
+    return [*_root_parts(platform), clang, _jni_headers()]
+
+
+def _root_parts(platform: Platform) -> list[ComponentRecord]:
+    root = root_of(platform)
+    libc = "musl" if platform.system == "musl" else "glibc"
+    if isinstance(root, OwnRoot):
+        note = "Only start-up code and small functions are included, from the recipe's sysroot."
+        names = ("libstdc++", "libgcc", libc)
+        return [ComponentRecord(name=name, licence=_LICENCES[name], note=note) for name in names]
+    if isinstance(root, ZigRoot):
+        note, version = "The version is that of Zig, which has its source.", root_pins().zig.version
+        return [
+            _component("pypi", name, version, _LICENCES[name], package="ziglang", note=note)
+            for name in ("libc++", "libunwind", "compiler-rt", libc)
+        ]
+    if isinstance(root, DebianRoot):
+        gcc, major = root.release.gcc, root.release.gcc.partition(".")[0]
+        return [
+            _from_debian("libstdc++", gcc, f"libstdc++-{major}-dev", platform),
+            _from_debian("libgcc", gcc, f"libgcc-{major}-dev", platform),
+            _from_debian("glibc", root.glibc, "libc6-dev", platform, _START_UP_ONLY),
+        ]
+    targets, subdir = pins().targets, platform.linux_machine.conda_subdir
     return [
         _from_conda("libstdc++", targets.gcc, GCC_LICENCE, f"libstdcxx-devel_{subdir}"),
         _from_conda("libgcc", targets.gcc, GCC_LICENCE, f"libgcc-devel_{subdir}"),
-        _from_conda("glibc", targets.glibc, "LGPL-2.1-or-later", f"sysroot_{subdir}", glibc_note),
-        _component("generic", "clang", clang_version, LLVM_LICENCE, note=_HEADERS_ONLY),
-        _jni_headers(),
+        _from_conda(
+            "glibc", targets.glibc, _LICENCES["glibc"], f"sysroot_{subdir}", _START_UP_ONLY
+        ),
     ]
+
+
+def _from_debian(
+    name: str, version: str, package: str, platform: Platform, note: str | None = None
+) -> ComponentRecord:
+    qualifiers = {"arch": platform.linux_machine.debian_arch, "distro": str(platform.debian_root)}
+    purl = str(PackageURL("deb", "debian", package, version, qualifiers))
+    return ComponentRecord(
+        name=name, version=version, licence=_LICENCES[name], purl=purl, note=note
+    )
 
 
 def _jni_headers() -> ComponentRecord:

@@ -10,11 +10,12 @@ from typing import Any
 from elftools.elf.elffile import ELFFile
 
 from builder.artifacts.components.line_tables import linked_source_files
+from builder.toolchain.platforms import Platform
 
 OUR_CODE = "tflite-builder"
 CUSTOM_OPS = "custom-ops"
 
-_OUR_FOLDERS = "bindings|delegate|kernels|matrices|runtime|selection|vector"
+_OUR_FOLDERS = "bindings|delegate|kernels|matrices|platforms|runtime|selection|vector"
 
 # A file belongs to the first project whose pattern is found in its path.
 _PATH_PATTERNS = {
@@ -42,7 +43,7 @@ _PINS_BY_REPOSITORY = {
 # These paths are those of the image, or of the machine on which the toolchain itself was built.
 _TOOLCHAIN_PATTERNS = {
     "libc++": r"/c\+\+/v1/|/libcxx(abi)?/",
-    "libstdc++": r"/include/c\+\+/|/libstdc\+\+-v3/",
+    "libstdc++": r"/include/([\w-]+/)?c\+\+/|/libstdc\+\+-v3/",
     "libgcc": r"/libgcc/|/work/(build/)?gcc/",
     "libunwind": r"/libunwind/",
     "compiler-rt": r"/compiler-rt/",
@@ -66,6 +67,10 @@ _LINUX_SYMBOL_PATTERNS = {
     "glibc": r"_init$",
 }
 _ANDROID_SYMBOL_PATTERNS = {"libc++": rf"{_IN_NAMESPACE}St"}
+_ZIG_SYMBOL_PATTERNS = _ANDROID_SYMBOL_PATTERNS | {
+    "libunwind": r"__unw_",
+    "compiler-rt": r"__(aeabi_\w*div\w*|[a-z]+[sdth][if][234]?)$",
+}
 
 # These take a symbol's name and section from its entry, for each width of address.
 _SYMBOL_LAYOUTS = {32: "<I10xH", 64: "<I2xH16x"}
@@ -78,22 +83,25 @@ class Evidence:
     is_complete: bool  # The library has line tables, and each file in them has a known owner.
 
 
-def examine_library(debug_symbols: bytes, *, is_android: bool) -> Evidence:
+def examine_library(debug_symbols: bytes, platform: Platform) -> Evidence:
     elf = ELFFile(io.BytesIO(debug_symbols))
     paths = linked_source_files(elf)
     owners = set(map(project_of, paths))
     projects = {owner for owner in owners if owner}
-    projects |= _projects_of_symbols(_defined_symbols(elf), is_android)
+    if platform.system == "musl":
+        # A root keeps its C library's headers in the same place, whichever library that is.
+        projects = {"musl" if project == "glibc" else project for project in projects}
+    projects |= _projects_of_symbols(_defined_symbols(elf), platform)
     python = re.search(_PYTHON_HEADERS, "\n".join(paths))
     return Evidence(
         projects, python[1] if python else None, is_complete=bool(owners) and None not in owners
     )
 
 
-def projects_in_archive(archive: bytes, *, is_android: bool) -> set[str]:
+def projects_in_archive(archive: bytes, platform: Platform) -> set[str]:
     """Our toolchains give each function that an object defines a section with its name."""
     functions = re.findall(rb"\.text\.(_Z\w+)\0", archive)
-    return _projects_of_symbols(functions, is_android)
+    return _projects_of_symbols(functions, platform)
 
 
 def project_of(path: str) -> str | None:
@@ -110,9 +118,11 @@ def _first_match(patterns: dict[str, str], path: str) -> str | None:
     return next((name for name, pattern in patterns.items() if re.search(pattern, path)), None)
 
 
-def _projects_of_symbols(symbols: Iterable[bytes], is_android: bool) -> set[str]:
+def _projects_of_symbols(symbols: Iterable[bytes], platform: Platform) -> set[str]:
     lines = b"\n".join(symbols).decode(errors="replace")
-    system_patterns = _ANDROID_SYMBOL_PATTERNS if is_android else _LINUX_SYMBOL_PATTERNS
+    system_patterns = _ANDROID_SYMBOL_PATTERNS if platform.is_android else _LINUX_SYMBOL_PATTERNS
+    if platform.zig_root and not platform.sysroot:
+        system_patterns = _ZIG_SYMBOL_PATTERNS
     return {
         project
         for project, pattern in (_SYMBOL_PATTERNS | system_patterns).items()

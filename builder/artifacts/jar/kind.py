@@ -1,6 +1,6 @@
 """Packs one jar that holds every architecture, and says how to run models on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from builder.artifacts.jar.audit import audit_jar
@@ -15,14 +15,16 @@ from builder.formats.maven import repository_files
 from builder.guest.parts.messages import Part
 from builder.planning.runtime_plan import RuntimePlan
 from builder.prepare.prepared_build import PreparedBuild
+from builder.toolchain.emulation import targets_to_prove
 from builder.toolchain.interfaces import JNI_LIBRARY
 from builder.toolchain.parts.linux import jvm_parts
-from builder.toolchain.platforms import linux_platform_of
+from builder.toolchain.platforms import Platform, platform_with_machine
 from builder.verify.audit.archive import Members, read_archive
 from builder.verify.audit.libraries import readable_libraries
 from builder.verify.audit.systems import libc_of
-from builder.verify.proof.native_runners import java_runner
-from builder.verify.proof.runners import Runner
+from builder.verify.board.facts import BoardFacts
+from builder.verify.proof.native_runners import java_runner_for_board, java_runners
+from builder.verify.proof.runners import ProofSite, Runner
 
 _NATIVE_FOLDER = "org/tensorflow/lite/native"  # NativeLibrary.java looks for the libraries here.
 _MANIFEST = b"Manifest-Version: 1.0\r\nAutomatic-Module-Name: org.tensorflow.lite\r\n\r\n"
@@ -32,7 +34,8 @@ class JarKind(Kind[Jar]):
     suffix = ".jar"
 
     def image_parts(self, options: Jar, runtime: RuntimePlan, engine_arch: str) -> list[Part]:
-        jvms = (part for platform in options.archs for part in jvm_parts(platform, engine_arch))
+        targets = (each for row in options.archs for each in targets_to_prove(row, engine_arch))
+        jvms = (part for target in targets for part in jvm_parts(target))
         return [*super().image_parts(options, runtime, engine_arch), *jvms]
 
     def binaries(self, build: PreparedBuild, options: Jar) -> list[Binary]:
@@ -59,18 +62,31 @@ class JarKind(Kind[Jar]):
     def audit(self, filename: str, members: Members) -> list[Check]:
         return audit_jar(members)
 
-    def runners(self, path: Path, members: Members, engine_arch: str) -> list[Runner]:
-        runners = []
-        for name, library in readable_libraries(members).items():
-            platform = linux_platform_of(library.machine)
-            if platform is None or PurePosixPath(name).name != JNI_LIBRARY:
-                continue
-            if libc_of(library) in ("musl", "Bionic"):
-                continue  # The image's JVMs are for glibc.
-            # A jar of ours has to find its library with no help. Any other is given a copy.
-            separate_copy = None if name.startswith(_NATIVE_FOLDER) else members[name]
-            runners.append(java_runner(path, platform, engine_arch, separate_copy))
-        return runners
+    def runners(self, path: Path, members: Members, site: ProofSite) -> list[Runner]:
+        return [
+            runner
+            for platform, copy in _runtimes(members)
+            for runner in java_runners(path, site.fit(platform, members), site.engine_arch, copy)
+        ]
+
+    def board_runner(
+        self, path: Path, members: Members, site: ProofSite, board: BoardFacts
+    ) -> Runner | str:
+        for platform, copy in _runtimes(members):
+            if platform == board.platform:
+                return java_runner_for_board(path, copy)
+        return f"it has no library for {board.platform.name}"
+
+
+def _runtimes(members: Members) -> Iterator[tuple[Platform, bytes | None]]:
+    """A jar of ours has to find its library with no help. Any other is given a copy."""
+    for name, library in readable_libraries(members).items():
+        platform = platform_with_machine(library.machine, "linux")
+        if platform is None or PurePosixPath(name).name != JNI_LIBRARY:
+            continue
+        # The image's JVMs are for glibc, on the usual machines.
+        if platform.serves_every_kind and libc_of(library) not in ("musl", "Bionic"):
+            yield platform, None if name.startswith(_NATIVE_FOLDER) else members[name]
 
 
 def _jar_members(build: PreparedBuild, binaries: Sequence[Binary], built: Path) -> Members:

@@ -25,7 +25,13 @@ class Jar(ArtifactOptions):
         self, runtime: RuntimePlan, tensorflow_models: Sequence[TensorFlowModel]
     ) -> Iterator[InputError]:
         yield from super().problems(runtime, tensorflow_models)
+        yield from self.platforms_beyond("jar")
         for platform in self.archs:
+            if platform.sysroot:
+                yield InputError(
+                    "a jar is for any JVM, so it cannot be built against a sysroot.",
+                    "Move it to a recipe of its own.",
+                )
             machine = platform.linux_machine.machine
             if platform.arch != machine:
                 yield InputError(

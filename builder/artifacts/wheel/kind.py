@@ -16,8 +16,8 @@ from builder.artifacts.wheel.audit import audit_wheel
 from builder.artifacts.wheel.modules import STOCK_EXTENSION
 from builder.artifacts.wheel.options import LITERT, Wheel, distribution_name
 from builder.artifacts.wheel.python_modules import python_modules
-from builder.artifacts.wheel.runners import pythons_to_prove, wheel_runners
-from builder.artifacts.wheel.tags import cpython_name
+from builder.artifacts.wheel.runners import pythons_to_prove, wheel_runner_for_board, wheel_runners
+from builder.artifacts.wheel.tags import cpython_name, linux_target
 from builder.artifacts.wheel.writer import wheel_bytes
 from builder.compile.job import PYTHON_MODULES, STABLE_ABI, Binary, python_interface
 from builder.formats import op_list
@@ -29,13 +29,15 @@ from builder.planning.runtime_plan import RuntimePlan
 from builder.prepare.prepared_build import PreparedBuild
 from builder.recipe.values import ANY_PYTHON
 from builder.support.templates import template_renderer
-from builder.toolchain.parts.python import python_parts, stable_abi_headers
+from builder.toolchain.linux_targets import python_parts, root_of
+from builder.toolchain.parts.python import stable_abi_headers
 from builder.toolchain.pins import oldest_python, pins
 from builder.toolchain.platforms import Platform
 from builder.verify.audit.archive import Members
 from builder.verify.audit.elf import read_elf
 from builder.verify.audit.manylinux import oldest_glibc
-from builder.verify.proof.runners import Runner
+from builder.verify.board.facts import BoardFacts
+from builder.verify.proof.runners import ProofSite, Runner
 
 render = template_renderer("builder.artifacts.wheel")
 
@@ -46,7 +48,8 @@ class WheelKind(Kind[Wheel]):
     def image_parts(self, options: Wheel, runtime: RuntimePlan, engine_arch: str) -> list[Part]:
         parts = [] if runtime.workspace.is_upstream else [stable_abi_headers()]
         for platform, python in options.wheels(runtime):
-            for series in pythons_to_prove(_tags_for(python)):
+            parts += root_of(platform).parts(engine_arch)
+            for series in pythons_to_prove(_tags_for(python), platform, is_ours=True):
                 parts += python_parts(platform, engine_arch, series)
         return parts
 
@@ -72,8 +75,13 @@ class WheelKind(Kind[Wheel]):
     def audit(self, filename: str, members: Members) -> list[Check]:
         return audit_wheel(filename, members)
 
-    def runners(self, path: Path, members: Members, engine_arch: str) -> list[Runner]:
-        return wheel_runners(path, members, engine_arch)
+    def runners(self, path: Path, members: Members, site: ProofSite) -> list[Runner]:
+        return wheel_runners(path, members, site)
+
+    def board_runner(
+        self, path: Path, members: Members, site: ProofSite, board: BoardFacts
+    ) -> Runner | str:
+        return wheel_runner_for_board(path, members, site, board)
 
 
 def wheel_version(build: PreparedBuild, package: str) -> str:
@@ -97,14 +105,24 @@ def _tags_for(python: str, platform: str = "linux") -> list[Tag]:
     return [Tag(cpython_name(python), cpython_name(python), platform)]
 
 
+def _platform_tag(platform: Platform, extension: bytes) -> str:
+    machine = platform.linux_machine.machine
+    if platform.sysroot:
+        return f"linux_{machine}"  # It promises nothing of any other system.
+    if platform.system == "musl":
+        return f"musllinux_1_2_{machine}"
+    # The tag comes from what the extension imports, so the wheel installs wherever it can run.
+    manylinux = f"manylinux_2_{oldest_glibc([read_elf(extension)])}_{machine}"
+    # pip knows no manylinux for some machines, such as armv6l.
+    return manylinux if linux_target(manylinux) else f"linux_{machine}"
+
+
 def _pack_wheel(
     build: PreparedBuild, package: str, binary: Binary, python: str, built: Path
 ) -> PackedArtifact:
     extension = (built / binary.path).read_bytes()
     extension_name = STOCK_EXTENSION + (".abi3.so" if python == ANY_PYTHON else ".so")
-    # The tag comes from what the extension imports, so the wheel installs wherever it can run.
-    glibc = oldest_glibc([read_elf(extension)])
-    (tag,) = _tags_for(python, f"manylinux_2_{glibc}_{binary.platform.linux_machine.machine}")
+    (tag,) = _tags_for(python, _platform_tag(binary.platform, extension))
     version = wheel_version(build, package)
     modules = python_modules(package, built / PYTHON_MODULES)
     filename = f"{package}-{version}-{tag}.whl"

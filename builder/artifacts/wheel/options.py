@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import product
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from builder.planning.apis import PYTHON_API
 from builder.planning.artifact_options import ArtifactOptions
+from builder.planning.product import Product
 from builder.planning.runtime_plan import RuntimePlan
+from builder.planning.selection import Selection
 from builder.planning.tensorflow_model import TensorFlowModel
 from builder.recipe import values
 from builder.recipe.validators import OneOrMore, choice
@@ -31,6 +32,7 @@ class Wheel(ArtifactOptions):
 
     language_api = PYTHON_API
     can_hold_flex_ops = True
+    needs_python = True
 
     def problems(
         self, runtime: RuntimePlan, tensorflow_models: Sequence[TensorFlowModel]
@@ -45,7 +47,14 @@ class Wheel(ArtifactOptions):
                 f"`package: {LITERT}` promises today's ops, which TensorFlow's own rules lack.",
                 f"Build in the slim workspace, or write `package: {TFLITE_RUNTIME}`.",
             )
-        machines = Counter(platform.linux_machine.machine for platform in self.archs)
+        for platform in self.archs:
+            own = platform.sysroot.python if platform.sysroot else None
+            if own and not {own.series, values.ANY_PYTHON} & set(self._pythons_for(platform)):
+                yield InputError(
+                    f"the sysroot has Python {own.series}, which none of these wheels is for.",
+                    "Remove `python`, or write `python: any`.",
+                )
+        machines = Counter(_end_of_name(platform) for platform in self.archs)
         for machine, count in machines.items():
             if count > 1:
                 yield InputError(
@@ -53,18 +62,37 @@ class Wheel(ArtifactOptions):
                     "Give each a recipe of its own.",
                 )
 
+    def describe(self, product: Product, selection: Selection) -> dict[str, Any]:
+        # A sysroot has a wheel for one Python, so the longest list covers the other platforms.
+        pythons = max(map(self._pythons_for, self.archs), key=len)
+        return {**super().describe(product, selection), "python": pythons}
+
     def targets(self) -> list[str]:
         return [
-            f"{platform.name} {python}" for platform, python in product(self.archs, self.python)
+            f"{platform.name} {python}"
+            for platform in self.archs
+            for python in self._pythons_for(platform)
         ]
 
     def wheels(self, runtime: RuntimePlan) -> list[tuple[Platform, str]]:
         """Give the platform of each wheel, and its Python or `any`."""
-        pythons = list(self.python)
         # TensorFlow's own rules cannot keep to the stable ABI.
-        if values.ANY_PYTHON in pythons and runtime.workspace.is_upstream:
-            pythons = list(numpy_versions())
-        return list(product(self.archs, pythons))
+        if values.ANY_PYTHON in self.python and runtime.workspace.is_upstream:
+            return [(platform, python) for platform in self.archs for python in numpy_versions()]
+        return [(each, python) for each in self.archs for python in self._pythons_for(each)]
+
+    def _pythons_for(self, platform: Platform) -> tuple[str, ...]:
+        """Unless the recipe names some, a sysroot gets a wheel for its own Python."""
+        own = platform.sysroot.python if platform.sysroot else None
+        return (own.series,) if own and "python" not in self.model_fields_set else self.python
+
+
+def _end_of_name(platform: Platform) -> str:
+    """Only the tag of a wheel for any system says which C library it is for."""
+    machine = platform.linux_machine.machine
+    if platform.sysroot:
+        return f"{machine} in a sysroot"
+    return f"{machine} with musl" if platform.system == "musl" else machine
 
 
 def distribution_name(package: str) -> str:

@@ -37,7 +37,7 @@ static uint32_t ReadNumber(FILE* file) {
 
 // A zero follows the bytes, so that they can serve as text.
 static char* ReadBytes(FILE* file, uint32_t size) {
-  char* bytes = calloc((size_t)size + 1, 1);
+  char* bytes = (char*)calloc((size_t)size + 1, 1);
   if (!bytes || fread(bytes, 1, size, file) != size) abort();
   return bytes;
 }
@@ -70,7 +70,7 @@ static TfLiteStatus FillTensor(TfLiteTensor* tensor, Input* input) {
     // The C API has no call for strings. They own their memory, which the runtime frees.
     free(tensor->data.raw);
     tensor->bytes = input->size;
-    tensor->data.raw = malloc(input->size);
+    tensor->data.raw = (char*)malloc(input->size);
   }
   return TfLiteTensorCopyFromBuffer(tensor, input->data, input->size);
 }
@@ -85,7 +85,7 @@ static TfLiteStatus PrepareCall(TfLiteInterpreter* interpreter, FILE* calls, TfL
   free(key);
 
   const uint32_t count = ReadNumber(calls);
-  Input* inputs = calloc(count + 1, sizeof *inputs);  // The spare one avoids an allocation of nothing.
+  Input* inputs = (Input*)calloc(count + 1, sizeof *inputs);  // The spare one avoids an allocation of nothing.
   for (uint32_t i = 0; i < count; ++i) {
     Input* input = &inputs[i];
     ReadInput(calls, input);

@@ -15,7 +15,7 @@ _INCLUDE = re.compile(rb'#[ \t]{0,20}include[ \t]{0,20}"(tensorflow/[^"\n]{1,300
 _LONGEST_INDENT = 80
 
 # No program can run a model without these.
-_ESSENTIAL_FUNCTIONS = (
+ESSENTIAL_FUNCTIONS = (
     "TfLiteModelCreate",
     "TfLiteInterpreterCreate",
     "TfLiteInterpreterAllocateTensors",
@@ -57,7 +57,7 @@ def check_c_exports(libraries: Libraries) -> Check:
 
 def missing_c_functions(libraries: Libraries) -> Iterator[str]:
     names = some_of([PurePosixPath(name).name for name in libraries])
-    for function in _ESSENTIAL_FUNCTIONS:
+    for function in ESSENTIAL_FUNCTIONS:
         if not any(function in library.exports for library in libraries.values()):
             yield f"{names} does not export {function}"
 

@@ -11,6 +11,7 @@ _SCRIPT = "uname -m; nproc; systemd-detect-virt 2> /dev/null; cat /proc/cpuinfo"
 _DOT_PRODUCTS = {"asimddp", "avx_vnni", "avx512_vnni"}
 _FEATURES = _DOT_PRODUCTS | {
     *("asimd", "asimdhp", "i8mm"),
+    *("neon", "vfpv4"),
     *("sse4_1", "avx", "f16c", "fma", "avx2", "avx512f"),
 }
 

@@ -113,7 +113,7 @@ def read_timing(model: Model, entry_point: EntryPoint, threads: int, output: str
     if measured is None:
         raise CheckError(
             f"{model.name} did not run: {output.strip()[:500]}",
-            "The machine needs glibc 2.28 or later, and memory for the model.",
+            "The machine needs the C library of docs/boards.md, and memory for the model.",
         )
     run_ms = [nanoseconds / 1e6 for nanoseconds in measured.run_nanoseconds]
     stock_ms = [nanoseconds / 1e6 for nanoseconds in measured.stock_nanoseconds]

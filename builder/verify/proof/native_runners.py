@@ -1,78 +1,144 @@
 """Compiles and starts the programs in guest/runners/, which use an artifact as its user would."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from builder.planning.apis import JAVA_API
 from builder.support.folders import PACKAGE
 from builder.toolchain import image_paths
+from builder.toolchain.emulation import Target, targets_to_prove
 from builder.toolchain.interfaces import JNI_LIBRARY
-from builder.toolchain.linux_targets import foreign_debian, is_emulated, linux_compiler, on_target
-from builder.toolchain.parts.linux import jvm_parts, parts_to_run
+from builder.toolchain.linux_targets import (
+    linux_compiler,
+    linux_cpp_compiler,
+    on_target,
+    parts_to_run,
+    root_of,
+)
+from builder.toolchain.parts.linux import foreign_debian, jvm_parts
 from builder.toolchain.platforms import Platform
 from builder.verify.audit.elf import Elf
 from builder.verify.audit.manylinux import oldest_glibc
-from builder.verify.proof.runners import Runner, describe_target, own_folder
+from builder.verify.proof.runners import Runner, own_folder, with_sysroot
 
-C_SOURCES = {name: PACKAGE / "guest/runners" / name for name in ("calls.h", "runner.c", "bench.c")}
+C_SOURCES = {
+    name: PACKAGE / "guest/runners" / name
+    for name in ("calls.h", "results.h", "runner.c", "runner.cc", "bench.c")
+}
+
 _SMALL_JVM = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:MaxRAMPercentage=50")
+_CPP_HEADER = "tensorflow/lite/kernels/register.h"
 
 
-def c_runner(
-    library: bytes, elf: Elf, headers: Mapping[str, bytes], platform: Platform, engine_arch: str
-) -> Runner:
-    """A library that comes with no headers is compiled against the pinned tree's."""
+@dataclass(frozen=True)
+class Linkable:
+    """This is a library with the C API. If it has no headers, it gets the pinned tree's."""
+
+    filename: str
+    content: bytes
+    headers: Mapping[str, bytes]
+    glibc: int = 0  # It needs glibc 2.N.
+    has_cpp_api: bool = False
+
+    @classmethod
+    def shared(cls, content: bytes, elf: Elf, headers: Mapping[str, bytes]) -> "Linkable":
+        has_cpp_api = _CPP_HEADER in headers and any("8Subgraph" in name for name in elf.exports)
+        filename = Path(elf.soname or "libruntime.so").name
+        return cls(filename, content, headers, oldest_glibc([elf]), has_cpp_api)
+
+    @classmethod
+    def static(cls, path: str, content: bytes, headers: Mapping[str, bytes]) -> "Linkable":
+        return cls(Path(path).name, content, headers, has_cpp_api=_CPP_HEADER in headers)
+
+
+def c_runners(library: Linkable, platform: Platform, engine_arch: str) -> list[Runner]:
+    """Run one C program on each processor, and a C++ program on the first if there is that API."""
+    targets = targets_to_prove(platform, engine_arch)
+    languages = {"C": targets, "C++": targets[:1] if library.has_cpp_api else []}
+    runners = []
+    for language, language_targets in languages.items():
+        folder = own_folder()
+        program = _program(language, library, platform, folder)
+        for target in language_targets:
+            start = on_target(target, [f"{folder}/lib"], glibc=library.glibc)
+            parts = parts_to_run(target, glibc=library.glibc)
+            title = f"{language}, {target}"
+            runners.append(replace(program, title=title, argv=[*start, *program.argv], parts=parts))
+    return with_sysroot(runners, platform)
+
+
+def c_runner_for_board(library: Linkable, platform: Platform, engine_arch: str) -> Runner:
     folder = own_folder()
-    library_name = Path(elf.soname or "libruntime.so").name
-    glibc = oldest_glibc([elf])
-    compile_it = [
-        *linux_compiler(platform),
-        f"-I{folder}/include" if headers else f"-I{image_paths.TENSORFLOW_TREE}",
-        f"{folder}/runner.c",
-        *(f"-L{folder}/lib", f"-l:{library_name}", "-Wl,--allow-shlib-undefined"),
-        *("-o", f"{folder}/runner"),
-    ]
-    return Runner(
-        title=f"C, {describe_target(platform, engine_arch)}",
-        setup=[compile_it],
-        argv=[
-            *on_target(platform, engine_arch, [f"{folder}/lib"], glibc=glibc),
-            f"{folder}/runner",
-        ],
-        files={
-            **{f"{folder}/{name}": source for name, source in C_SOURCES.items()},
-            f"{folder}/lib/{library_name}": library,
-            **{f"{folder}/include/{header}": text for header, text in headers.items()},
-        },
-        parts=parts_to_run(platform, engine_arch, glibc=glibc),
+    return replace(
+        _program("C", library, platform, folder),
+        environment={"LD_LIBRARY_PATH": f"{folder}/lib"},
+        parts=root_of(platform).parts(engine_arch),
     )
 
 
-def java_runner(
+def _program(language: str, library: Linkable, platform: Platform, folder: str) -> Runner:
+    """Give a runner that is compiled in the container, and starts as on its own machine."""
+    compiler = [*linux_compiler(platform), f"{folder}/runner.c"]
+    if language == "C++":
+        compiler = [*linux_cpp_compiler(platform), "-std=c++17", f"{folder}/runner.cc"]
+    compile_it = [
+        *compiler,
+        f"-I{folder}/include" if library.headers else f"-I{image_paths.TENSORFLOW_TREE}",
+        *(f"-L{folder}/lib", f"-l:{library.filename}", "-Wl,--allow-shlib-undefined"),
+        # Before glibc 2.34, these two are not part of the C library itself.
+        *("-Wl,--as-needed", "-lpthread", "-ldl"),
+        *("-o", f"{folder}/runner"),
+    ]
+    files = {
+        **{f"{folder}/{name}": source for name, source in C_SOURCES.items()},
+        f"{folder}/lib/{library.filename}": library.content,
+        **{f"{folder}/include/{header}": text for header, text in library.headers.items()},
+    }
+    return Runner(language, [f"{folder}/runner"], setup=[compile_it], files=files)
+
+
+def java_runners(
     jar: Path | bytes, platform: Platform, engine_arch: str, library: bytes | None = None
-) -> Runner:
+) -> list[Runner]:
+    """A JVM is slow to start under qemu, so of the old processors it gets only the oldest."""
+    program = java_runner_for_board(jar, library)
+    return [
+        replace(
+            program,
+            title=f"Java, {target}",
+            argv=[*_java_command(target), *program.argv[1:]],
+            parts=jvm_parts(target),
+        )
+        for target in targets_to_prove(platform, engine_arch)[:2]
+    ]
+
+
+def java_runner_for_board(jar: Path | bytes, library: bytes | None) -> Runner:
     """`library` goes on java.library.path, for classes that do not carry their own."""
     folder = own_folder()
-    if is_emulated(platform, engine_arch):
-        root = foreign_debian(platform)
-        java = [platform.linux_machine.emulator, "-L", root, f"{root}/home/bin/java"]
-    else:
-        java = [f"{image_paths.JDK_PROGRAMS}/java"]
     class_path = ("-cp", f"{folder}/runtime.jar:{folder}")
     javac = [
         f"{image_paths.JDK_PROGRAMS}/javac",
         *(f"-J{flag}" for flag in _SMALL_JVM),
+        *("-source", "17", "-target", "17"),  # A board's JVM may be older than the image's.
         *class_path,
     ]
     return Runner(
-        title=f"Java, {describe_target(platform, engine_arch)}",
+        title="Java",
         setup=[[*javac, f"{folder}/Runner.java"]],
-        argv=[*java, *_SMALL_JVM, f"-Djava.library.path={folder}", *class_path, "Runner"],
+        argv=["java", *_SMALL_JVM, f"-Djava.library.path={folder}", *class_path, "Runner"],
         files={
             f"{folder}/Runner.java": PACKAGE / "guest/runners/Runner.java",
             f"{folder}/runtime.jar": jar,
             **({f"{folder}/{JNI_LIBRARY}": library} if library else {}),
         },
         api=JAVA_API,
-        parts=jvm_parts(platform, engine_arch),
     )
+
+
+def _java_command(target: Target) -> Sequence[str]:
+    if not target.is_foreign:
+        return [*target.emulator, f"{image_paths.JDK_PROGRAMS}/java"]
+    root = foreign_debian(target.platform)
+    return [*target.emulator, "-L", root, f"{root}/home/bin/java"]

@@ -2,16 +2,37 @@
 
 import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from builder.containers.engine.archives import Files
 from builder.containers.engine.container import WORK
+from builder.formats.op_list import find_op_list
 from builder.guest.parts.messages import Part
 from builder.planning.apis import C_API, PYTHON_API, Api
+from builder.prepare.sysroot_files import sysroot_archives, unpacking_command
 from builder.toolchain import image_paths
-from builder.toolchain.linux_targets import is_emulated
+from builder.toolchain.cpus import cpus_of
 from builder.toolchain.pins import pins
 from builder.toolchain.platforms import Platform
+from builder.toolchain.sysroot import Sysroot
+from builder.verify.audit.archive import Members
+
+RUNNERS_FOLDER = "runners"
+
+
+@dataclass(frozen=True)
+class ProofSite:
+    """Holds what a proof must know beside the artifact itself."""
+
+    engine_arch: str
+    sysroots: Mapping[str, Sysroot] = field(default_factory=dict)  # The keys name platforms.
+
+    def fit(self, platform: Platform, members: Members) -> Platform:
+        """Give the platform the processor that the artifact is tuned for, and the build's root."""
+        op_list = find_op_list(members)
+        tuned_for = (op_list.cpus or {}).get(platform.name, "") if op_list else ""
+        cpu = cpus_of(platform.linux_machine.machine).get(tuned_for)
+        return platform.model_copy(update={"cpu": cpu, "sysroot": self.sysroots.get(platform.name)})
 
 
 @dataclass(frozen=True)
@@ -36,10 +57,16 @@ def reference_runner() -> Runner:
     )
 
 
-def describe_target(platform: Platform, engine_arch: str) -> str:
-    return f"{platform.arch} under qemu" if is_emulated(platform, engine_arch) else platform.arch
+def with_sysroot(runners: Sequence[Runner], platform: Platform) -> list[Runner]:
+    """If the platform has a root of the user's, have it sent and unpacked before all else."""
+    archives = sysroot_archives([platform])
+    unpacking = [unpacking_command(name) for name in archives]
+    return [
+        replace(runner, files={**runner.files, **archives}, setup=[*unpacking, *runner.setup])
+        for runner in runners
+    ]
 
 
 def own_folder() -> str:
     """Name a new folder, because runners share a container and their files can share a name."""
-    return f"runners/{uuid.uuid4().hex[:8]}"
+    return f"{RUNNERS_FOLDER}/{uuid.uuid4().hex[:8]}"
