@@ -9,7 +9,7 @@ CORPUS_TOOLS ?= build/corpus-tools
 SPEED_MODELS ?= build/speed-models
 export PYTHON CORPUS
 
-.PHONY: demo test fuzz e2e slow conformance upstream remote vm lint engine generated
+.PHONY: demo test fuzz e2e slow boards conformance upstream remote vm lint engine generated
 .PHONY: corpus corpus-test corpus-proofs corpus-check corpus-sizes speed-models speed
 
 demo: .venv/usable  ## Set everything up, then build the example recipe
@@ -30,6 +30,10 @@ e2e: engine  ## Real builds on a real engine
 
 slow: engine  ## Real builds that are too slow for CI, such as a runtime with every op
 	$(BIN)/pytest tests/slow
+
+boards: engine  ## Real builds for 32-bit Arm, RISC-V, musl and a sysroot. Too slow for CI
+	@sh scripts/provision.sh boards
+	$(BIN)/pytest tests/boards
 
 conformance: engine  ## Every op against the reference, which writes docs/ops.md. Too slow for CI
 	PYTHONPATH=tests:scripts $(BIN)/python -m conformance.suite $(if $(PART),--part $(PART))

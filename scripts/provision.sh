@@ -5,6 +5,7 @@
 #   provision.sh python    Python with venv
 #   provision.sh engine    a container engine, and a way to get a base image
 #   provision.sh e2e       what the end-to-end tests use on the host
+#   provision.sh boards    what tests/boards/ uses on the host
 #   provision.sh vm        what makes and runs the virtual machine of tests/vm/
 set -eu
 
@@ -31,12 +32,19 @@ case $1 in
   e2e)
     for program in c++:g++ cmake:cmake pkg-config:pkgconf git:git ssh:openssh-client \
       /usr/sbin/sshd:openssh-server docker-registry:docker-registry \
-      mvn:maven javac:default-jdk-headless; do
+      mvn:maven javac:default-jdk-headless \
+      aarch64-linux-gnu-g++:g++-aarch64-linux-gnu qemu-aarch64:qemu-user; do
       has "${program%:*}" || needed="$needed ${program#*:}"
     done
     # With Debian's copy of this plugin, Maven needs no network.
     [ -d /usr/share/maven-repo/org/apache/maven/plugins/maven-compiler-plugin ] ||
       needed="$needed libmaven-compiler-plugin-java junit5"
+    ;;
+  boards)
+    for program in arm-linux-gnueabihf-g++:g++-arm-linux-gnueabihf qemu-arm:qemu-user \
+      mmdebstrap:mmdebstrap; do
+      has "${program%:*}" || needed="$needed ${program#*:}"
+    done
     ;;
   vm)
     for program in qemu-system-x86_64:qemu-system-x86 mmdebstrap:mmdebstrap mkfs.ext4:e2fsprogs; do

@@ -9,6 +9,7 @@ import tflite
 from builder.containers.engine.client import Engine
 from builder.containers.engine.container import ContainerSpec
 from builder.support.units import GIB
+from builder.toolchain.emulation import Target
 from builder.toolchain.linux_targets import linux_compiler, on_target
 from builder.toolchain.platforms import PLATFORMS, Platform
 from builder.verify.audit.archive import read_archive
@@ -20,8 +21,8 @@ from conformance.weighted import weights
 from helpers import DATA
 
 
-def write_transformer():
-    formula = Formula(Draw(0))
+def write_transformer(dense_layout=None):
+    formula = Formula(Draw(0), dense_layout)
     x = formula.input(1, 9, 32)
     x = x + patterns.attention(patterns.torch_layer_norm(x), 2, formula.input(9, 9))
     x = x + patterns.tanh_gelu(patterns.keras_layer_norm(x).dense(48)).dense(32)
@@ -71,8 +72,7 @@ class BuiltLibrary:
 
     def start(self, processor):
         """Return the start of a command that runs a program under qemu, as on this processor."""
-        emulator, *rest = on_target(self.platform, "an emulator", ["lib"], glibc=0)
-        return [emulator, "-cpu", processor, *rest]
+        return on_target(Target(self.platform, self.engine.facts.arch, processor), ["lib"])
 
     def run(self, script, files):
         with self.engine.container(
@@ -89,7 +89,7 @@ class BuiltLibrary:
 
     def sums_by_option(self, model):
         """Run tests/data/xnnpack_options.c, and return what it prints."""
-        start = on_target(self.platform, self.engine.facts.arch, ["lib"], glibc=0)
+        start = on_target(Target(self.platform, self.engine.facts.arch), ["lib"])
         script = f"{self.compiling('options.c')}; {shlex.join(start)} ./program model 2> log"
         output = self.run(script, {"options.c": DATA / "xnnpack_options.c", "model": model})
         return {name: float(total) for name, total in map(str.split, output.splitlines())}

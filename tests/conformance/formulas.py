@@ -1,12 +1,14 @@
-"""Writes models of several nodes as formulas: `(x - x.mean(-1)) * 2`. They all hold floats."""
+"""Writes models of several nodes as formulas: `(x - x.mean(-1)) * 2`. Their values are floats."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import tflite
 
 from conformance.case import Case
+from conformance.weighted import weights
 from model_writer import Graph, Tensor
+from tensor_data import to_bytes
 
 SAME, VALID = tflite.Padding.SAME, tflite.Padding.VALID
 
@@ -14,7 +16,9 @@ SAME, VALID = tflite.Padding.SAME, tflite.Padding.VALID
 class Formula:
     """This is a model that is being written, and the values of its inputs."""
 
-    def __init__(self, draw):
+    def __init__(self, draw, dense_layout=None):
+        """With a layout such as int8/channel, the weights of dense layers are quantised."""
+        self._dense_layout = dense_layout
         self.graph = Graph()
         self._draw = draw
         self._values = []
@@ -25,6 +29,13 @@ class Formula:
 
     def weights(self, *shape):
         return self.constant(self._draw("float32", shape, -1, 1).values)
+
+    def dense_weights(self, *shape):
+        if self._dense_layout is None:
+            return self.weights(*shape)
+        stored = weights(self._draw, self._dense_layout, shape)
+        index = self.graph.add(replace(stored.tensor, data=to_bytes(stored.values)))
+        return Term(self, index, shape)
 
     def constant(self, values, dtype=np.float32):
         array = np.asarray(values, dtype)
@@ -123,7 +134,7 @@ class Term:
         return self.apply("PADV2", self._integers(amounts), fill, shape=shape)
 
     def dense(self, units):
-        operands = self.formula.weights(units, self.shape[-1]), self.formula.weights(units)
+        operands = self.formula.dense_weights(units, self.shape[-1]), self.formula.weights(units)
         shape, options = (*self.shape[:-1], units), {"KeepNumDims": True}
         return self.apply("FULLY_CONNECTED", *operands, shape=shape, FullyConnectedOptions=options)
 

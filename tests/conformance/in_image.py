@@ -9,7 +9,7 @@ from builder.containers.engine.client import Engine
 from builder.containers.engine.container import ContainerSpec
 from builder.support.units import GIB
 from builder.verify.audit.archive import read_archive
-from builder.verify.proof.runners import Runner, reference_runner
+from builder.verify.proof.runners import ProofSite, Runner, reference_runner
 from conformance.running import OUR_MODULE, REFERENCE_MODULE, WORKER, WORKER_ENVIRONMENT
 
 MEMORY = 2 * GIB
@@ -66,5 +66,6 @@ def reference_python(engine, image):
 
 def wheel_python(engine, image, wheel):
     """Install the wheel beside the newest NumPy. A foreign one runs under qemu."""
-    runners = wheel_runners(wheel, read_archive(wheel, wheel.name), engine.facts.arch)
-    return ImagePython(engine, image, OUR_MODULE, runners[-1])
+    runners = wheel_runners(wheel, read_archive(wheel, wheel.name), ProofSite(engine.facts.arch))
+    on_the_newest_processor = [runner for runner in runners if "-cpu" not in runner.argv]
+    return ImagePython(engine, image, OUR_MODULE, on_the_newest_processor[-1])

@@ -27,7 +27,7 @@ from conformance.table import ops_page
 from helpers import COMMAND, EXAMPLES, ROOT
 
 SANITIZERS = "sanitizers"
-PARTS = ("x86_64", "aarch64", SANITIZERS)
+PARTS = ("x86_64", "aarch64", "armv7l", SANITIZERS)
 FOLDER = ROOT / "dist" / "conformance"
 PAGE = ROOT / "docs" / "ops.md"
 SOURCES = ("native/slim", "configs/toolchain/forms", "tests/conformance/families")

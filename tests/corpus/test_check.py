@@ -16,6 +16,7 @@ from builder.support.progress import Progress
 from builder.verify.audit.archive import read_artifact
 from builder.verify.proof.judge import judge
 from builder.verify.proof.prover import Prover
+from builder.verify.proof.runners import ProofSite
 from corpus_models import CORPUS, MODELS, data_beside, is_only_drift, recipe_for
 from helpers import build, run
 
@@ -83,7 +84,7 @@ def happenings(wheels, engine, image):
     models = [load_model(path) for path in MODELS]
     # A wheel has a runner for each NumPy, and one of them is enough here.
     runners = [
-        kind_named("wheel").runners(wheel, read_artifact(wheel), engine.facts.arch)[0]
+        kind_named("wheel").runners(wheel, read_artifact(wheel), ProofSite(engine.facts.arch))[0]
         for wheel in wheels.values()
     ]
     runs = Prover(engine, image, Progress()).run(models, runners)

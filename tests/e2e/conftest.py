@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -45,6 +46,8 @@ def ssh_board(tmp_path_factory, monkeypatch):
         Path("/run/sshd").mkdir(exist_ok=True)
     (folder / "server").write_text(
         f"HostKey {folder}/key\nAuthorizedKeysFile {folder}/key.pub\nStrictModes no\n"
+        # The board has the tests' own Python, with its NumPy.
+        f"SetEnv PATH={Path(sys.executable).parent}:/usr/bin:/bin\n"
     )
     (folder / "client").write_text(
         f"IdentityFile {folder}/key\nUserKnownHostsFile {folder}/known\nLogLevel ERROR\n"

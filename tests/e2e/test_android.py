@@ -26,7 +26,7 @@ from builder.toolchain.ndk import TOOLCHAIN, find_ndk
 from builder.toolchain.platforms import PLATFORMS
 from builder.verify.audit.archive import read_archive
 from builder.verify.proof.flex_reference import with_flex_references
-from builder.verify.proof.native_runners import java_runner
+from builder.verify.proof.native_runners import java_runners
 from builder.verify.proof.prover import Prover
 from builder.workflows.plan import plan_recipe
 from delegate_programs import write_transformer
@@ -81,7 +81,7 @@ def runner_for(members, abi):
     if abi == "armeabi-v7a":
         names = {"machine": "armv7l", "debian_arch": "armhf", "emulator": "qemu-arm"}
         platform = platform.model_copy(update={"linux": platform.linux.model_copy(update=names)})
-    return java_runner(members["classes.jar"], platform, "x86_64", library)
+    return java_runners(members["classes.jar"], platform, "x86_64", library)[0]
 
 
 def test_both_arm_abis_give_the_right_outputs_through_jni(ndk, engine):

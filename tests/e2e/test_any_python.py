@@ -16,6 +16,7 @@ from builder.toolchain.image_paths import TENSORFLOW_TREE
 from builder.toolchain.linux_targets import linux_compiler
 from builder.toolchain.platforms import PLATFORMS
 from builder.verify.audit.archive import read_archive
+from builder.verify.proof.runners import ProofSite
 from helpers import DATA, EXAMPLES, build, checks_of
 from real_models import download_wheel
 
@@ -40,7 +41,9 @@ def wheel(built):
 
 
 def runners_of(wheel, engine):
-    return kind_named("wheel").runners(wheel, read_archive(wheel, wheel.name), engine.facts.arch)
+    return kind_named("wheel").runners(
+        wheel, read_archive(wheel, wheel.name), ProofSite(engine.facts.arch)
+    )
 
 
 def observations(runner, engine, image):

@@ -15,6 +15,7 @@ from builder.verify.bench.timing import read_timing
 from builder.verify.proof.cases import as_call, candidate_cases
 from builder.verify.proof.native_runners import C_SOURCES
 from builder.verify.proof.prover import Prover
+from builder.verify.proof.runners import ProofSite
 from builder.workflows.plan import plan_recipe
 from delegate_programs import BuiltLibrary, write_convolutions, write_dense_layer, write_transformer
 from helpers import build, write_recipe
@@ -144,8 +145,10 @@ def test_the_outputs_are_right_on_each_processor(built, engine, image):
     runners = []
     for processor, arch in PROCESSORS.items():
         library = built.libraries[arch]
-        (runner,) = kind_named("c_library").runners(library.path, library.members, "an emulator")
-        runners.append(replace(runner, environment={"QEMU_CPU": processor}))
+        site = ProofSite(engine.facts.arch)
+        on_the_oldest = kind_named("c_library").runners(library.path, library.members, site)[-1]
+        emulator, _, _, *rest = on_the_oldest.argv
+        runners.append(replace(on_the_oldest, argv=[emulator, "-cpu", processor, *rest]))
     models = list(built.models.values())
     runs = Prover(engine, image, Progress()).run(models, runners)
     for processor, outcomes in zip(PROCESSORS, runs.outcomes, strict=True):

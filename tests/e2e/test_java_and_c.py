@@ -14,7 +14,7 @@ from builder.compile.job import classes_of
 from builder.support.progress import Progress
 from builder.toolchain.platforms import PLATFORMS
 from builder.verify.audit.archive import read_archive
-from builder.verify.proof.native_runners import java_runner
+from builder.verify.proof.native_runners import java_runners
 from builder.verify.proof.prover import Prover
 from fake_artifacts import write_files
 from helpers import EXAMPLES, build, checks_of, one_op_model, run, write_recipe
@@ -51,8 +51,8 @@ def digests_of(manifest):
 
 def test_java_and_c_programs_match_the_reference_on_both_architectures(built):
     assert {check["status"] for check in checks_of(built)} == {"passed"}
-    # Three models run in two languages on two architectures.
-    assert len(checks_of(built, "outputs of")) == 3 * 2 * 2
+    # Three models run in two languages on two architectures, each with a new and an old processor.
+    assert len(checks_of(built, "outputs of")) == 3 * 2 * 2 * 2
     assert all(check["xnnpack"] for check in checks_of(built, "runs"))
 
 
@@ -110,7 +110,7 @@ def test_the_aars_classes_run_on_a_jvm_against_the_linux_library(built, engine, 
     (aar,) = packages_of(aar_build, "aar", "built")
 
     aar_classes = read_archive(aar.content, aar.name)["classes.jar"]
-    runner = java_runner(aar_classes, PLATFORMS["linux-x86_64"], engine.facts.arch, library)
+    runner = java_runners(aar_classes, PLATFORMS["linux-x86_64"], engine.facts.arch, library)[0]
     models = aar_build.runtime.models
     runs = Prover(engine, image, Progress()).run(models, [runner])
     checks = runs.checks(models, runs.outcomes[0], "")
@@ -136,7 +136,7 @@ def test_strings_and_resized_inputs_through_every_interface():
             artifacts="{wheel: {python: 3.11}, jar: {}, c_library: {}}",
         )
     )
-    assert [check["status"] for check in checks_of(manifest, "outputs of")] == ["passed"] * 8
+    assert [check["status"] for check in checks_of(manifest, "outputs of")] == ["passed"] * 14
 
 
 @pytest.mark.parametrize("pattern", ["*.jar", "*aarch64.tar.gz"])
@@ -195,4 +195,4 @@ def test_stock_wheels_from_pypi():
     # It was compiled against NumPy 1, and only running a model shows what that means.
     report = json.loads(run("verify", wheel, "--model", "chime.tflite", "--json", expect=5).stdout)
     runs = [check["status"] for check in report["checks"] if check["name"].startswith("runs")]
-    assert runs == ["passed", "failed"]
+    assert runs == ["passed", "failed", "passed"]

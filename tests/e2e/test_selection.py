@@ -14,6 +14,7 @@ from builder.support.progress import Progress
 from builder.verify.audit.archive import read_archive
 from builder.verify.compatibility import missing_for
 from builder.verify.proof.prover import Prover
+from builder.verify.proof.runners import ProofSite
 from builder.workflows.plan import plan_recipe
 from helpers import build, run, write_recipe
 from model_writer import Graph, Tensor, write_model
@@ -72,7 +73,7 @@ def test_check_predicts_every_outcome(engine, image, runtime, int8_runs):
     members = read_archive(wheel, wheel.name)
     write_zoo()
     models = plan_recipe(write_recipe(models="[zoo/*.tflite, person_int8.tflite]")).runtime.models
-    runner = kind_named("wheel").runners(wheel, members, engine.facts.arch)[0]
+    runner = kind_named("wheel").runners(wheel, members, ProofSite(engine.facts.arch))[0]
     runs = Prover(engine, image, Progress()).run(models, [runner])
     (outcomes,) = runs.outcomes
 

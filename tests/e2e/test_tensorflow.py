@@ -91,7 +91,8 @@ def compiled(models, image):
 
 def test_aot_matches_tensorflow_on_both_architectures(compiled):
     statuses = [check["status"] for check in checks_of(compiled, "outputs of")]
-    assert statuses == ["passed"] * 10  # Five models run on each of two architectures.
+    # Five models run on two architectures, each with a new and an old processor.
+    assert statuses == ["passed"] * 5 * 2 * 2
 
 
 def test_the_sbom_of_an_aot_library_has_its_models_and_no_interpreter(compiled):

@@ -14,7 +14,7 @@ from builder.planning.memory.budget import Budget
 from builder.planning.memory.profile import shipped_profile
 from builder.support.progress import Progress
 from builder.support.units import GIB
-from builder.toolchain.parts.tensorflow import parts_for_own_rules
+from builder.toolchain.own_rules import parts_for_own_rules
 from helpers import write_recipe
 from stages import binaries_of, prepared
 

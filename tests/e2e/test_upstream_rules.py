@@ -21,7 +21,7 @@ from builder.planning.memory.profile import shipped_profile
 from builder.prepare.sources.tree import Tree
 from builder.support.progress import Progress
 from builder.support.units import GIB
-from builder.toolchain.parts.tensorflow import parts_for_own_rules
+from builder.toolchain.own_rules import parts_for_own_rules
 from builder.toolchain.pins import upstream_pins
 from helpers import DATA, build, one_op_model, run, write_recipe
 from stages import binaries_of, prepared

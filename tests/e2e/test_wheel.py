@@ -19,6 +19,7 @@ from builder.support.progress import Progress
 from builder.support.units import GIB, MIB
 from builder.verify.audit.archive import read_archive
 from builder.verify.proof.prover import Prover
+from builder.verify.proof.runners import ProofSite
 from builder.workflows.plan import plan_recipe
 from helpers import DATA, EXAMPLES, ROOT, build, checks_of, one_op_model, run, write_recipe
 from model_writer import Graph, Tensor, write_model
@@ -37,7 +38,7 @@ def example(tmp_path_factory, image):
 def first_runner(manifest, engine):
     wheel = Path(manifest["folder"], manifest["artifacts"][0]["path"])
     members = read_archive(wheel, wheel.name)
-    return kind_named("wheel").runners(wheel, members, engine.facts.arch)[0]
+    return kind_named("wheel").runners(wheel, members, ProofSite(engine.facts.arch))[0]
 
 
 def run_python(example, engine, image, program, files, setup=()):
@@ -56,8 +57,8 @@ def run_python(example, engine, image, program, files, setup=()):
 
 def test_the_example_is_built_and_proved_with_no_kill(example):
     assert {check["status"] for check in checks_of(example)} == {"passed"}
-    # Three models run on three pairs of a Python and a NumPy.
-    assert len(checks_of(example, "outputs of")) == 3 * 3
+    # Three models run on three pairs of a Python and a NumPy, and twice on the oldest processor.
+    assert len(checks_of(example, "outputs of")) == 3 * 5
     assert all(check["xnnpack"] for check in checks_of(example, "runs"))
     memory = example["memory"]
     assert memory["limit_bytes"] == 1536 * MIB

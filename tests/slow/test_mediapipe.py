@@ -156,6 +156,6 @@ def test_every_model_matches_and_no_comparison_is_skipped(package, tmp_path, mon
     assert [check for check in checks_of(manifest) if check["status"] != "passed"] == []
     comparisons = checks_of(manifest, "outputs of")
     for name in names:
-        [own] = [check for check in comparisons if check["name"].startswith(f"outputs of {name} (")]
+        [own] = [each for each in comparisons if each["name"] == f"outputs of {name} (C, x86_64)"]
         source = "test_data" if name in test_data else "the reference"
         assert own["detail"].startswith(f"match {source};"), own

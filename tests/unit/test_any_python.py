@@ -9,6 +9,7 @@ import pytest
 
 from builder.artifacts.wheel.runners import wheel_runners
 from builder.verify.audit.archive import read_archive
+from builder.verify.proof.runners import ProofSite
 from helpers import ROOT, write_recipe
 from no_engine import stand_in_for_the_engine
 from stages import binaries_of, prepared
@@ -45,10 +46,11 @@ def test_any_gives_one_wheel_that_is_proved_on_the_oldest_and_the_newest(wheels_
     assert python_tags([wheel]) == ["cp310-abi3"]
     assert f"{EXTENSION}.abi3.so" in members
     assert "Requires-Python: >=3.10\n" in metadata_of(members)
-    assert [runner.title for runner in wheel_runners(wheel, members, "aarch64")] == [
+    assert [runner.title for runner in wheel_runners(wheel, members, ProofSite("aarch64"))] == [
         "Python 3.10, NumPy 1.26.4, aarch64",
         "Python 3.10, NumPy 2.2.6, aarch64",
         "Python 3.14, NumPy 2.4.6, aarch64",
+        "Python 3.10, NumPy 1.26.4, aarch64 under qemu's cortex-a53",
     ]
 
 

@@ -238,7 +238,7 @@ def test_pruning_spares_current_images_and_those_that_the_user_named():
         Image(old, 1, {ROOT_LABEL: ""}),
         Image("tflite-builder:with-my-tools", 1, {ROOT_LABEL: ""}),
     ]
-    # The first is a stage of release 4235a2b. The user has built the second on that release's image.
+    # The first is a stage of release 4235a2b. The user built the second on that release's image.
     our_step = (
         "|1 DEBIAN_MIRROR=x /bin/sh -c python3 /opt/setup/fetch_sources.py /opt/setup/sources.json"
     )

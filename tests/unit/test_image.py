@@ -107,11 +107,14 @@ def test_unpacking_keeps_what_is_named_and_drops_what_bazel_must_not_see(project
 @pytest.mark.parametrize(
     ("artifact", "expected"),
     [
-        ("c_library: {archs: x86_64}", "sysroot-x86_64"),
+        ("c_library: {archs: x86_64}", "qemu-x86_64 sysroot-x86_64"),
         ("c_library: {archs: arm64-v8a}", ""),
-        ("jar: {archs: x86_64}", "sysroot-x86_64"),
+        ("jar: {archs: x86_64}", "qemu-x86_64 sysroot-x86_64"),
         ("jar", "debian-libraries-aarch64 jvm-aarch64 qemu-aarch64 sysroot-aarch64"),
-        ("wheel: {archs: x86_64, python: 3.12}", "python-headers python3.12-x86_64 sysroot-x86_64"),
+        (
+            "wheel: {archs: x86_64, python: 3.12}",
+            "python-headers python3.12-x86_64 qemu-x86_64 sysroot-x86_64",
+        ),
         (
             "wheel: {python: any}",
             "python-headers python3.10-aarch64 python3.14-aarch64 qemu-aarch64 sysroot-aarch64",

@@ -10,9 +10,8 @@ from builder.compile.workspaces.slim import slim_job, workspace_files
 from builder.containers.images.toolchain import toolchain_tag
 from builder.planning.selection import Selection
 from builder.support.folders import NATIVE
-from builder.toolchain.linux_targets import linux_compiler, on_target
-from builder.toolchain.parts.linux import parts_to_run
-from builder.toolchain.parts.python import python_parts
+from builder.toolchain.emulation import Target
+from builder.toolchain.linux_targets import linux_compiler, on_target, parts_to_run, python_parts
 from builder.toolchain.pins import read_config
 from builder.toolchain.platforms import (
     PLATFORMS,
@@ -94,16 +93,15 @@ def test_a_variant_is_refused_where_nothing_could_name_it(cli, add_row, artifact
 def test_a_new_row_reaches_bazel(add_row):
     platform = add_row(NEW_MACHINE)
     assert list(bazel_table()) == list(PLATFORMS)
-    assert bazel_table()["linux-toy"] == {
-        "name": "linux-toy",
-        "system": "linux",
-        "processor": "toy_cpu",
-        "triple": "toy64-linux-gnu",
-        "flags": ["-mtoy"],
-        "upstream_cpu": "toy_tf",
-        "machine": "toy64le",
-        "conda_triple": "toy64-conda-linux-gnu",
-    }
+    row = bazel_table()["linux-toy"]
+    assert (row["processor"], row["upstream_cpu"], row["machine"]) == (
+        "toy_cpu",
+        "toy_tf",
+        "toy64le",
+    )
+    assert (row["triple"], row["flags"]) == ("toy64-linux-gnu", ["-mtoy"])
+    assert "--target=toy64-conda-linux-gnu" in row["root"].target_flags
+    assert row["root"].parts == ["sysroot-toy64le"]
     (invocation,) = slim_job(NO_OPS, [Binary(platform, "c")]).invocations
     assert "--platforms=//platforms:linux-toy" in invocation.arguments
 
@@ -123,22 +121,23 @@ def test_a_new_machine_reaches_the_image(add_row):
 def test_a_new_machine_reaches_the_proof_and_the_benchmark(add_row):
     platform = add_row(NEW_MACHINE)
     assert "--target=toy64-conda-linux-gnu" in linux_compiler(platform)
-    assert on_target(platform, "x86_64", [], glibc=17)[:2] == [
+    assert on_target(Target(platform, "x86_64"), glibc=17)[:2] == [
         "qemu-toy",
         "/opt/targets/sysroots/toy64-conda-linux-gnu/sysroot/lib64/ld-toy.so.1",
     ]
-    assert on_target(platform, "x86_64", [], glibc=39)[:2] == [
+    assert on_target(Target(platform, "x86_64"), glibc=39)[:2] == [
         "qemu-toy",
         "/opt/foreign-jvm/toyel/usr/lib/toy64-linux-gnu/ld-toy.so.1",
     ]
-    native = on_target(platform, machine_of_engine("toygo"), [], glibc=39)
+    native = on_target(Target(platform, machine_of_engine("toygo")), glibc=39)
     assert native[0] == "/usr/lib/toy64-linux-gnu/ld-toy.so.1"
     assert read_processor("board", "toy64le\n4\nnone\nisa\t: fma\n").features == ("fma",)
 
 
 def test_a_variant_needs_no_new_part(add_row):
     variant = add_row(VARIANT)
-    assert parts_to_run(variant, "x86_64") == parts_to_run(PLATFORMS["linux-aarch64"], "x86_64")
+    plain = PLATFORMS["linux-aarch64"]
+    assert parts_to_run(Target(variant, "x86_64")) == parts_to_run(Target(plain, "x86_64"))
 
 
 @pytest.mark.parametrize(

@@ -90,7 +90,7 @@ def test_a_path_names_its_project(path, project):
 
 def test_prebuilt_code_is_found_by_the_symbols_that_it_defines():
     def projects(**symbols):
-        return examine_library(debug_file(**symbols), is_android=False).projects
+        return examine_library(debug_file(**symbols), LINUX).projects
 
     assert projects(symbols=["_ZN3ruy7ContextD2Ev", "_init"]) == {"ruy", "glibc"}
     assert projects(imports=["_ZN3ruy7ContextD2Ev"]) == set()

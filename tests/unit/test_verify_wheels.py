@@ -6,6 +6,7 @@ import pytest
 
 from builder.artifacts.wheel.runners import wheel_runners
 from builder.verify.audit.archive import read_archive
+from builder.verify.proof.runners import ProofSite
 from fake_binaries import C_API
 from fake_wheels import (
     EXTENSION,
@@ -376,7 +377,7 @@ def test_the_headline_counts_warnings(cli):
 )
 def test_what_runs_the_models(artifact, programs):
     members = read_archive(artifact.content, artifact.name)
-    runners = wheel_runners(Path(artifact.name), members, "aarch64")
+    runners = wheel_runners(Path(artifact.name), members, ProofSite("aarch64"))
     assert {runner.title.partition(",")[0] for runner in runners} == programs
     assert all(runner.argv[-1] == "sample" for runner in runners if "Python" in runner.title)
 
