@@ -46,8 +46,10 @@ def ssh_board(tmp_path_factory, monkeypatch):
         Path("/run/sshd").mkdir(exist_ok=True)
     (folder / "server").write_text(
         f"HostKey {folder}/key\nAuthorizedKeysFile {folder}/key.pub\nStrictModes no\n"
-        # The board has the tests' own Python, with its NumPy.
-        f"SetEnv PATH={Path(sys.executable).parent}:/usr/bin:/bin\n"
+        # The board has the tests' own Python, with its NumPy. A forced command sets the path
+        # after the user's shell has read its startup files, which may put another Python first.
+        f"ForceCommand PATH={Path(sys.executable).parent}:/usr/bin:/bin"
+        ' sh -c "$SSH_ORIGINAL_COMMAND"\n'
     )
     (folder / "client").write_text(
         f"IdentityFile {folder}/key\nUserKnownHostsFile {folder}/known\nLogLevel ERROR\n"
